@@ -1,0 +1,218 @@
+"""Thousands of games per call, NumPy in and out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import kernel
+from .errors import IllegalMoveError, InputError, whole_number
+from .game import Game, seed_or_entropy
+from .jit import jit
+from .kernel import MAX_LEGAL, NOBODY, SEATS
+from .observation import DEFAULT_MAX_REDEALS, OBSERVATION_SIZE, Reward, observe, rewards_are_wins
+from .refusals import refusal
+from .rules import RulesSpec
+from .table import move_table
+from .view import View
+
+MAX_GAMES = 1 << 20
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    """`n` games, each waiting for a move. Where a game has just ended, its successor is shown."""
+
+    seat: NDArray[np.int8]
+    """`[n]` the seat to act."""
+    observation: NDArray[np.int8]
+    """`[n, OBSERVATION.size]` that seat's observation."""
+    legal: NDArray[np.int32]
+    """All legal action ids, game after game."""
+    offsets: NDArray[np.int64]
+    """`[n + 1]` game `i` may play `legal[offsets[i]:offsets[i + 1]]`."""
+    reward: NDArray[np.float32]
+    """`[n, 3]` by seat, for the games that the step ended."""
+    multiplier: NDArray[np.int32]
+    """`[n]` the final multiplier of those games; 0 elsewhere."""
+    terminated: NDArray[np.bool_]
+    truncated: NDArray[np.bool_]
+    """`[n]` games given up, with no reward, after too many redeals."""
+
+    def random_actions(self, rng: np.random.Generator) -> NDArray[np.int32]:
+        """One uniformly drawn legal action for each game."""
+        starts = self.offsets[:-1]
+        return self.legal[starts + (rng.random(len(starts)) * np.diff(self.offsets)).astype(np.int64)]
+
+
+class BatchedEnv:
+    """Many games in step. A game that ends is dealt again within the same call.
+
+    Args:
+        bidding: on, off, or the share of games that have it.
+        skip_obvious: play a seat's only move, or one that empties its hand, without asking.
+        observations: False leaves `Batch.observation` with no columns, for callers with their own.
+    """
+
+    def __init__(
+        self,
+        num_games: int,
+        rules: RulesSpec = "classic",
+        bidding: bool | float = True,
+        *,
+        reward: Reward = "score",
+        max_redeals: int = DEFAULT_MAX_REDEALS,
+        skip_obvious: bool = False,
+        observations: bool = True,
+    ) -> None:
+        if not 0 <= bidding <= 1:
+            raise InputError(f"bidding must be on, off or a share from 0 to 1, not {bidding!r}")
+        self.num_games = whole_number("num_games", num_games, 1, MAX_GAMES)
+        self.table = move_table(rules)
+        self._states = np.zeros(self.num_games, kernel.STATE)
+        self._options = float(bidding), whole_number("max_redeals", max_redeals, 0, 1 << 30), bool(skip_obvious)
+        self._wins = rewards_are_wins(reward)
+        self._columns = OBSERVATION_SIZE if observations else 0
+        self._started = False
+
+    def reset(self, seed: int | None = None) -> Batch:
+        """Deal every game. Without a seed, a started environment continues its random stream."""
+        if seed is not None or not self._started:
+            seeds = np.random.SeedSequence(seed_or_entropy(seed))
+            self._states["rng"] = seeds.generate_state(self.num_games, np.uint64)
+        _deal_all(self._states, self._options[0])
+        self._started = True
+        return self._settle()
+
+    def step(self, actions: ArrayLike) -> Batch:
+        """Play one action id in each game. If any is refused, no game moves."""
+        self._require_started()
+        ids = checked_actions(actions, self.num_games, len(self.table))
+        bad = _play_all(self.table.record, self._states, ids)
+        if bad != NOBODY:
+            state = self._states[bad]
+            hand = state["hands"][state["public"]["turn"]]
+            raise IllegalMoveError(f"game {bad}: {refusal(self.table, state['public'], hand, int(ids[bad]))}")
+        return self._settle()
+
+    def action_mask(self) -> NDArray[np.int8]:
+        """The legal moves as a dense `[n, actions]` array: 27 KB a game under `classic`."""
+        self._require_started()
+        mask = np.zeros((self.num_games, len(self.table)), np.int8)
+        _fill_masks(self.table.record, self._states, mask)
+        return mask
+
+    def game(self, index: int) -> Game:
+        """A copy of one game."""
+        self._require_started()
+        return Game(self.table, self._states[whole_number("index", index, 0, self.num_games - 1)].tobytes())
+
+    def view(self, index: int) -> View:
+        """The view of the seat to act in one game."""
+        return self.game(index).view()
+
+    def _require_started(self) -> None:
+        if not self._started:
+            raise InputError("call reset() first")
+
+    def _settle(self) -> Batch:
+        seat, legal, offsets, reward, multiplier, truncated = _settle_all(
+            self.table.record, self._states, *self._options
+        )
+        observation = np.empty((self.num_games, self._columns), np.int8)
+        if self._columns:
+            _observe_all(self.table.record, self._states, observation)
+        reward = np.sign(reward) if self._wins else reward
+        return Batch(seat, observation, legal, offsets, reward, multiplier, multiplier > 0, truncated)
+
+
+def checked_actions(actions: ArrayLike, count: int, num_actions: int) -> NDArray[np.int64]:
+    """`count` action ids that are all whole and in range."""
+    try:
+        ids = np.asarray(actions)
+    except ValueError:
+        raise IllegalMoveError(f"actions must be {count} integers, not nested lists") from None
+    if ids.shape != (count,) or ids.dtype.kind not in "iu":
+        raise IllegalMoveError(f"actions must be {count} integers, not {ids.dtype} of shape {ids.shape}")
+    if ids.min() < 0 or ids.max() >= num_actions:
+        bad = np.flatnonzero((ids < 0) | (ids >= num_actions))[0]
+        raise IllegalMoveError(f"game {bad}: action {ids[bad]} is outside 0 to {num_actions - 1}")
+    return ids.astype(np.int64)
+
+
+@jit
+def _deal(state: np.void, bidding_share: float) -> None:
+    kernel.deal(state, bool(kernel.random_below(state, 1 << 24) < bidding_share * (1 << 24)), NOBODY)
+
+
+@jit
+def _deal_all(states: np.ndarray, bidding_share: float) -> None:
+    for index in range(len(states)):
+        _deal(states[index], bidding_share)
+
+
+@jit
+def _play_all(table: np.void, states: np.ndarray, actions: NDArray[np.int64]) -> int:
+    """Return the first game whose action is illegal; only if there is none, play them all."""
+    for index in range(len(states)):
+        public = states[index]["public"]
+        if not kernel.is_legal(table, public, states[index]["hands"][public["turn"]], actions[index]):
+            return index
+    for index in range(len(states)):
+        kernel.play(table, states[index], actions[index])
+    return NOBODY
+
+
+@jit
+def _settle_all(
+    table: np.void, states: np.ndarray, bidding_share: float, max_redeals: int, skip_obvious: bool
+) -> tuple[np.ndarray, ...]:
+    """Bring each game to its next decision, scoring and replacing those that end on the way."""
+    count = len(states)
+    seats, offsets = np.empty(count, np.int8), np.zeros(count + 1, np.int64)
+    rewards, multipliers = np.zeros((count, SEATS), np.float32), np.zeros(count, np.int32)
+    truncated = np.zeros(count, np.bool_)
+    legal = np.empty(16 * count + MAX_LEGAL, np.int32)
+    for index in range(count):
+        state, start = states[index], offsets[index]
+        public = state["public"]
+        if start + MAX_LEGAL > len(legal):
+            legal = np.concatenate((legal, legal))
+        may_skip = skip_obvious
+        while True:
+            if public["phase"] == kernel.OVER or public["redeals"] > max_redeals:
+                truncated[index] = public["phase"] != kernel.OVER
+                multipliers[index] = 0 if truncated[index] else kernel.multiplier(table, public)
+                for seat in range(SEATS):
+                    rewards[index, seat] = kernel.score(table, public, seat)
+                _deal(state, bidding_share)
+                may_skip = False  # a hand that goes out at once would overwrite this result
+            hand = state["hands"][public["turn"]]
+            end = kernel.list_legal(table, public, hand, legal, start)
+            action = kernel.obvious_move(table, hand, legal, start, end) if may_skip else NOBODY
+            if action == NOBODY:
+                break
+            kernel.play(table, state, action)
+        seats[index], offsets[index + 1] = public["turn"], end
+    return seats, legal[: offsets[count]], offsets, rewards, multipliers, truncated
+
+
+@jit
+def _observe_all(table: np.void, states: np.ndarray, out: NDArray[np.int8]) -> None:
+    for index in range(len(states)):
+        public = states[index]["public"]
+        observe(table, public, public["turn"], states[index]["hands"][public["turn"]], out[index])
+
+
+@jit
+def fill_mask(table: np.void, state: np.void, mask: NDArray[np.int8]) -> None:
+    """Mark the legal moves of the seat to act in a zeroed row."""
+    public, legal = state["public"], np.empty(MAX_LEGAL, np.int32)
+    for at in range(kernel.list_legal(table, public, state["hands"][public["turn"]], legal, 0)):
+        mask[legal[at]] = 1
+
+
+@jit
+def _fill_masks(table: np.void, states: np.ndarray, masks: NDArray[np.int8]) -> None:
+    for index in range(len(states)):
+        fill_mask(table, states[index], masks[index])

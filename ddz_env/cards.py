@@ -1,0 +1,121 @@
+"""Cards as text, and as 15 four-bit counts packed in one integer (the 3s in the lowest bits)."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from .errors import InputError
+from .jit import jit
+
+RANKS = "3456789TJQKA2BR"
+NUM_RANKS = len(RANKS)
+ACE, TWO, SMALL_JOKER, BIG_JOKER = (RANKS.index(name) for name in "A2BR")
+HAND_SIZE, BOTTOM_SIZE = 17, 3
+LANDLORD_SIZE = HAND_SIZE + BOTTOM_SIZE
+
+ONES = 0x111111111111111  # one card of each rank; a "set of ranks" is a subset of these bits
+GUARDS = 8 * ONES  # a spare high bit for each count, which a borrow clears
+DECK = 0x114444444444444
+JOKERS = 0x110000000000000
+
+MAX_TEXT = 1000
+_SPELLINGS = {"10": "T", "小王": "B", "大王": "R", "X": "B", "D": "R"}
+_IGNORED = re.compile(r"[\s,、♠♥♦♣♤♡♢♧\ufe0e\ufe0f\ufeff]")
+
+
+def normalise(text: str) -> str:
+    """Fold letter case, full-width forms and surrounding space."""
+    if not isinstance(text, str):
+        raise InputError(f"cards are written as text, such as '33344', not as {type(text).__name__}")
+    if len(text) > MAX_TEXT:
+        raise InputError(f"cards are written in at most {MAX_TEXT} characters, not {len(text)}")
+    return unicodedata.normalize("NFKC", text).upper().strip()
+
+
+def parse_cards(text: str) -> int:
+    """Pack cards typed in any of the usual ways: `33344`, `3 3 10 j`, `♠3,10♥`, `小王大王`, `XD`."""
+    names = normalise(text)
+    for spelling, name in _SPELLINGS.items():
+        names = names.replace(spelling, name)
+    names = _IGNORED.sub("", names)
+    cards = 0
+    for name in dict.fromkeys(names):
+        rank = RANKS.find(name)
+        if rank < 0:
+            raise InputError(f"{name!r} in {text!r} is not a card; the ranks are {' '.join(RANKS)}")
+        cards += _within_deck(rank, names.count(name)) << 4 * rank
+    return cards
+
+
+def join_cards(*parts: int) -> int:
+    """Add sets of cards that must all come from one deck."""
+    totals = map(sum, zip(*map(rank_counts, parts), strict=True))
+    return sum(_within_deck(rank, total) << 4 * rank for rank, total in enumerate(totals))
+
+
+def _within_deck(rank: int, count: int) -> int:
+    limit = DECK >> 4 * rank & 15
+    if count > limit:
+        raise InputError(f"{count} copies of {RANKS[rank]}, but the deck has {limit}")
+    return count
+
+
+def rank_counts(cards: int) -> list[int]:
+    return [cards >> shift & 15 for shift in range(0, 4 * NUM_RANKS, 4)]
+
+
+@lru_cache(maxsize=4096)
+def format_cards(cards: int) -> str:
+    return "".join([name * count for name, count in zip(RANKS, rank_counts(cards), strict=True)])
+
+
+@jit
+def holds(hand: int, cards: int) -> bool:
+    return ((hand | GUARDS) - cards) & GUARDS == GUARDS
+
+
+@jit
+def without(hand: int, cards: int) -> int:
+    """Remove those of `cards` that the hand holds."""
+    difference = (hand | GUARDS) - cards
+    return difference & ((difference >> 3) & ONES) * 7
+
+
+@jit
+def copies(cards: int, rank: int) -> int:
+    return (cards >> 4 * rank) & 15
+
+
+@jit
+def count_cards(cards: int) -> int:
+    by_byte = (cards + (cards >> 4)) & 0x0F0F0F0F0F0F0F0F
+    return (by_byte * 0x0101010101010101) >> 56
+
+
+@jit
+def at_least(cards: int, count: int) -> int:
+    """The set of ranks held `count` times or more."""
+    return ((cards + (8 - count) * ONES) >> 3) & ONES
+
+
+@jit
+def run_starts(ranks: int, length: int) -> int:
+    """The ranks of a set at which `length` ranks in a row begin."""
+    for _ in range(length - 1):
+        ranks &= ranks >> 4
+        if not ranks:
+            break
+    return ranks
+
+
+@jit
+def above(rank: int) -> int:
+    """The set of ranks higher than `rank`."""
+    return (ONES >> 4 * (rank + 1)) << 4 * (rank + 1)
+
+
+@jit
+def lowest(ranks: int) -> int:
+    return trailing_zeros(ranks) >> 2

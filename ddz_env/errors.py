@@ -1,0 +1,23 @@
+"""The errors that bad input raises. Commands print them as one line."""
+
+import operator
+from typing import Any
+
+
+class InputError(ValueError):
+    """Something that a user supplied cannot be used; the message names the cause."""
+
+
+class IllegalMoveError(InputError):
+    """A move breaks the rule that the message names. The game is as it was."""
+
+
+def whole_number(name: str, value: Any, low: int, high: int, error: type[InputError] = InputError) -> int:
+    """Return `value` as an int from `low` to `high`. Floats and booleans are refused."""
+    try:
+        number = operator.index(value)
+    except TypeError:
+        number = None
+    if number is None or isinstance(value, bool) or not low <= number <= high:
+        raise error(f"{name} must be a whole number from {low} to {high}, not {value!r}")
+    return number

@@ -1,0 +1,142 @@
+"""One whole game, hidden cards included."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Sequence
+
+import numpy as np
+
+from . import kernel
+from .cards import DECK, HAND_SIZE, LANDLORD_SIZE, count_cards, format_cards, join_cards, parse_cards, without
+from .errors import InputError, whole_number
+from .kernel import NOBODY, SEATS
+from .moves import Move
+from .positions import by_seat, parse_bottom, seat_number
+from .refusals import refusal
+from .rules import RulesSpec
+from .table import MoveTable, move_table
+from .view import Knowledge, View
+
+MAX_SEED = (1 << 64) - 1
+
+
+def seed_or_entropy(seed: int | None) -> int:
+    return secrets.randbits(64) if seed is None else whole_number("seed", seed, 0, MAX_SEED)
+
+
+class Game(Knowledge):
+    """A game from the deal to the scores. Start one with `deal` or `from_hands`."""
+
+    __slots__ = ("_memory", "_past", "_record", "_state", "_table")
+
+    def __init__(self, table: MoveTable, state: bytes, past: Sequence[bytes] = ()) -> None:
+        self._table = table
+        self._memory = bytearray(state)
+        self._state: np.void = np.frombuffer(self._memory, kernel.STATE)[0]
+        self._record: np.void = self._state["public"]
+        self._past = list(past)
+
+    @classmethod
+    def deal(
+        cls,
+        seed: int | None = None,
+        rules: RulesSpec = "classic",
+        bidding: bool = True,
+        *,
+        first_bidder: int | None = None,
+    ) -> Game:
+        """Shuffle and deal. The seed also fixes the first bidder, unless named, and any redeals.
+
+        With bidding off, seat 0 is the landlord at a bid of 1.
+        """
+        game = cls._blank(rules, seed)
+        first = NOBODY if first_bidder is None else seat_number("first_bidder", first_bidder)
+        kernel.deal(game._state, bool(bidding), first)
+        return game
+
+    @classmethod
+    def from_hands(
+        cls,
+        hands: Sequence[str],
+        bottom: str = "",
+        rules: RulesSpec = "classic",
+        *,
+        first_bidder: int = 0,
+        seed: int = 0,
+    ) -> Game:
+        """Start from known cards.
+
+        Hands of 20, 17 and 17 skip the bidding: seat 0 is the landlord at 1, and `bottom` says which
+        of its cards were shown. Three hands of 17 start the bidding; `seed` then fixes any redeals.
+        """
+        by_seat("hands", hands)
+        packed, shown = [parse_cards(hand) for hand in hands], parse_bottom(bottom)
+        rest = DECK - join_cards(*packed)
+        sizes = [count_cards(hand) for hand in packed]
+        game = cls._blank(rules, seed)
+        game._state["hands"] = packed
+        if sizes == [HAND_SIZE] * SEATS:
+            if shown not in (0, rest):
+                raise InputError(f"these hands leave the bottom {format_cards(rest)}, not {format_cards(shown)}")
+            game._state["bottom"] = rest
+            kernel.open_bidding(game._record, seat_number("first_bidder", first_bidder))
+        elif sizes == [LANDLORD_SIZE, HAND_SIZE, HAND_SIZE]:
+            if without(shown, packed[0]):
+                raise InputError(f"the landlord's hand must include the bottom cards {format_cards(shown)}")
+            game._state["bottom"] = shown
+            kernel.open_bidding(game._record, NOBODY)
+            kernel.open_play(game._record, 0, 1, shown)
+        else:
+            raise InputError(f"the hands must hold 20, 17 and 17 cards, or 17 each, not {sizes}")
+        return game
+
+    @classmethod
+    def _blank(cls, rules: RulesSpec, seed: int | None) -> Game:
+        game = cls(move_table(rules), bytes(kernel.STATE.itemsize))
+        game._state["rng"] = seed_or_entropy(seed)
+        return game
+
+    @property
+    def _public(self) -> np.void:
+        return self._record
+
+    @property
+    def hands(self) -> tuple[str, ...]:
+        return tuple(map(format_cards, self._state["hands"].tolist()))
+
+    def legal_moves(self) -> list[Move]:
+        """The moves of the seat to act, in the order of their ids."""
+        return self._legal_moves(int(self._state["hands"][self.turn]))
+
+    def view(self, seat: int | None = None) -> View:
+        """All that a seat may know; by default the seat to act."""
+        seat = self.turn if seat is None else seat_number("seat", seat)
+        public = bytes(self._memory[: kernel.PUBLIC.itemsize])
+        return View(self._table, public, seat, int(self._state["hands"][seat]))
+
+    def play(self, move: Move | str) -> None:
+        """Move for the seat to act, or raise `IllegalMoveError` and change nothing."""
+        self._play_action(self._table.id(move))
+
+    def _play_action(self, action: int) -> None:
+        before = bytes(self._memory)
+        if not kernel.try_play(self._table.record, self._state, action):
+            raise refusal(self._table, self._record, self._state["hands"][self.turn], action)
+        self._past.append(before)
+
+    def undo(self) -> None:
+        """Take back the last move or bid, even one that caused a redeal."""
+        if not self._past:
+            raise InputError("there is no move to undo")
+        self._memory[:] = self._past.pop()
+
+    def copy(self) -> Game:
+        return Game(self._table, bytes(self._memory), self._past)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Game, (self._table, bytes(self._memory), self._past)
+
+    def __repr__(self) -> str:
+        stage = f"scores {self.scores}" if self.is_over else f"seat {self.turn} to act"
+        return f"<Game {' '.join(hand or '-' for hand in self.hands)}, {stage}>"

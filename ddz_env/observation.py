@@ -1,0 +1,67 @@
+"""The observation that every environment gives, and the rewards."""
+
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import kernel
+from .cards import LANDLORD_SIZE, NUM_RANKS
+from .errors import InputError
+from .jit import jit
+from .kernel import MAX_BID, NOBODY, PASS, SEATS
+from .layout import Field, Layout, put_counts
+from .positions import MAX_BOMBS
+
+Reward: TypeAlias = Literal["score", "win"]
+DEFAULT_MAX_REDEALS = 10
+
+OBSERVATION = Layout(
+    hand=Field(NUM_RANKS, "own cards", 4),
+    unseen=Field(NUM_RANKS, "cards in the other hands, and the bottom while it is hidden", 4),
+    played=Field(SEATS * NUM_RANKS, "cards played, by seat", 4),
+    bottom=Field(NUM_RANKS, "the bottom cards, once shown", 3),
+    bottom_unplayed=Field(NUM_RANKS, "those of them that the landlord must still hold", 3),
+    to_beat=Field(NUM_RANKS, "the move to beat; zeros for a lead", 4),
+    last_move=Field(SEATS * NUM_RANKS, "the cards of the latest turn, by seat; zeros after a pass", 4),
+    passed=Field(SEATS, "1 where that turn was a pass"),
+    to_beat_seat=Field(SEATS, "1 for the seat that played the move to beat"),
+    turn=Field(SEATS, "1 for the seat to act"),
+    landlord=Field(SEATS, "1 for the landlord; zeros during the bidding"),
+    cards_left=Field(SEATS, "cards in hand, by seat", LANDLORD_SIZE),
+    bids=Field(SEATS, "by seat: 0 not spoken, 1 passed, or the bid plus 1", MAX_BID + 1),
+    bid=Field(1, "the standing or final bid", MAX_BID),
+    bombs=Field(1, "bombs and rockets played", MAX_BOMBS),
+)
+OBSERVATION_SIZE = OBSERVATION.size
+_AT = OBSERVATION.at
+
+
+def rewards_are_wins(reward: str) -> bool:
+    if reward not in ("score", "win"):
+        raise InputError(f"reward must be 'score' or 'win', not {reward!r}")
+    return reward == "win"
+
+
+@jit
+def observe(table: np.void, public: np.void, seat: int, hand: int, row: NDArray[np.int8]) -> None:
+    """Fill every entry of `row`. Seats are listed from the observer on, in playing order."""
+    put_counts(row, _AT.hand, hand)
+    put_counts(row, _AT.unseen, kernel.unseen_cards(public, hand))
+    put_counts(row, _AT.bottom, public["bottom"])
+    put_counts(row, _AT.bottom_unplayed, kernel.unplayed_bottom(public))
+    put_counts(row, _AT.to_beat, table["cards"][public["trick"]])
+    for place in range(SEATS):
+        other = (seat + place) % SEATS
+        latest = public["history_length"] - 1 - (public["turn"] + 2 * SEATS - 1 - other) % SEATS
+        action = public["history"][latest] if latest >= 0 else NOBODY
+        put_counts(row, _AT.played + place * NUM_RANKS, public["played"][other])
+        put_counts(row, _AT.last_move + place * NUM_RANKS, table["cards"][max(action, PASS)])
+        row[_AT.passed + place] = action == PASS
+        row[_AT.to_beat_seat + place] = other == public["trick_owner"]
+        row[_AT.turn + place] = other == public["turn"]
+        row[_AT.landlord + place] = other == public["landlord"]
+        row[_AT.cards_left + place] = public["cards_left"][other]
+        row[_AT.bids + place] = public["bids"][other] + 1
+    row[_AT.bid] = public["bid"]
+    row[_AT.bombs] = public["bombs"]

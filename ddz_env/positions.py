@@ -1,0 +1,168 @@
+"""Public records built from what a player reports, refusing what no game could reach."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from . import kernel
+from .cards import (
+    BOTTOM_SIZE,
+    DECK,
+    NUM_RANKS,
+    count_cards,
+    format_cards,
+    join_cards,
+    parse_cards,
+    rank_counts,
+    without,
+)
+from .errors import InputError, whole_number
+from .kernel import MAX_BID, NOBODY, PASS, SEATS
+from .moves import Move
+from .refusals import refusal
+from .table import MoveTable, trick_id
+
+Position = tuple[bytes, int, int]  # the public record, the seat to act and its hand
+MAX_BOMBS = 14
+
+
+def seat_number(name: str, seat: object) -> int:
+    return whole_number(name, seat, 0, SEATS - 1)
+
+
+def by_seat(name: str, values: Sequence[object]) -> None:
+    if isinstance(values, str) or len(values) != SEATS:
+        raise InputError(f"{name} needs one entry for each of the {SEATS} seats")
+
+
+def parse_bottom(bottom: str) -> int:
+    """Three cards, or none where they are not known."""
+    cards = parse_cards(bottom)
+    if count_cards(cards) not in (0, BOTTOM_SIZE):
+        raise InputError(f"the bottom has {BOTTOM_SIZE} cards, not {count_cards(cards)}")
+    return cards
+
+
+def bidding(hand: str, bids: Sequence[int], first_bidder: int) -> Position:
+    public = np.zeros(1, kernel.PUBLIC)[0]
+    kernel.open_bidding(public, seat_number("first_bidder", first_bidder))
+    for bid in bids:
+        if 0 < whole_number("a bid", bid, 0, MAX_BID) <= public["bid"]:
+            raise InputError(f"bid {bid} must exceed the standing bid of {public['bid']}")
+        kernel.record_bid(public, int(bid))
+        if bid == MAX_BID or public["turn"] == first_bidder:
+            raise InputError(f"the bidding is over after the bids {list(bids)}")
+    return _checked(public, hand)
+
+
+def opening(landlord: int, bottom: str, bids: Sequence[int | None], bid: int | None) -> np.void:
+    """The record just before the landlord's first move."""
+    by_seat("bids", bids)
+    landlord = seat_number("landlord", landlord)
+    public = np.zeros(1, kernel.PUBLIC)[0]
+    kernel.open_bidding(public, NOBODY)
+    public["bids"] = [NOBODY if each is None else whole_number("a bid", each, 0, MAX_BID) for each in bids]
+    final = whole_number("the bid", (bids[landlord] or 1) if bid is None else bid, 1, MAX_BID)
+    nobody_bid = final == 1 and not any(bids)
+    farmers_lower = all((each or 0) < final for seat, each in enumerate(bids) if seat != landlord)
+    if not nobody_bid and not (farmers_lower and bids[landlord] in (None, final)):
+        raise InputError(f"the bids {list(bids)} do not make seat {landlord} the landlord at {final}")
+    kernel.open_play(public, landlord, final, parse_bottom(bottom))
+    return public
+
+
+def after_moves(table: MoveTable, public: np.void, hand: str, moves: Sequence[Move | str]) -> Position:
+    if isinstance(moves, str):
+        raise InputError("moves must be a list of moves, not one text")
+    for number, move in enumerate(moves, 1):
+        try:
+            action = table.id(move)
+            if not kernel.is_legal(table.record, public, DECK, action):
+                raise refusal(table, public, DECK, action)
+            cards, left = int(table.record["cards"][action]), public["cards_left"][public["turn"]]
+            if count_cards(cards) > left:
+                raise InputError(f"{table[action]} is more than the {left} cards that its player had left")
+            join_cards(cards, *public["played"].tolist())
+        except InputError as error:
+            raise InputError(f"move {number}: {error}") from None
+        kernel.record_cards(table.record, public, action)
+    if public["phase"] == kernel.OVER:
+        raise InputError("the game is over after these moves")
+    return _checked(public, hand)
+
+
+def place_trick(
+    table: MoveTable, public: np.void, seat: int, to_beat: Move | str | None, owner: int | None, bombs: int
+) -> None:
+    public["turn"] = seat = seat_number("seat", seat)
+    trick = trick_id(table, to_beat)
+    public["bombs"] = max(whole_number("bombs", bombs, 0, MAX_BOMBS), trick >= table.record["first_bomb"])
+    if trick == PASS:
+        return
+    owner = (seat - 1) % SEATS if owner is None else seat_number("to_beat_seat", owner)
+    if owner == seat:
+        raise InputError("the move to beat cannot be one's own: after two passes its player leads")
+    public["trick"], public["trick_owner"] = trick, owner
+    public["history"][0], public["history_length"] = trick, (seat - owner) % SEATS
+
+
+def with_played(
+    table: MoveTable, public: np.void, hand: str, played: str | Sequence[str], cards_left: Sequence[int]
+) -> Position:
+    by_seat("cards_left", cards_left)
+    dealt = public["cards_left"].tolist()
+    left = [whole_number(f"seat {seat}'s cards left", cards_left[seat], 1, dealt[seat]) for seat in range(SEATS)]
+    gone = [before - now for before, now in zip(dealt, left, strict=True)]
+    known = [0] * SEATS
+    if public["trick"] != PASS:
+        known[public["trick_owner"]] = int(table.record["cards"][public["trick"]])
+    if isinstance(played, str):
+        heaps = _share_out(public, parse_cards(hand), parse_cards(played), gone, known)
+    else:
+        by_seat("played", played)
+        heaps = [parse_cards(each) for each in played]
+    for seat, heap in enumerate(heaps):
+        if count_cards(heap) != gone[seat]:
+            raise InputError(f"seat {seat} has {left[seat]} cards left, so it played {gone[seat]}")
+        if without(known[seat], heap):
+            raise InputError(f"the move to beat is not among the cards that seat {seat} played")
+    if not gone[public["landlord"]] and (any(gone) or public["turn"] != public["landlord"]):
+        raise InputError("the landlord plays first, but has played nothing")
+    if public["trick"] == PASS and any(gone) and not gone[public["turn"]]:
+        raise InputError("a player who has played nothing cannot have the lead: name the move to beat")
+    public["played"], public["cards_left"] = heaps, left
+    public["plays"] = np.minimum(gone, 2)  # the true counts are lost; 2 rules out a spring
+    return _checked(public, hand)
+
+
+def _share_out(public: np.void, hand: int, heap: int, gone: list[int], known: list[int]) -> list[int]:
+    """Spread played cards evenly over the seats, after giving each those that it must have played."""
+    if count_cards(heap) != sum(gone):
+        raise InputError(f"the cards left imply {sum(gone)} cards played, not {count_cards(heap)}")
+    if without(sum(known), heap):
+        raise InputError("the cards played must include the move to beat")
+    landlord, heaps = public["landlord"], list(known)
+    might_hold = hand if public["turn"] == landlord else DECK - join_cards(hand, heap)
+    heaps[landlord] += without(without(public["bottom"], might_hold), heaps[landlord])
+    if without(sum(heaps), heap):
+        raise InputError("the landlord cannot have held the bottom cards")
+    for rank in np.repeat(range(NUM_RANKS), rank_counts(heap - sum(heaps))).tolist():
+        room = [(size - count_cards(heaps[seat]), size) for seat, size in enumerate(gone)]
+        neediest = max(range(SEATS), key=lambda seat: room[seat][0] / max(room[seat][1], 1))
+        heaps[neediest] += 1 << 4 * rank
+    return heaps
+
+
+def _checked(public: np.void, hand: str) -> Position:
+    seat, landlord, cards = int(public["turn"]), public["landlord"], parse_cards(hand)
+    if count_cards(cards) != public["cards_left"][seat]:
+        expected = public["cards_left"][seat]
+        raise InputError(f"the player to act must hold {expected} cards, but the hand has {count_cards(cards)}")
+    try:
+        unseen = DECK - join_cards(cards, *public["played"].tolist())
+    except InputError as error:
+        raise InputError(f"the hand and the cards played hold {error}") from None
+    kept = kernel.unplayed_bottom(public)
+    if without(kept, cards if seat == landlord else unseen) or count_cards(kept) > public["cards_left"][landlord]:
+        raise InputError(f"the landlord cannot have held the bottom cards {format_cards(int(public['bottom']))}")
+    return public.tobytes(), seat, cards

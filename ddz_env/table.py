@@ -1,0 +1,154 @@
+"""The action ids of a rule set, and the legal moves of a hand outside any game."""
+
+import re
+from functools import cache
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import kernel
+from .cards import DECK, GUARDS, NUM_RANKS, RANKS, format_cards, normalise, parse_cards, rank_counts
+from .errors import IllegalMoveError, InputError, whole_number
+from .kernel import FIRST_CARD_ACTION, MAX_BID, PASS
+from .moves import Kind, Move, moves_of, shapes
+from .rules import Rules, RulesSpec, load_rules
+
+_PASSES = ("", "PASS", "不出", "过")
+_BID = re.compile(r"BID\s*(-?\d+)")
+
+
+class MoveTable:
+    """Every action of one rule set: `table[id]` is a `Move` and `table.id(move)` the way back."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self._shapes = shapes(rules)
+        self.record: np.void = np.zeros(1, kernel.TABLE)[0]
+        cards = [0] * FIRST_CARD_ACTION
+        for index, shape in enumerate(self._shapes):
+            first = []
+            for rank in range(NUM_RANKS):
+                first.append(len(cards))
+                if rank in shape.ranks:
+                    cards += moves_of(shape, rank, rules)
+                self.record["rank"][first[-1] : len(cards)] = rank
+            self.record["shape"][first[0] : len(cards)] = index
+            ranks = sum(1 << 4 * rank for rank in shape.ranks)
+            row = (ranks, [*first, len(cards)], shape.width, shape.length, shape.kicker_width, shape.size)
+            self.record["shapes"][index] = row
+            if shape.kind is Kind.BOMB:
+                self.record["first_bomb"] = first[0]
+        self.record["cards"][: len(cards)] = cards
+        self.record["num_actions"], self.record["num_shapes"] = len(cards), len(self._shapes)
+        self.record["spring"], self.record["redeal"] = rules.spring, rules.all_pass == "redeal"
+
+        self._id_of_cards = {packed: action for action, packed in enumerate(cards) if packed}
+        if len(self._id_of_cards) != len(cards) - FIRST_CARD_ACTION:
+            raise InputError("these rule options give a set of cards two readings")
+        # Moves are made on first use: most of the table is never played.
+        self._moves: list[Move | None] = [None] * len(cards)
+        self._id_of_text: dict[str, int] = {}
+
+    def __len__(self) -> int:
+        return len(self._moves)
+
+    def __getitem__(self, action: int) -> Move:
+        if action < 0:
+            raise IndexError(f"action ids start at 0, not {action}")
+        return self._moves[action] or self._make(int(action))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return move_table, (self.rules,)
+
+    def id(self, move: Move | str) -> int:
+        """The action id of a `Move` or of typed text, which must be a move of this rule set."""
+        text = str(move) if isinstance(move, Move) else move
+        if isinstance(text, str) and text in self._id_of_text:
+            return self._id_of_text[text]
+        try:
+            return self._parse(text)
+        except InputError as error:
+            raise IllegalMoveError(str(error)) from None
+
+    def _make(self, action: int) -> Move:
+        if action < FIRST_CARD_ACTION:
+            move = Move(Kind.BID if action else Kind.PASS, bid=action)
+        else:
+            kind = self._shapes[self.record["shape"][action]].kind
+            cards = format_cards(int(self.record["cards"][action]))
+            move = Move(kind, cards, RANKS[self.record["rank"][action]])
+        self._moves[action] = move
+        self._id_of_text[str(move)] = action
+        return move
+
+    def _parse(self, text: str) -> int:
+        words = normalise(text)
+        if words in _PASSES:
+            return PASS
+        if bid := _BID.fullmatch(words):
+            return whole_number("a bid", int(bid[1]), 1, MAX_BID)
+        cards = parse_cards(text)
+        if cards not in self._id_of_cards:
+            shown = format_cards(cards) or repr(text)
+            raise InputError(f"{shown} is not a move under the {self.rules.name} rules")
+        return self._id_of_cards[cards]
+
+
+_table_for = cache(MoveTable)
+
+
+def move_table(rules: RulesSpec = "classic") -> MoveTable:
+    return _table_for(load_rules(rules))
+
+
+def trick_id(table: MoveTable, to_beat: Move | str | None) -> int:
+    """The action id of a move to beat; PASS stands for a lead."""
+    trick = PASS if to_beat is None else table.id(to_beat)
+    if PASS < trick < FIRST_CARD_ACTION:
+        raise InputError(f"{to_beat} is a bid, which cards cannot beat")
+    return trick
+
+
+def legal_moves(hand: str, to_beat: Move | str | None = None, rules: RulesSpec = "classic") -> list[Move]:
+    """The moves that a hand may lead or, with the pass, play on `to_beat`."""
+    table = move_table(rules)
+    ids = np.empty(len(table), np.int32)
+    count = kernel.list_card_moves(table.record, parse_cards(hand), trick_id(table, to_beat), ids, 0)
+    return [table[action] for action in ids[:count].tolist()]
+
+
+def action_mask(
+    hands: str | ArrayLike, to_beat: Move | str | ArrayLike | None = None, rules: RulesSpec = "classic"
+) -> NDArray[np.int8]:
+    """The legal card play of any number of hands, in plain NumPy.
+
+    Args:
+        hands: one hand as text, or counts by rank, `[..., 15]`.
+        to_beat: None for a lead, one move, or action ids that broadcast to `[...]` (0 is a lead).
+
+    Returns:
+        `[..., actions]`, 1 where the move is legal.
+    """
+    table = move_table(rules)
+    counts = np.asarray(rank_counts(parse_cards(hands)) if isinstance(hands, str) else hands)
+    if counts.dtype.kind not in "iu" or counts.shape[-1:] != (NUM_RANKS,):
+        raise InputError(f"hands must be text or whole counts of shape [..., {NUM_RANKS}]")
+    if ((counts < 0) | (counts > rank_counts(DECK))).any():
+        raise InputError("a hand has a negative count, or more copies of a card than the deck")
+    named = to_beat is None or isinstance(to_beat, Move | str)
+    tricks = np.asarray(trick_id(table, to_beat) if named else to_beat)  # type: ignore[arg-type]
+    is_card_move = tricks.dtype.kind in "iu" and (tricks >= FIRST_CARD_ACTION) & (tricks < len(table))
+    if tricks.dtype.kind not in "iu" or not np.all(is_card_move | (tricks == PASS)):
+        raise InputError("to_beat must hold the action ids of card moves, or 0 for a lead")
+
+    cards, shape, rank = (table.record[field][: len(table)] for field in ("cards", "shape", "rank"))
+    packed = (counts.astype(np.int64) << 4 * np.arange(NUM_RANKS)).sum(-1, keepdims=True)
+    mask = ((packed | GUARDS) - cards) & GUARDS == GUARDS
+    tricks = np.broadcast_to(tricks, counts.shape[:-1])[..., None]
+    if tricks.any():
+        ids = np.arange(len(table))
+        outranks = (shape == shape[tricks]) & (rank > rank[tricks])
+        mask &= (tricks == PASS) | outranks | ((ids >= table.record["first_bomb"]) & (ids > tricks))
+    mask[..., :FIRST_CARD_ACTION] = False
+    mask[..., PASS] = tricks[..., 0] != PASS
+    return mask.view(np.int8)

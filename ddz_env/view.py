@@ -1,0 +1,275 @@
+"""What one seat knows."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+import numpy as np
+
+from . import kernel, positions
+from .cards import BOTTOM_SIZE, NUM_RANKS, count_cards, format_cards, rank_counts
+from .kernel import NOBODY, SEATS
+from .moves import Move
+from .rules import Rules, RulesSpec
+from .table import MoveTable, move_table
+
+if TYPE_CHECKING:
+    from .game import Game
+
+Role: TypeAlias = Literal["landlord", "farmer_down", "farmer_up"]
+ROLES: tuple[Role, ...] = ("landlord", "farmer_down", "farmer_up")
+
+
+def seat_or_none(seat: int) -> int | None:
+    return None if seat == NOBODY else int(seat)
+
+
+class Knowledge:
+    """What everyone at the table knows. `Game` and `View` both answer these."""
+
+    __slots__ = ()
+    _table: MoveTable
+
+    @property
+    def _public(self) -> np.void:
+        raise NotImplementedError
+
+    @property
+    def rules(self) -> Rules:
+        return self._table.rules
+
+    @property
+    def turn(self) -> int:
+        """The seat to act."""
+        return int(self._public["turn"])
+
+    @property
+    def is_bidding(self) -> bool:
+        return int(self._public["phase"]) == kernel.BIDDING
+
+    @property
+    def is_over(self) -> bool:
+        return int(self._public["phase"]) == kernel.OVER
+
+    @property
+    def first_bidder(self) -> int | None:
+        """None with bidding off."""
+        return seat_or_none(self._public["first_bidder"])
+
+    @property
+    def redeals(self) -> int:
+        return int(self._public["redeals"])
+
+    @property
+    def bids(self) -> tuple[int | None, ...]:
+        """By seat: 0 for a pass, None where no bid was made or it is not known."""
+        return tuple(None if bid == NOBODY else bid for bid in self._public["bids"].tolist())
+
+    @property
+    def bid(self) -> int:
+        """The standing bid, then the landlord's."""
+        return int(self._public["bid"])
+
+    @property
+    def landlord(self) -> int | None:
+        return seat_or_none(self._public["landlord"])
+
+    @property
+    def bottom(self) -> str:
+        """Empty until the landlord takes the cards."""
+        return format_cards(int(self._public["bottom"]))
+
+    @property
+    def cards_left(self) -> tuple[int, ...]:
+        return tuple(self._public["cards_left"].tolist())
+
+    @property
+    def played(self) -> tuple[str, ...]:
+        """All the cards that each seat has played."""
+        return tuple(map(format_cards, self._public["played"].tolist()))
+
+    @property
+    def to_beat(self) -> Move | None:
+        """None for a lead."""
+        trick = int(self._public["trick"])
+        return self._table[trick] if trick else None
+
+    @property
+    def to_beat_seat(self) -> int | None:
+        return seat_or_none(self._public["trick_owner"])
+
+    @property
+    def history(self) -> tuple[tuple[int, Move], ...]:
+        """The card play so far as (seat, move), passes included."""
+        actions = self._public["history"][: self._public["history_length"]].tolist()
+        first = self.turn - len(actions)
+        return tuple(((first + at) % SEATS, self._table[action]) for at, action in enumerate(actions))
+
+    @property
+    def bombs(self) -> int:
+        """Bombs and rockets played."""
+        return int(self._public["bombs"])
+
+    @property
+    def multiplier(self) -> int:
+        """The stake without the bid. A spring counts once the game is over."""
+        return kernel.multiplier(self._table.record, self._public)
+
+    @property
+    def winner(self) -> int | None:
+        """The seat that went out."""
+        return self.to_beat_seat if self.is_over else None
+
+    @property
+    def scores(self) -> tuple[int, ...]:
+        """By seat; zeros until the game is over."""
+        return tuple(kernel.score(self._table.record, self._public, seat) for seat in range(SEATS))
+
+    def role_of(self, seat: int) -> Role | None:
+        """None during the bidding."""
+        landlord = self.landlord
+        return None if landlord is None else ROLES[(seat - landlord) % SEATS]
+
+    def _legal_moves(self, hand: int) -> list[Move]:
+        ids = np.empty(kernel.MAX_LEGAL, np.int32)
+        count = kernel.list_legal(self._table.record, self._public, hand, ids, 0)
+        return [self._table[action] for action in ids[:count].tolist()]
+
+
+class View(Knowledge):
+    """One seat's hand and the public facts, frozen. It holds no hidden card and no seed.
+
+    Get one from `Game.view`, or from `for_bidding`, `from_history` or `from_position`.
+    """
+
+    __slots__ = ("_bytes", "_hand", "_record", "_seat", "_table")
+
+    def __init__(self, table: MoveTable, public: bytes, seat: int, hand: int) -> None:
+        self._table, self._bytes, self._seat, self._hand = table, public, seat, hand
+        self._record: np.void | None = None
+
+    @classmethod
+    def for_bidding(
+        cls, hand: str, *, bids: Sequence[int] = (), first_bidder: int = 0, rules: RulesSpec = "classic"
+    ) -> View:
+        """The view of the next to bid, after `bids` in speaking order (0 is a pass)."""
+        table = move_table(rules)
+        return cls(table, *positions.bidding(hand, bids, first_bidder))
+
+    @classmethod
+    def from_history(
+        cls,
+        hand: str,
+        moves: Sequence[Move | str] = (),
+        *,
+        landlord: int = 0,
+        bottom: str = "",
+        bids: Sequence[int | None] = (None, None, None),
+        bid: int | None = None,
+        rules: RulesSpec = "classic",
+    ) -> View:
+        """The view of the seat to act, holding `hand` now, after `moves` (passes included).
+
+        `bids` is by seat, None where unknown. `bid` defaults to the landlord's, or to 1.
+        """
+        table = move_table(rules)
+        public = positions.opening(landlord, bottom, bids, bid)
+        return cls(table, *positions.after_moves(table, public, hand, moves))
+
+    @classmethod
+    def from_position(
+        cls,
+        hand: str,
+        *,
+        seat: int,
+        played: str | Sequence[str],
+        cards_left: Sequence[int],
+        to_beat: Move | str | None = None,
+        to_beat_seat: int | None = None,
+        bombs: int = 0,
+        landlord: int = 0,
+        bottom: str = "",
+        bids: Sequence[int | None] = (None, None, None),
+        bid: int | None = None,
+        rules: RulesSpec = "classic",
+    ) -> View:
+        """The view of `seat`, to act, when the order of the moves is lost.
+
+        `played` includes the move to beat. It is by seat, or one heap that is then shared out among
+        the seats. `to_beat_seat` defaults to the previous seat. `history` holds the open trick alone.
+        """
+        table = move_table(rules)
+        public = positions.opening(landlord, bottom, bids, bid)
+        positions.place_trick(table, public, seat, to_beat, to_beat_seat, bombs)
+        return cls(table, *positions.with_played(table, public, hand, played, cards_left))
+
+    @property
+    def _public(self) -> np.void:
+        if self._record is None:
+            self._record = np.frombuffer(self._bytes, kernel.PUBLIC)[0]
+        return self._record
+
+    @property
+    def seat(self) -> int:
+        return self._seat
+
+    @property
+    def role(self) -> Role | None:
+        return self.role_of(self._seat)
+
+    @property
+    def hand(self) -> str:
+        return format_cards(self._hand)
+
+    @property
+    def unseen(self) -> str:
+        """The cards of the other two hands together, and the bottom while it is hidden."""
+        return format_cards(kernel.unseen_cards(self._public, self._hand))
+
+    def legal_moves(self) -> list[Move]:
+        """In the order of their ids; empty off turn."""
+        return self._legal_moves(self._hand) if self.turn == self._seat else []
+
+    def sample(self, rng: np.random.Generator | int | None = None) -> Game:
+        """A game that this view could belong to. The landlord keeps its unplayed bottom cards."""
+        from .game import Game
+
+        rng = np.random.default_rng(rng)
+        state = np.zeros(1, kernel.STATE)[0]
+        state["public"], state["bottom"] = self._public, self._public["bottom"]
+        state["rng"] = rng.integers(1 << 63)
+        hands = state["hands"]
+        if self.landlord is not None:
+            hands[self.landlord] = kernel.unplayed_bottom(self._public)
+        hands[self._seat] = self._hand
+        loose = kernel.unseen_cards(self._public, int(hands.sum()))
+        pool = rng.permutation(np.repeat(1 << 4 * np.arange(NUM_RANKS, dtype=np.int64), rank_counts(loose)))
+        if self.is_bidding:
+            state["bottom"], pool = pool[:BOTTOM_SIZE].sum(), pool[BOTTOM_SIZE:]
+        for seat, size in enumerate(self.cards_left):
+            missing = size - count_cards(hands[seat])
+            hands[seat] += pool[:missing].sum()
+            pool = pool[missing:]
+        return Game(self._table, state.tobytes())
+
+    def _key(self) -> tuple[MoveTable, bytes, int, int]:
+        return self._table, self._bytes, self._seat, self._hand
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, View) and self._key() == other._key()
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return View, self._key()
+
+    def __repr__(self) -> str:
+        return f"<View seat {self._seat} ({self.role or 'bidding'}) holds {self.hand}, to beat {self.to_beat}>"
+
+
+def stack_views(views: Sequence[View]) -> tuple[np.void, np.ndarray, np.ndarray]:
+    """Views of one rule set as the kernel's arrays: the table, `PUBLIC[n]` and the hands `[n]`."""
+    publics = np.frombuffer(bytearray().join([view._bytes for view in views]), kernel.PUBLIC)
+    return views[0]._table.record, publics, np.array([view._hand for view in views], np.int64)
