@@ -9,6 +9,7 @@ import numpy as np
 
 from . import kernel, positions
 from .cards import BOTTOM_SIZE, NUM_RANKS, count_cards, format_cards, rank_counts
+from .errors import InputError
 from .kernel import NOBODY, SEATS
 from .moves import Move
 from .rules import Rules, RulesSpec
@@ -270,6 +271,15 @@ class View(Knowledge):
 
 
 def stack_views(views: Sequence[View]) -> tuple[np.void, np.ndarray, np.ndarray]:
-    """Views of one rule set as the kernel's arrays: the table, `PUBLIC[n]` and the hands `[n]`."""
+    """Views of seats to act as the kernel's arrays: the table, `PUBLIC[n]` and the hands `[n]`."""
+    table = views[0]._table
     publics = np.frombuffer(bytearray().join([view._bytes for view in views]), kernel.PUBLIC)
-    return views[0]._table.record, publics, np.array([view._hand for view in views], np.int64)
+    if any(view._table is not table for view in views):
+        raise InputError("the views of one batch must share a rule set")
+    if ((publics["phase"] == kernel.OVER) | (publics["turn"] != [view._seat for view in views])).any():
+        raise InputError("there is nothing to decide: the game is over, or it is another seat's turn")
+    return table.record, publics, np.array([view._hand for view in views], np.int64)
+
+
+def view_bytes(view: View) -> bytes:
+    return view._bytes + view._hand.to_bytes(8)

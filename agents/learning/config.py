@@ -1,0 +1,104 @@
+"""Training options, and the TOML files that hold them."""
+
+import json
+from collections.abc import Mapping
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from ddz_env import InputError, Rules, load_rules
+from ddz_env.files import read_toml, validate
+from ddz_env.rules import stored_rules
+
+CONFIG_VERSION = 1
+PRESET_FOLDER = Path(str(files("ddz_agents.configs")))
+
+
+class TrainConfig(BaseModel):
+    """Every option of a run. A file or a flag overrides these defaults."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    minutes: float = Field(5, gt=0, le=525_600, description="Training time, start-up aside.")
+    steps: int = Field(
+        0, ge=0, description="If not 0, train for this many choices instead of minutes, which is repeatable."
+    )
+    seed: int = Field(0, ge=0, lt=1 << 32, description="Fixes the deals, the initial weights and exploration.")
+    rules: Rules = Field(Rules(), description="classic, rlcard, botzone or a rules file.")
+    objective: Literal["score", "wins", "blend"] = Field(
+        "blend", description="What a game is worth: its score, the win alone, or 1 + bomb_bonus for each doubling."
+    )
+    bomb_bonus: float = Field(0.5, ge=0, le=4, description="What a doubling adds under the blend.")
+    bidding_share: float = Field(
+        0.25, ge=0, le=1, description="Share of games with bidding; the rest force a landlord, weak hands too."
+    )
+
+    width: int = Field(128, ge=8, le=2048, description="Units in each layer of the policy's trunk.")
+    depth: int = Field(2, ge=0, le=16, description="Residual layers in that trunk.")
+    move_width: int = Field(64, ge=8, le=2048, description="Units that score each move.")
+    critic_width: int = Field(128, ge=8, le=2048, description="Units in each layer of the critic.")
+    critic_depth: int = Field(2, ge=0, le=16, description="Residual layers in the critic.")
+
+    games: int = Field(4096, ge=16, le=1 << 18, description="Games in step on each rank.")
+    horizon: int = Field(12, ge=1, le=64, description="Choices of each game in a batch, and updates for it.")
+    keep: float = Field(1.0, ge=0.1, le=1, description="Share of choices, drawn by advantage, that is trained on.")
+    learning_rate: float = Field(4e-3, gt=0, le=1, description="At the start; it falls in a line to 3%.")
+    entropy: float = Field(0.1, ge=0, le=10, description="The entropy bonus at the start.")
+    final_entropy: float = Field(0.02, ge=0, le=10, description="The entropy bonus at the end.")
+    gae_lambda: float = Field(0.7, ge=0, le=1, description="0 trusts the critic, 1 the game's result.")
+    clip: float = Field(0.2, gt=0, le=1, description="PPO's limit on the change of a move's probability.")
+    weight_decay: float = Field(0.01, ge=0, le=1, description="On the matrices.")
+    x: dict[str, float] = {}
+
+    device: Literal["auto", "cpu", "cuda", "mps"] = Field("auto", description="auto tries CUDA, MPS, then CPU.")
+    precision: Literal["auto", "float32", "bfloat16"] = Field(
+        "auto", description="auto takes bfloat16 only where the hardware has it."
+    )
+    ranks: int = Field(0, ge=0, le=256, description="Processes of one thread; 0 is one for each core or GPU.")
+    save_seconds: float = Field(20, ge=0, description="Time between checks of strength and checkpoints.")
+    check_deals: int = Field(200, ge=10, le=10_000, description="Duplicate deals in each check.")
+
+    @field_validator("rules", mode="before")
+    @classmethod
+    def _resolve_rules(cls, spec: Any) -> Rules:
+        return load_rules(spec)
+
+    @field_validator("objective", "device", "precision", mode="before")
+    @classmethod
+    def _fold_case(cls, word: Any) -> Any:
+        return word.strip().lower() if isinstance(word, str) else word
+
+    def to_toml(self) -> str:
+        values = {"version": CONFIG_VERSION, **self.model_dump(), "rules": stored_rules(self.rules)}
+        return "".join(f"{key} = {_toml_value(value)}\n" for key, value in values.items())
+
+
+def _toml_value(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{key} = {json.dumps(each)}" for key, each in value.items()) + " }"
+    return json.dumps(value)
+
+
+def preset_names() -> list[str]:
+    return sorted(path.stem for path in PRESET_FOLDER.glob("*.toml"))
+
+
+def load_config(name_or_file: str | Path, overrides: Mapping[str, Any] | None = None) -> TrainConfig:
+    """Read a preset or a file, then apply `overrides`."""
+    name = str(name_or_file).strip().lower()
+    path = PRESET_FOLDER / f"{name}.toml" if name in preset_names() else Path(name_or_file)
+    if not path.is_file():
+        raise InputError(f"unknown config {str(name_or_file)!r}: choose {', '.join(preset_names())} or a TOML file")
+    values = read_toml(path)
+    version = values.pop("version", CONFIG_VERSION)
+    if version != CONFIG_VERSION:
+        raise InputError(f"{path}: config version {version!r} is unknown; a newer ddz may read it")
+    if isinstance(values.get("rules"), str) and (path.parent / values["rules"]).is_file():
+        values["rules"] = path.parent / values["rules"]
+    config = validate(TrainConfig, values, path)
+    if not overrides:
+        return config
+    timed = {"steps": 0} if "minutes" in overrides else {}
+    return validate(TrainConfig, {**dict(config), **timed, **overrides}, "option")

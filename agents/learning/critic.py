@@ -1,0 +1,129 @@
+"""The critic, which sees every hand. It exists in training only."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ddz_env.cards import NUM_RANKS, above, at_least, run_starts
+from ddz_env.jit import jit
+from ddz_env.kernel import NOBODY, PASS, SEATS
+from ddz_env.layout import Field, Layout, put_counts
+
+from ..policy.encoding import (
+    ACTION,
+    BID_BITS,
+    CARD_BITS,
+    OUTRANKED_LEVELS,
+    SIZE_BITS,
+    Row,
+    put_action,
+    put_bids,
+    put_cards,
+    put_level,
+    put_outranked,
+    put_size,
+)
+from ..policy.network import Trunk
+from ..policy.plan import count_bombs, new_stack, plan
+
+REWARD, WIN = range(2)  # the two things that it values
+
+HAND = Layout(
+    cards=Field(CARD_BITS, "its cards"),
+    size=Field(SIZE_BITS, "their number"),
+    fewest=Field(9, "fewest moves to go out"),
+    bombs=Field(1, "bombs held"),
+    outbombs=Field(1, "its best bomb is above the other side's"),
+    answers=Field(1, "it holds a higher body of the trick's shape"),
+    outranked=Field(2 * OUTRANKED_LEVELS, "singles and pairs, by how many of the other side's outrank them"),
+    weak=Field(6, "moves of its plan that are not sure to win a trick"),
+    acts=Field(1, "it is to act"),
+    owns_trick=Field(1, "it played the move to beat"),
+    spare=Field(3, "zeros, to a size that matrix products like"),
+)
+CRITIC = Layout(
+    hands=Field(SEATS * HAND.size, "from the landlord on, or from the bidder on"),
+    trick=Field(ACTION.size, "the move to beat"),
+    bombs_played=Field(5, "0 to 4 or more"),
+    bidding=Field(1, "the landlord is not yet known"),
+    bids=Field(BID_BITS, "the bids, in the order of the hands"),
+    bottom=Field(NUM_RANKS, "the bottom, during the bidding"),
+)
+_HAND, _HAND_SIZE, _CRITIC, _CRITIC_SIZE = HAND.at, HAND.size, CRITIC.at, CRITIC.size
+
+
+@jit
+def _best_bomb(hand: int) -> int:
+    """Higher for a higher bomb; 0 for none."""
+    return at_least(hand, 4) | run_starts(at_least(hand, 1) & above(NUM_RANKS - 3), 2)
+
+
+@jit
+def _put_hand(row: Row, table: np.void, state: np.void, seat: int, stack: np.ndarray) -> None:
+    public, hand = state["public"], state["hands"][seat]
+    landlord, trick = public["landlord"], public["trick"]
+    rival_singles = rival_pairs = rival_bomb = 0
+    for other in range(SEATS):
+        if other != seat and (landlord in (NOBODY, seat, other)):
+            rival_singles |= at_least(state["hands"][other], 1)
+            rival_pairs |= at_least(state["hands"][other], 2)
+            rival_bomb |= _best_bomb(state["hands"][other])
+    fewest, rest = plan(hand, stack)
+    put_cards(row, _HAND.cards, hand)
+    put_size(row, _HAND.size, public["cards_left"][seat])
+    put_level(row, _HAND.fewest, fewest - 1, 9)
+    row[_HAND.bombs] = count_bombs(hand)
+    row[_HAND.outbombs] = _best_bomb(hand) > rival_bomb
+    if trick != PASS:
+        shape = table["shapes"][table["shape"][trick]]
+        bodies = run_starts(at_least(hand, shape["width"]), shape["length"]) & shape["ranks"]
+        higher = bodies & above(table["rank"][trick])
+        row[_HAND.answers] = higher != 0 and public["cards_left"][seat] >= shape["size"]
+    put_outranked(row, _HAND.outranked, rest, rival_singles, rival_pairs)
+    sure = row[_HAND.outranked] + row[_HAND.outranked + OUTRANKED_LEVELS] + count_bombs(rest)
+    put_level(row, _HAND.weak, fewest - sure, 6)
+    row[_HAND.acts] = seat == public["turn"]
+    row[_HAND.owns_trick] = seat == public["trick_owner"]
+
+
+@jit
+def encode_open_hands(table: np.void, states: np.ndarray) -> tuple[Row, np.ndarray]:
+    """The critic's features, `[n, CRITIC.size]`, and each seat's place among the hands, `[n, 3]`."""
+    features, places = np.zeros((len(states), _CRITIC_SIZE), np.int8), np.empty((len(states), SEATS), np.int64)
+    stack = new_stack()
+    for index in range(len(states)):
+        state, row = states[index], features[index]
+        public = state["public"]
+        bidding = public["landlord"] == NOBODY
+        first = public["turn"] if bidding else public["landlord"]
+        for place in range(SEATS):
+            seat = (first + place) % SEATS
+            places[index, seat] = place
+            _put_hand(row[_CRITIC.hands + place * _HAND_SIZE :], table, state, seat, stack)
+        put_action(row, _CRITIC.trick, table, public["trick"])
+        put_level(row, _CRITIC.bombs_played, public["bombs"], 5)
+        put_bids(row, _CRITIC.bids, public, first)
+        if bidding:
+            row[_CRITIC.bidding] = 1
+            put_counts(row, _CRITIC.bottom, state["bottom"])
+    return features, places
+
+
+class Critic(nn.Module):
+    def __init__(self, width: int, depth: int) -> None:
+        super().__init__()
+        self.trunk = Trunk(CRITIC.size, width, depth)
+        self.values = nn.Linear(width, 2 * (1 + SEATS))
+        nn.init.zeros_(self.values.weight)
+
+    def forward(self, features: Tensor, places: Tensor) -> Tensor:
+        """`[n, 2, 3]`: the expected REWARD and WIN (+1 or -1) of each seat.
+
+        During the bidding the sides are unknown, so each seat has its own output. Afterwards one
+        output serves: the farmers' value is the negative of the landlord's.
+        """
+        outputs = self.values(self.trunk(features)).float().view(-1, 2, 1 + SEATS)
+        landlord = outputs[..., :1]
+        bidding = features[:, _CRITIC.bidding, None, None] > 0
+        by_place = torch.where(bidding, outputs[..., 1:], torch.cat([landlord, -landlord, -landlord], 2))
+        return by_place.gather(2, places[:, None].expand(-1, 2, -1))

@@ -1,0 +1,99 @@
+"""Pieces that the policy's and the critic's features share. Each writes into a zeroed row."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ddz_env.cards import BIG_JOKER, NUM_RANKS, SMALL_JOKER, TWO, above, at_least, copies, count_cards, lowest
+from ddz_env.jit import jit
+from ddz_env.kernel import FIRST_CARD_ACTION, MAX_BID, NOBODY, SEATS
+from ddz_env.layout import Field, Layout
+
+from .plan import pairs_of, singles_of
+
+Row = NDArray[np.int8]
+
+SUITED = TWO + 1
+CARD_BITS = 4 * SUITED + 2
+SIZE_BITS = 12
+BID_BITS = SEATS * (MAX_BID + 1)
+OUTRANKED_LEVELS = 4
+
+# A move is described by its parts and not by its kind, so a shuttle that the policy never met in
+# training still reads as fours in a row that are no bomb.
+ACTION = Layout(
+    passes=Field(1, "a pass"),
+    width=Field(4, "copies of each body rank"),
+    kicker_width=Field(2, "single or pair kickers"),
+    chain=Field(1, "the body has several ranks"),
+    bomb=Field(1, "a bomb or the rocket"),
+    size=Field(4, "at least 6, 7, 8 and 10 cards"),
+    rank=Field(NUM_RANKS, "the body's lowest rank"),
+)
+_ACTION = ACTION.at
+
+
+@jit
+def put_level(row: Row, at: int, value: int, levels: int) -> None:
+    """One-hot; the last level stands for itself and more."""
+    row[at + min(max(value, 0), levels - 1)] = 1
+
+
+@jit
+def put_ranks(row: Row, at: int, ranks: int) -> None:
+    while ranks:
+        row[at + lowest(ranks)] = 1
+        ranks &= ranks - 1
+
+
+@jit
+def put_cards(row: Row, at: int, cards: int) -> None:
+    """A bit for "at least n of this rank"."""
+    for count in range(4):
+        ranks = at_least(cards, count + 1)
+        for rank in range(SUITED):
+            row[np.uint64(at + count * SUITED + rank)] = copies(ranks, rank)
+    row[at + 4 * SUITED] = copies(cards, SMALL_JOKER)
+    row[at + 4 * SUITED + 1] = copies(cards, BIG_JOKER)
+
+
+@jit
+def put_size(row: Row, at: int, size: int) -> None:
+    """One-hot to 6 cards, then "at least" 7, 9, 11, 13, 15 and 17."""
+    if size <= 6:
+        put_level(row, at, size - 1, 6)
+    for step in range(6):
+        row[at + 6 + step] = size >= 7 + 2 * step
+
+
+@jit
+def put_bids(row: Row, at: int, public: np.void, first_seat: int) -> None:
+    for place in range(SEATS):
+        bid = public["bids"][(first_seat + place) % SEATS]
+        if bid != NOBODY:
+            row[at + place * (MAX_BID + 1) + bid] = 1
+
+
+@jit
+def put_action(row: Row, at: int, table: np.void, action: int) -> None:
+    if action < FIRST_CARD_ACTION:
+        row[at + _ACTION.passes] = action == 0
+        return
+    shape = table["shapes"][table["shape"][action]]
+    row[at + _ACTION.width + shape["width"] - 1] = 1
+    if shape["kicker_width"]:
+        row[at + _ACTION.kicker_width + shape["kicker_width"] - 1] = 1
+    row[at + _ACTION.chain] = shape["length"] > 1
+    row[at + _ACTION.bomb] = action >= table["first_bomb"]
+    for step, size in enumerate((6, 7, 8, 10)):
+        row[at + _ACTION.size + step] = shape["size"] >= size
+    row[at + _ACTION.rank + table["rank"][action]] = 1
+
+
+@jit
+def put_outranked(row: Row, at: int, cards: int, rival_singles: int, rival_pairs: int) -> None:
+    """Count the singles, then the pairs, that 0, 1, 2 and more of the rival ranks outrank."""
+    for own, rivals in ((singles_of(cards), rival_singles), (pairs_of(cards), rival_pairs)):
+        while own:
+            row[at + min(count_cards(rivals & above(lowest(own))), OUTRANKED_LEVELS - 1)] += 1
+            own &= own - 1
+        at += OUTRANKED_LEVELS

@@ -1,0 +1,209 @@
+"""What the policy is told: features of the position and of each legal move.
+
+They are computed from the public record and one hand, so they cannot hold a hidden card. Stored
+policies name this layout: to change a feature, add a layout under a new name and keep this one.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ddz_env import kernel
+from ddz_env.cards import JOKERS, NUM_RANKS, ONES, above, at_least, copies, count_cards, run_starts
+from ddz_env.jit import jit
+from ddz_env.kernel import FIRST_CARD_ACTION, MAX_BID, MAX_LEGAL, NOBODY, PASS, SEATS
+from ddz_env.layout import Field, Layout, put_counts
+
+from .encoding import (
+    ACTION,
+    BID_BITS,
+    CARD_BITS,
+    OUTRANKED_LEVELS,
+    SIZE_BITS,
+    SUITED,
+    Row,
+    put_action,
+    put_bids,
+    put_cards,
+    put_level,
+    put_outranked,
+    put_ranks,
+    put_size,
+)
+from .plan import count_bombs, new_stack, pairs_of, plan, singles_of
+
+FEATURE_LAYOUT = "ddz-1"
+_ACTION_BITS = ACTION.size
+_PASSED_BITS = NUM_RANKS + SUITED
+
+STATE = Layout(
+    hand=Field(CARD_BITS, "own cards"),
+    unseen=Field(CARD_BITS, "unseen cards"),
+    next_played=Field(CARD_BITS, "the next seat's played cards"),
+    previous_played=Field(NUM_RANKS, "the previous seat's played cards, as counts"),
+    bottom=Field(NUM_RANKS, "bottom cards not yet played"),
+    cards_left=Field(SEATS * SIZE_BITS, "hand sizes, from this seat on"),
+    role=Field(SEATS + 1, "landlord, farmer_down, farmer_up, or bidding"),
+    bids=Field(BID_BITS, "known bids, from this seat on"),
+    recent=Field(SEATS * _ACTION_BITS, "the last three turns, latest first"),
+    trick=Field(SEATS, "a lead, or who owns the trick"),
+    partners_trick=Field(1, "the partner owns it"),
+    let_pass=Field(2 * _PASSED_BITS, "singles and pairs that each other seat let an opponent keep"),
+    bombs_played=Field(3, "none, one, more"),
+    bombs_unseen=Field(4, "bombs that the unseen cards allow"),
+    rocket_unseen=Field(1, "both jokers are unseen"),
+    fewest=Field(10, "fewest moves to go out"),
+    singles=Field(NUM_RANKS, "singles that this plan leaves"),
+    pairs=Field(SUITED, "pairs that it leaves"),
+    outranked=Field(2 * OUTRANKED_LEVELS, "those, by how many unseen ranks outrank them"),
+    bombs_held=Field(1, "own bombs"),
+    spare=Field(5, "zeros, to a size that matrix products like"),
+)
+MOVE = Layout(
+    action=Field(_ACTION_BITS, "shape and rank"),
+    bid=Field(MAX_BID, "the bid"),
+    higher=Field(4, "higher bodies of this shape that an opponent might hold"),
+    rival_size=Field(4, "each other seat has fewer cards than the move, or exactly as many"),
+    rank_left=Field(3, "copies of its rank that stay in hand"),
+    kickers=Field(NUM_RANKS, "the kickers' ranks"),
+    after=Field(NUM_RANKS, "the hand afterwards, as counts"),
+    size_after=Field(3, "one, two, or up to four cards afterwards"),
+    fewest=Field(8, "fewest moves to go out afterwards"),
+    change=Field(4, "the change in that"),
+    singles=Field(NUM_RANKS, "singles that this plan leaves"),
+    pairs=Field(SUITED, "pairs that it leaves"),
+    outranked=Field(2 * OUTRANKED_LEVELS, "those, by how many unseen ranks outrank them"),
+    triples=Field(1, "triples that it leaves"),
+    bombs_held=Field(1, "own bombs afterwards"),
+    bombs_spent=Field(1, "bombs that the move plays or breaks"),
+    weak=Field(2, "at most one, and at most two, of the plan's moves can be outranked"),
+)
+STATE_SIZE, MOVE_SIZE = STATE.size, MOVE.size
+_STATE, _MOVE = STATE.at, MOVE.at
+
+
+@jit
+def _put_let_pass(row: Row, table: np.void, public: np.void) -> None:
+    """A pass on an opponent's single or pair hints at nothing higher: mark that rank and up."""
+    turn, length, landlord = public["turn"], public["history_length"], public["landlord"]
+    trick, owner = PASS, NOBODY
+    for at in range(length):
+        seat, action = (turn - length + at) % SEATS, public["history"][at]
+        if action != PASS:
+            trick, owner = action, seat
+        elif seat != turn and (seat == landlord or owner == landlord) and table["shape"][trick] < 2:
+            is_pair = table["shape"][trick]
+            start = _STATE.let_pass + (seat - turn - 1) % SEATS * _PASSED_BITS + is_pair * NUM_RANKS
+            for rank in range(table["rank"][trick], SUITED if is_pair else NUM_RANKS):
+                row[start + rank] = 1
+
+
+@jit
+def _put_state(row: Row, table: np.void, public: np.void, hand: int, fewest: int, rest: int) -> None:
+    turn, landlord, owner = public["turn"], public["landlord"], public["trick_owner"]
+    unseen = kernel.unseen_cards(public, hand)
+    put_cards(row, _STATE.hand, hand)
+    put_cards(row, _STATE.unseen, unseen)
+    put_cards(row, _STATE.next_played, public["played"][(turn + 1) % SEATS])
+    put_counts(row, _STATE.previous_played, public["played"][(turn + 2) % SEATS])
+    put_counts(row, _STATE.bottom, kernel.unplayed_bottom(public))
+    for place in range(SEATS):
+        put_size(row, _STATE.cards_left + place * SIZE_BITS, public["cards_left"][(turn + place) % SEATS])
+        if place < public["history_length"]:
+            action = public["history"][public["history_length"] - 1 - place]
+            put_action(row, _STATE.recent + place * _ACTION_BITS, table, action)
+    row[_STATE.role + (SEATS if landlord == NOBODY else (turn - landlord) % SEATS)] = 1
+    put_bids(row, _STATE.bids, public, turn)
+    row[_STATE.trick + (0 if owner == NOBODY else (owner - turn) % SEATS)] = 1
+    row[_STATE.partners_trick] = owner != NOBODY and owner != landlord and turn != landlord
+    _put_let_pass(row, table, public)
+    put_level(row, _STATE.bombs_played, public["bombs"], 3)
+    put_level(row, _STATE.bombs_unseen, count_bombs(unseen), 4)
+    row[_STATE.rocket_unseen] = unseen & JOKERS == JOKERS
+    put_level(row, _STATE.fewest, fewest - 1, 10)
+    put_ranks(row, _STATE.singles, singles_of(rest))
+    put_ranks(row, _STATE.pairs, pairs_of(rest))
+    put_outranked(row, _STATE.outranked, rest, at_least(unseen, 1), at_least(unseen, 2))
+    row[_STATE.bombs_held] = count_bombs(hand)
+
+
+@jit
+def _put_cards_played(row: Row, table: np.void, public: np.void, hand: int, unseen: int, action: int) -> None:
+    turn, landlord = public["turn"], public["landlord"]
+    shape, rank, cards = table["shapes"][table["shape"][action]], table["rank"][action], table["cards"][action]
+    answerable = False
+    for place in (1, 2):
+        seat = (turn + place) % SEATS
+        size = public["cards_left"][seat]
+        row[_MOVE.rival_size + 2 * place - 2] = size < shape["size"]
+        row[_MOVE.rival_size + 2 * place - 1] = size == shape["size"]
+        answerable |= size >= shape["size"] and (turn == landlord or seat == landlord)
+    higher = run_starts(at_least(unseen, shape["width"]), shape["length"]) & shape["ranks"] & above(rank)
+    put_level(row, _MOVE.higher, count_cards(higher) if answerable else 0, 4)
+    if copies(hand - cards, rank):
+        row[_MOVE.rank_left + copies(hand - cards, rank) - 1] = 1
+    body_ranks = (ONES >> 4 * (NUM_RANKS - shape["length"])) << 4 * rank
+    put_ranks(row, _MOVE.kickers, at_least(cards, 1) ^ body_ranks)
+
+
+@jit
+def _put_hand_after(row: Row, hand: int, after: int, unseen: int, change: int, fewest: int, rest: int) -> None:
+    put_counts(row, _MOVE.after, after)
+    size = count_cards(after)
+    if size <= 4:
+        put_level(row, _MOVE.size_after, size - 1, 3)
+    put_level(row, _MOVE.fewest, fewest - 1, 8)
+    put_level(row, _MOVE.change, change + 1, 4)
+    put_ranks(row, _MOVE.singles, singles_of(rest))
+    put_ranks(row, _MOVE.pairs, pairs_of(rest))
+    put_outranked(row, _MOVE.outranked, rest, at_least(unseen, 1), at_least(unseen, 2))
+    row[_MOVE.triples] = count_cards(at_least(rest, 3) ^ at_least(rest, 4))
+    row[_MOVE.bombs_held] = count_bombs(after)
+    row[_MOVE.bombs_spent] = count_bombs(hand) - count_bombs(after)
+    sure = row[_MOVE.outranked] + row[_MOVE.outranked + OUTRANKED_LEVELS] + count_bombs(rest)
+    row[_MOVE.weak] = fewest - sure <= 1
+    row[_MOVE.weak + 1] = fewest - sure <= 2
+
+
+@jit
+def encode(
+    table: np.void, publics: np.ndarray, hands: NDArray[np.int64], legal: NDArray[np.int32], offsets: np.ndarray
+) -> tuple[Row, Row]:
+    """Features of `n` positions, `[n, STATE_SIZE]`, and of their legal moves, `[moves, MOVE_SIZE]`."""
+    states = np.zeros((len(hands), STATE_SIZE), np.int8)
+    moves = np.zeros((len(legal), MOVE_SIZE), np.int8)
+    stack = new_stack()
+    for index in range(len(hands)):
+        public, hand = publics[index], hands[index]
+        unseen = kernel.unseen_cards(public, hand)
+        before, rest_before = plan(hand, stack)
+        _put_state(states[index], table, public, hand, before, rest_before)
+        for at in range(offsets[index], offsets[index + 1]):
+            row, action = moves[at], legal[at]
+            after, fewest, rest = hand - table["cards"][action], before, rest_before
+            put_action(row, _MOVE.action, table, action)
+            if action >= FIRST_CARD_ACTION:
+                _put_cards_played(row, table, public, hand, unseen, action)
+                fewest, rest = plan(after, stack)
+            elif action != PASS:
+                row[_MOVE.bid + action - 1] = 1
+            _put_hand_after(row, hand, after, unseen, fewest - before, fewest, rest)
+    return states, moves
+
+
+@jit
+def list_choices(
+    table: np.void, publics: np.ndarray, hands: NDArray[np.int64], skip_obvious: bool
+) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int64]]:
+    """Each position's obvious move or NOBODY, then the ragged legal moves of those not skipped."""
+    obvious, legal = np.empty(len(hands), np.int32), np.empty(16 * len(hands) + MAX_LEGAL, np.int32)
+    offsets, listed = np.zeros(len(hands) + 1, np.int64), 0
+    for index in range(len(hands)):
+        start = offsets[listed]
+        if start + MAX_LEGAL > len(legal):
+            legal = np.concatenate((legal, legal))
+        end = kernel.list_legal(table, publics[index], hands[index], legal, start)
+        obvious[index] = kernel.obvious_move(table, hands[index], legal, start, end)
+        if obvious[index] == NOBODY or not skip_obvious:
+            listed += 1
+            offsets[listed] = end
+    return obvious, legal[: offsets[listed]], offsets[: listed + 1]

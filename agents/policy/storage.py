@@ -1,0 +1,91 @@
+"""Policy files: safetensors weights under a versioned header."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, ClassVar, TypeVar
+
+import safetensors
+import safetensors.torch
+import torch
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from torch import Tensor
+
+from ddz_env import InputError
+from ddz_env.files import atomic_write, validate
+
+from .features import FEATURE_LAYOUT
+from .network import PolicyNetwork
+
+MAX_FILE_BYTES = 4 << 30
+MAX_WIDTH, MAX_DEPTH = 2048, 16
+
+
+class Header(BaseModel):
+    """The JSON that a tensor file keeps under its one metadata key, `ddz-<kind>`."""
+
+    KIND: ClassVar[str]
+    VERSION: ClassVar[int] = 1
+
+
+class PolicyHeader(Header):
+    KIND = "policy"
+
+    features: str = FEATURE_LAYOUT
+    rules: str | dict[str, Any]
+    """What it was trained under."""
+    width: int = Field(ge=1, le=MAX_WIDTH)
+    depth: int = Field(ge=0, le=MAX_DEPTH)
+    move_width: int = Field(ge=1, le=MAX_WIDTH)
+    seconds: float = 0
+    choices: int = 0
+
+
+AnyHeader = TypeVar("AnyHeader", bound=Header)
+_JSON_OBJECT = TypeAdapter(dict[str, Any])
+
+
+def write_tensors(path: Path, header: Header, tensors: Mapping[str, Tensor]) -> None:
+    text = _JSON_OBJECT.dump_json({"version": header.VERSION, **header.model_dump()}).decode()
+    on_cpu = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+    with atomic_write(path) as file:
+        file.write(safetensors.torch.save(on_cpu, {f"ddz-{header.KIND}": text}))
+
+
+def read_tensors(path: Path, kind: type[AnyHeader]) -> tuple[AnyHeader, dict[str, Tensor]]:
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise InputError(f"{path}: a {kind.KIND} file may hold 4 GB at most")
+    try:
+        with safetensors.safe_open(path, "pt") as file:
+            text = (file.metadata() or {}).get(f"ddz-{kind.KIND}")
+            if text is None:
+                raise InputError(f"{path}: a safetensors file, but not a ddz {kind.KIND}")
+            values = _JSON_OBJECT.validate_json(text)
+            if values.get("version") != kind.VERSION:
+                version = values.get("version")
+                raise InputError(f"{path}: {kind.KIND} version {version!r} is unknown; a newer ddz may read it")
+            # Cloned, so that no mapping keeps the file open while a run replaces it.
+            tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
+    except (safetensors.SafetensorError, ValidationError) as error:
+        cause = str(error).splitlines()[0]
+        raise InputError(f"{path}: truncated, or not a ddz {kind.KIND} ({cause})") from None
+    return validate(kind, values, path), tensors
+
+
+def save_policy(path: Path, network: PolicyNetwork, header: PolicyHeader) -> None:
+    write_tensors(path, header, network.state_dict())
+
+
+def load_policy(path: Path) -> tuple[PolicyNetwork, PolicyHeader]:
+    header, weights = read_tensors(path, PolicyHeader)
+    if header.features != FEATURE_LAYOUT:
+        raise InputError(f"{path}: feature layout {header.features!r} is unknown; a newer ddz may read it")
+    with torch.device("meta"):  # drawing initial weights would disturb the caller's random state
+        network = PolicyNetwork(header.width, header.depth, header.move_width)
+    weights = {name: tensor.float() for name, tensor in weights.items()}
+    try:
+        network.load_state_dict(weights, assign=True)
+    except RuntimeError:
+        raise InputError(f"{path}: the weights do not fit the network that the header describes") from None
+    if not all(tensor.isfinite().all() for tensor in weights.values()):
+        raise InputError(f"{path}: some weights are not finite numbers")
+    return network, header

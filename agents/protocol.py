@@ -1,0 +1,66 @@
+"""What an agent is, and one way to drive any of them."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+from ddz_env import Move, Rules, View
+
+from .heuristic import Heuristic
+
+
+class Agent(Protocol):
+    """Anything with `act`. These members are optional:
+
+    - `act_batch(views) -> moves` decides many views at once;
+    - `rank(view) -> [(move, preference)]` orders the legal moves, best first;
+    - `win_chance(view) -> float`;
+    - `new_seat() -> Agent` makes an instance for one seat of one game; its `close()`, if any, is called;
+    - `check_rules(rules)` raises `InputError` for rules that the agent does not know;
+    - `can_bid = False` leaves the bids to the heuristic.
+    """
+
+    def act(self, view: View) -> Move | str: ...
+
+
+class WithHeuristicBids:
+    """An agent's card play, with the heuristic's bids."""
+
+    can_bid = True
+
+    def __init__(self, player: Agent) -> None:
+        self._player, self._bidder = player, Heuristic()
+
+    def act(self, view: View) -> Move | str:
+        return (self._bidder if view.is_bidding else self._player).act(view)
+
+    def __getattr__(self, name: str) -> Any:
+        # The optional members exist only where the player has them.
+        member = getattr(self.__dict__.get("_player"), name)
+        if name == "new_seat":
+            return lambda: WithHeuristicBids(member())
+        return self._act_batch if name == "act_batch" else member
+
+    def _act_batch(self, views: Sequence[View]) -> list[Move | str]:
+        player: Any = self._player
+        cards = iter(player.act_batch([view for view in views if not view.is_bidding]))
+        return [self._bidder.act(view) if view.is_bidding else next(cards) for view in views]
+
+
+def with_bids(agent: Agent) -> Agent:
+    return agent if getattr(agent, "can_bid", True) else WithHeuristicBids(agent)
+
+
+def check_rules(agent: Agent, rules: Rules) -> None:
+    """Raise `InputError` if the agent cannot play under these rules."""
+    if hasattr(agent, "check_rules"):
+        agent.check_rules(rules)
+
+
+def take_seat(agent: Agent) -> Agent:
+    """The instance that plays one seat of one game. Hand it to `leave_seat` afterwards."""
+    return agent.new_seat() if hasattr(agent, "new_seat") else agent
+
+
+def leave_seat(agent: Agent, seated: Agent) -> None:
+    if seated is not agent and hasattr(seated, "close"):
+        seated.close()
