@@ -1,5 +1,6 @@
 """Thousands of games per call, NumPy in and out."""
 
+import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -110,6 +111,18 @@ class BatchedEnv:
     def view(self, index: int) -> View:
         """The view of the seat to act in one game."""
         return self.game(index).view()
+
+    def branch(self, indices: ArrayLike) -> "BatchedEnv":
+        """A new environment with copies of the chosen games, repeats allowed, for trying other moves."""
+        self._require_started()
+        chosen = np.asarray(indices)
+        if chosen.ndim != 1 or chosen.dtype.kind not in "iu" or not 0 < len(chosen) <= MAX_GAMES:
+            raise InputError(f"indices must be a list of 1 to {MAX_GAMES} integers")
+        if chosen.min() < 0 or chosen.max() >= self.num_games:
+            raise InputError(f"indices must be from 0 to {self.num_games - 1}")
+        twin = copy.copy(self)
+        twin._states, twin.num_games = self._states.take(chosen), len(chosen)
+        return twin
 
     def _require_started(self) -> None:
         if not self._started:

@@ -117,13 +117,13 @@ class Critic(nn.Module):
         nn.init.zeros_(self.values.weight)
 
     def forward(self, features: Tensor, places: Tensor) -> Tensor:
-        """`[n, 2, 3]`: the expected REWARD and WIN (+1 or -1) of each seat.
+        """`[n, 2, 3]`: the expected REWARD and WIN (+1 or -1) of each seat. Extra rows of features are padding.
 
         During the bidding the sides are unknown, so each seat has its own output. Afterwards one
         output serves: the farmers' value is the negative of the landlord's.
         """
-        outputs = self.values(self.trunk(features)).float().view(-1, 2, 1 + SEATS)
+        outputs = self.values(self.trunk(features))[: len(places)].float().view(-1, 2, 1 + SEATS)
         landlord = outputs[..., :1]
-        bidding = features[:, _CRITIC.bidding, None, None] > 0
+        bidding = features[: len(places), _CRITIC.bidding, None, None] > 0
         by_place = torch.where(bidding, outputs[..., 1:], torch.cat([landlord, -landlord, -landlord], 2))
         return by_place.gather(2, places[:, None].expand(-1, 2, -1))

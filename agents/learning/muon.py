@@ -1,7 +1,7 @@
 """Muon for the matrices and Adam for the rest, as one optimiser that keeps the ranks equal.
 
 `torch.optim.Muon` always multiplies in bfloat16, which is several times slower than float32 on a
-CPU without it, and would repeat the same work on every rank.
+CPU without it.
 """
 
 import torch

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -17,7 +18,8 @@ from ddz_env import Batch, BatchedEnv
 from ddz_env.kernel import NOBODY, SEATS
 
 from ..policy.features import encode
-from ..policy.network import PolicyNetwork, owners
+from ..policy.network import PolicyNetwork
+from ..policy.scoring import owners
 from .config import TrainConfig
 from .critic import REWARD, WIN, Critic, encode_open_hands
 from .muon import Muon
@@ -26,21 +28,38 @@ from .ragged import Choices, draw_moves, log_softmax, priority_sample
 FINAL_RATE = 0.03
 WARM_UP_UPDATES = 24
 WIN_LOSS_WEIGHT = 0.5
+BIDDING_SCALE = 0.25  # brings the stakes of bidding to the size of card play's
+
+
+class OpenHands(NamedTuple):
+    features: NDArray[np.int8]  # [n, CRITIC.size]
+    places: NDArray[np.int64]  # [n, 3]
+
+
+class Position(NamedTuple):
+    """`n` games after a move, as the critic sees them. Arrays are `[n, 2, 3]`, like its values."""
+
+    hands: OpenHands
+    value: NDArray[np.float32]
+    reward: NDArray[np.float32]
+    carry: NDArray[np.float32]  # what `value` counts for before the move: 0 if the game ended
+
+    def worth(self) -> NDArray[np.float32]:
+        return self.reward + self.carry * self.value
 
 
 @dataclass
 class Step:
-    """One choice in each of `n` games."""
+    """One choice in each of `n` games, with `m` legal moves in all."""
 
     choices: Choices
-    open_hands: NDArray[np.int8]  # [n, CRITIC.size]
-    places: NDArray[np.int64]  # [n, 3]
     seat: NDArray[np.int8]  # [n]
-    chosen: NDArray[np.int64]  # [n], counted within each game's legal moves
-    log_prob: NDArray[np.float32]  # [n]
-    value: NDArray[np.float32]  # [n, 2, 3]
-    reward: NDArray[np.float32]  # [n, 2, 3]
-    carry: NDArray[np.float32]  # [n, 2, 3]: what the next position's value counts for
+    probs: NDArray[np.float32]  # [m]
+    chosen: NDArray[np.int64]  # [n], places among the m
+    before: Position
+    after: Position
+    credit: NDArray[np.float32]  # [m], how far to raise each move's log probability
+    target: NDArray[np.float32]  # [n, 2, 3], what the critic should have said before the move
 
 
 class Learner:
@@ -63,104 +82,116 @@ class Learner:
     def train_batch(self, progress: float, rate_scale: float = 1, critic_only: bool = False) -> dict[str, float]:
         """Play and learn from `games * horizon` choices. `progress` runs from 0 to 1 over the run."""
         config = self.config
-        steps = [self._play_step() for _ in range(config.horizon)]
-        returns = self._returns(steps)
-        games = np.arange(config.games)
-        advantages = np.stack(
-            [(target - step.value)[games, REWARD, step.seat] for step, target in zip(steps, returns, strict=True)]
-        )
-        advantages /= advantages.std() + 1e-8
+        steps = self._play_batch()
+        spread = float(np.std([(s.after.worth() - s.before.value)[:, REWARD] for s in steps])) + 1e-8
 
         rate = config.learning_rate * rate_scale * (1 - (1 - FINAL_RATE) * progress)
         entropy_bonus = config.entropy + (config.final_entropy - config.entropy) * progress
         totals: Counter[str] = Counter()
         for at in self.rng.permutation(config.horizon):
             with self._timed("gradients"):
-                totals.update(self._backward(steps[at], returns[at], advantages[at], entropy_bonus, critic_only))
+                totals.update(self._train_critic(steps[at]))
+                if not critic_only:
+                    totals.update(self._train_policy(steps[at], spread * config.x.get("sp", 1.3), entropy_bonus))
             with self._timed("optimiser"):
                 self.optimiser.step(rate * min(1, (self.optimiser.updates + 1) / WARM_UP_UPDATES))
         self._update_average()
         return {name: float(total) / config.horizon for name, total in totals.items()} | {"charts/learning_rate": rate}
 
     @torch.no_grad()
-    def _play_step(self) -> Step:
-        before, states = self.batch, self.env._states
-        with self._timed("features"):
-            hands = states["hands"][np.arange(len(states)), before.seat]
-            features = encode(self.env.table.record, states["public"], hands, before.legal, before.offsets)
-            choices = Choices(*features, before.offsets)
-            open_hands, places = encode_open_hands(self.env.table.record, states)
-        with self._timed("inference"):
-            logits, _, _ = self._policy(choices)
-            value = self._values(open_hands, places).cpu().numpy()
-        with self._timed("games"):
-            chosen, log_prob = draw_moves(logits.cpu().numpy(), before.offsets, self.rng.random(len(states)))
-            was_bidding = states["public"]["landlord"] == NOBODY
-            self.batch = self.env.step(before.legal[before.offsets[:-1] + chosen])
-            reward, carry = self._outcome(self.batch, was_bidding)
-        return Step(choices, open_hands, places, before.seat, chosen, log_prob, value, reward, carry)
-
-    def _outcome(self, batch: Batch, was_bidding: NDArray[np.bool_]) -> tuple[np.ndarray, np.ndarray]:
-        """Rewards, and the weight of what follows.
-
-        No choice of cards depends on the bid or on the landlord's double share, so card play is valued
-        without them. They are multiplied in where its value flows back into the bidding.
-        """
-        config, public = self.config, self.env._states["public"]
-        won, multiplier = np.sign(batch.reward), np.maximum(batch.multiplier, 1)[:, None]
-        worth = {"wins": 1, "score": multiplier, "blend": 1 + config.bomb_bonus * np.log2(multiplier)}
-        reward = np.stack([won * worth[config.objective], won], 1, dtype=np.float32)
-
-        carry = np.ones_like(reward)
-        if config.objective != "wins":
-            crowned = np.flatnonzero(was_bidding & (public["landlord"] != NOBODY))
-            shares = np.where(public["landlord"][crowned, None] == np.arange(SEATS), 1, 0.5)
-            carry[crowned, REWARD] = shares * public["bid"][crowned, None] * config.x.get("bidscale", 0.5)
-        carry[batch.terminated | batch.truncated] = 0
-        return reward, carry
-
-    @torch.no_grad()
-    def _returns(self, steps: list[Step]) -> list[np.ndarray]:
-        """Lambda returns for every seat, along each game's one sequence of choices."""
-        with self._timed("inference"):
-            ahead = self._values(*encode_open_hands(self.env.table.record, self.env._states)).cpu().numpy()
-        returns = []
+    def _play_batch(self) -> list[Step]:
+        """Play, then pass what the critic missed back along each game's one sequence of choices."""
+        position, steps = self._appraise(self.env, self.batch, np.False_), []
+        for _ in range(self.config.horizon):
+            steps.append(self._play_step(position))
+            position = steps[-1].after
+        games, surprise = np.arange(self.config.games), np.float32(0)
         for step in reversed(steps):
-            returns.append(step.reward + step.carry * ahead)
-            ahead = step.value + self.config.gae_lambda * (returns[-1] - step.value)
-        return returns[::-1]
+            surprise = self.config.gae_lambda * step.after.carry * surprise
+            step.credit[step.chosen] += surprise[games, REWARD, step.seat]
+            step.target += surprise
+            surprise = step.target - step.before.value
+        return steps
 
-    def _backward(
-        self, step: Step, returns: np.ndarray, advantages: np.ndarray, entropy_bonus: float, critic_only: bool
-    ) -> dict[str, Tensor]:
-        # Most choices change little. Those with a large advantage are kept more often, and weighted to match.
-        priorities = np.abs(advantages) + self.config.x.get("floor", 0.1)
-        kept, weights = priority_sample(priorities, round(self.config.keep * len(advantages)), self.rng)
-        choices = step.choices.subset(kept)
-        weight, advantage = self._tensor(weights / len(advantages)), self._tensor(advantages[kept])
-        target = self._tensor(returns[kept])
+    def _play_step(self, before: Position) -> Step:
+        batch, states = self.batch, self.env._states
+        with self._timed("features"):
+            hands = states["hands"][np.arange(len(states)), batch.seat]
+            features = encode(self.env.table.record, states["public"], hands, batch.legal, batch.offsets)
+            choices = Choices(*features, batch.offsets)
+        with self._timed("inference"):
+            logits, _ = self._policy(choices)
+        with self._timed("games"):
+            chosen, probs = draw_moves(logits.cpu().numpy(), batch.offsets, self.rng.random(len(states)))
+            # Every likely move is tried and weighted by its probability, which takes the luck of the draw
+            # out of the gradient. An unlikely move counts in full on the rare occasions that it is drawn.
+            shares = np.where(probs >= self.config.x.get("alt", 0.05), probs, np.float32(0))
+            shares[chosen] = np.where(shares[chosen], shares[chosen], 1)
+            untried = shares > 0
+            untried[chosen] = False
+            others = np.flatnonzero(untried)
+            owner = owners(batch.offsets).numpy()
+        worth = [self._advance(self.env.branch(owner[others]), batch.legal[others])[1].worth()] if len(others) else []
+        self.batch, after = self._advance(self.env, batch.legal[chosen])
 
-        logits, win_logit, owner = self._policy(choices)
-        log_probs = log_softmax(logits, owner, len(kept))
-        log_ratio = log_probs[self._tensor(choices.offsets[:-1] + step.chosen[kept])] - self._tensor(step.log_prob[kept])
-        ratio = log_ratio.exp()
+        with self._timed("games"):
+            tried = np.concatenate([chosen, others])
+            gains = shares[tried, None, None] * (np.concatenate([after.worth(), *worth]) - before.value[owner[tried]])
+            credit = np.zeros_like(probs)
+            credit[tried] = gains[np.arange(len(tried)), REWARD, batch.seat[owner[tried]]]
+            target = torch.tensor(before.value).index_add_(0, torch.from_numpy(owner[tried]), torch.from_numpy(gains))
+        return Step(choices, batch.seat, probs, chosen, before, after, credit, target.numpy())
+
+    def _advance(self, env: BatchedEnv, actions: np.ndarray) -> tuple[Batch, Position]:
+        with self._timed("games"):
+            was_bidding = env._states["public"]["landlord"] == NOBODY
+            batch = env.step(actions)
+        return batch, self._appraise(env, batch, was_bidding)
+
+    def _appraise(self, env: BatchedEnv, batch: Batch, was_bidding: np.ndarray | np.bool_) -> Position:
+        with self._timed("features"):
+            hands = OpenHands(*encode_open_hands(env.table.record, env._states))
+            reward, carry = outcome(self.config, batch, env._states["public"], was_bidding)
+        with self._timed("inference"):
+            return Position(hands, self._values(hands).cpu().numpy(), reward, carry)
+
+    def _train_critic(self, step: Step) -> dict[str, Tensor]:
+        miss = np.abs(step.target - step.before.value)[:, REWARD, 0]
+        kept, weight = self._sample(miss, self.config.x.get("ckeep", 0.5), 0.5)
+        values = self._values(OpenHands(*(each[kept] for each in step.before.hands)))
+        loss = weight @ (values - self._tensor(step.target[kept])).square().mean((1, 2))
+        loss.backward()
+        return {"losses/value_loss": loss.detach()}
+
+    def _train_policy(self, step: Step, spread: float, entropy_bonus: float) -> dict[str, Tensor]:
+        starts, counts = step.choices.offsets[:-1], np.diff(step.choices.offsets)
+        logit_grads = step.credit - step.probs * np.add.reduceat(step.credit, starts).repeat(counts)
+        kept, weight = self._sample(np.add.reduceat(np.abs(logit_grads), starts), self.config.keep, self.config.x.get("floor", 0.3))
+        choices, rows = step.choices.subset(kept)
+        owner = owners(choices.offsets).to(self.device)
+        credit, old_probs = self._tensor(step.credit[rows] / spread), self._tensor(step.probs[rows])
+
+        logits, win_logit = self._policy(choices)
+        probs = (log_probs := log_softmax(logits, owner, len(kept))).exp()
+        ratio, move_weight = probs / old_probs, weight[owner]
         clipped = ratio.clamp(1 - self.config.clip, 1 + self.config.clip)
-        policy_loss = -weight @ torch.minimum(ratio * advantage, clipped * advantage)
-        entropy = -weight[owner] @ (log_probs.exp() * log_probs)
-
-        won = self._tensor(returns[kept, WIN, step.seat[kept]]).clamp(-1, 1) / 2 + 0.5
+        policy_loss = -move_weight @ torch.minimum(ratio * credit, clipped * credit)
+        entropy = -move_weight @ (probs * log_probs)
+        won = self._tensor(step.target[kept, WIN, step.seat[kept]]).clamp(-1, 1) / 2 + 0.5
         win_loss = weight @ binary_cross_entropy_with_logits(win_logit, won, reduction="none")
-        value_loss = weight @ (self._values(step.open_hands[kept], step.places[kept]) - target).square().mean((1, 2))
 
-        actor_loss = policy_loss - entropy_bonus * entropy + self.config.x.get("win", WIN_LOSS_WEIGHT) * win_loss
-        (value_loss if critic_only else value_loss + actor_loss).backward()
+        (policy_loss - entropy_bonus * entropy + self.config.x.get("win", WIN_LOSS_WEIGHT) * win_loss).backward()
         return {
             "losses/policy_loss": policy_loss.detach(),
-            "losses/value_loss": value_loss.detach(),
             "losses/win_loss": win_loss.detach(),
             "losses/entropy": entropy.detach(),
-            "losses/approx_kl": (weight @ (ratio - 1 - log_ratio)).detach(),
+            "losses/approx_kl": move_weight @ (old_probs * (old_probs.log() - log_probs.detach())),
         }
+
+    def _sample(self, errors: np.ndarray, share: float, floor: float) -> tuple[np.ndarray, Tensor]:
+        """Most choices teach little. Keep a share, mostly of large errors, weighted to give the same mean."""
+        kept, weights = priority_sample(errors + floor * errors.mean() + 1e-9, round(share * len(errors)), self.rng)
+        return kept, self._tensor(weights / len(errors))
 
     @torch.no_grad()
     def _update_average(self) -> None:
@@ -169,21 +200,20 @@ class Learner:
         for mean, current in zip(self.average.parameters(), self.policy.parameters(), strict=True):
             mean.lerp_(current.cpu(), share)
 
-    def _policy(self, choices: Choices) -> tuple[Tensor, Tensor, Tensor]:
-        """Move logits, win logits, and the position of each move."""
-        owner = owners(choices.offsets).to(self.device)
-        # Sizes are rounded up because the CPU backend builds and keeps a kernel for each one it meets.
-        padding = -len(owner) % 1024
-        moves = torch.empty((len(owner) + padding, choices.moves.shape[1]), dtype=self.dtype, device=self.device)
-        moves[: len(owner)], moves[len(owner) :] = self._tensor(choices.moves), 0
-        padded_owner = nn.functional.pad(owner, (0, padding), value=len(choices.states) - 1)
+    def _policy(self, choices: Choices) -> tuple[Tensor, Tensor]:
         with self._autocast():
-            logits, win_logit = self.policy(self._tensor(choices.states).to(self.dtype), moves, padded_owner)
-        return logits[: len(owner)], win_logit, owner
+            return self.policy(self._padded(choices.states, 1), self._padded(choices.moves, 1024), choices.offsets)
 
-    def _values(self, open_hands: np.ndarray, places: np.ndarray) -> Tensor:
+    def _values(self, hands: OpenHands) -> Tensor:
         with self._autocast():
-            return self.critic(self._tensor(open_hands).to(self.dtype), self._tensor(places))
+            return self.critic(self._padded(hands.features, 128), self._tensor(hands.places))
+
+    def _padded(self, features: np.ndarray, multiple: int) -> Tensor:
+        """Rows are rounded up because the CPU backend builds and keeps a kernel for each size it meets."""
+        rows, size = features.shape
+        padded = torch.empty((rows + -rows % multiple, size), dtype=self.dtype, device=self.device)
+        padded[:rows], padded[rows:] = self._tensor(features), 0
+        return padded
 
     def _tensor(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self.device)
@@ -196,3 +226,26 @@ class Learner:
         start = time.perf_counter()
         yield
         self.seconds[phase] += time.perf_counter() - start  # type: ignore[assignment]
+
+
+def outcome(
+    config: TrainConfig, batch: Batch, public: np.ndarray, was_bidding: np.ndarray | np.bool_
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rewards of a move, and the weight of what follows it.
+
+    No choice of cards depends on the bid or on the landlord's double share, so card play is valued
+    without them. They are multiplied in where its value flows back into the bidding.
+    """
+    reward = np.zeros((len(public), 2, SEATS), np.float32)
+    ended = np.flatnonzero(batch.terminated)
+    won, multiplier = np.sign(batch.reward[ended]), batch.multiplier[ended, None]
+    worth = {"wins": 1, "score": multiplier, "blend": 1 + config.bomb_bonus * np.log2(multiplier)}
+    reward[ended, REWARD], reward[ended, WIN] = won * worth[config.objective], won
+
+    carry = np.ones_like(reward)
+    if config.objective != "wins":
+        crowned = np.flatnonzero(was_bidding & (public["landlord"] != NOBODY))
+        shares = np.where(public["landlord"][crowned, None] == np.arange(SEATS), 2, 1)
+        carry[crowned, REWARD] = shares * public["bid"][crowned, None] * BIDDING_SCALE
+    carry[batch.terminated | batch.truncated] = 0
+    return reward, carry

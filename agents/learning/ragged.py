@@ -16,11 +16,12 @@ class Choices(NamedTuple):
     moves: NDArray[np.int8]
     offsets: NDArray[np.int64]
 
-    def subset(self, kept: NDArray[np.int64]) -> "Choices":
+    def subset(self, kept: NDArray[np.int64]) -> tuple["Choices", NDArray[np.int64]]:
+        """Some of the positions, and the places that their moves had in the full list."""
         counts = np.diff(self.offsets)[kept]
         offsets = np.concatenate([[0], counts.cumsum()])
         rows = np.arange(offsets[-1]) + np.repeat(self.offsets[kept] - offsets[:-1], counts)
-        return Choices(self.states.take(kept, 0), self.moves.take(rows, 0), offsets)
+        return Choices(self.states.take(kept, 0), self.moves.take(rows, 0), offsets), rows
 
 
 def log_softmax(logits: Tensor, owner: Tensor, positions: int) -> Tensor:
@@ -33,19 +34,19 @@ def log_softmax(logits: Tensor, owner: Tensor, positions: int) -> Tensor:
 def draw_moves(
     logits: NDArray[np.float32], offsets: NDArray[np.int64], uniforms: NDArray[np.float64]
 ) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
-    """Draw from each position's softmax: the move's place in its list, and its log probability."""
-    chosen, log_probs = np.zeros(len(uniforms), np.int64), np.empty(len(uniforms), np.float32)
-    cumulative = np.empty(len(logits))
+    """The move drawn for each position, as a place in the ragged list, and every move's probability."""
+    chosen, probs = offsets[:-1].copy(), np.empty(len(logits), np.float32)
     for index in range(len(uniforms)):
         start, end = offsets[index], offsets[index + 1]
-        peak, total = logits[start:end].max(), 0.0
+        peak, total, passed = logits[start:end].max(), 0.0, 0.0
         for at in range(start, end):
-            total += np.exp(logits[at] - peak)
-            cumulative[at] = total
-        for at in range(start, end - 1):
-            chosen[index] += cumulative[at] <= uniforms[index] * total
-        log_probs[index] = logits[start + chosen[index]] - peak - np.log(total)
-    return chosen, log_probs
+            probs[at] = np.exp(max(logits[at] - peak, -30))  # the floor keeps logarithms finite
+            total += probs[at]
+        for at in range(start, end):
+            probs[at] /= total
+            passed += probs[at]
+            chosen[index] += passed <= uniforms[index] and at < end - 1
+    return chosen, probs
 
 
 def priority_sample(

@@ -11,7 +11,7 @@ from ddz_env.kernel import NOBODY
 from ddz_env.view import stack_views
 
 from .features import encode, list_choices
-from .network import PolicyNetwork, best_moves, owners
+from .network import PolicyNetwork, best_moves
 
 
 class Policy:
@@ -60,4 +60,4 @@ class Policy:
         self, table: np.void, publics: np.ndarray, hands: np.ndarray, legal: np.ndarray, offsets: np.ndarray
     ) -> tuple[Tensor, Tensor]:
         states, moves = (torch.from_numpy(each).float() for each in encode(table, publics, hands, legal, offsets))
-        return self._network(states, moves, owners(offsets))
+        return self._network(states, moves, offsets)

@@ -1,13 +1,13 @@
 """The policy network: a trunk that runs once for a position, and a small head for each move."""
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from ddz_env.jit import jit
 
 from .features import MOVE_SIZE, STATE_SIZE
+from .scoring import score_moves
 
 
 class Trunk(nn.Module):
@@ -33,22 +33,17 @@ class PolicyNetwork(nn.Module):
         self.move = nn.Linear(MOVE_SIZE, move_width, bias=False)
         self.win = nn.Linear(width, 1)
 
-    def forward(self, states: Tensor, moves: Tensor, owner: Tensor) -> tuple[Tensor, Tensor]:
-        """Logits of the moves, `[m]`, and of each position's chance of winning, `[n]`.
+    def forward(self, states: Tensor, moves: Tensor, offsets: NDArray[np.int64]) -> tuple[Tensor, Tensor]:
+        """Logits of the moves, `[offsets[-1]]`, and of each position's chance of winning, `[n]`.
 
         Args:
             states: `[n, STATE_SIZE]`.
-            moves: `[m, MOVE_SIZE]`, the legal moves of all positions in one list.
-            owner: `[m]`, the position that each move belongs to.
+            moves: `[m, MOVE_SIZE]`, the legal moves of all positions in one list, then any padding.
+            offsets: `[n + 1]`, where each position's moves begin.
         """
         hidden = self.trunk(states)
-        scored = (self.move(moves) + self.shift(hidden).index_select(0, owner)).relu_()
-        logits = (scored * self.weight(hidden).index_select(0, owner)).sum(1)
-        return logits.float() / 4, self.win(hidden).float().squeeze(1)
-
-
-def owners(offsets: NDArray[np.int64]) -> Tensor:
-    return torch.from_numpy(np.repeat(np.arange(len(offsets) - 1), np.diff(offsets)))
+        logits = score_moves(self.move(moves), self.shift(hidden), self.weight(hidden), offsets)
+        return logits / 4, self.win(hidden).float().squeeze(1)
 
 
 @jit
