@@ -1,0 +1,10 @@
+"""Agents for Dou Dizhu, and what trains and measures them. Only a policy imports torch."""
+
+from .arena.league import evaluate
+from .arena.play import AgentError
+from .bridges.douzero import AsDouZeroAgent
+from .bridges.rlcard import AsRLCardAgent
+from .protocol import Agent
+from .specs import load
+
+__all__ = ["Agent", "AgentError", "AsDouZeroAgent", "AsRLCardAgent", "evaluate", "load"]

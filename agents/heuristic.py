@@ -269,4 +269,6 @@ def _candidates(cards: Cards, to_beat: Move) -> list[Reply]:
             planes, wing_size = chains(TRIPLE, 2, ACE), (size - 2 * TRIPLE) // 2
             set_aside = list({rank for plane in planes for rank in plane}) * TRIPLE
             wings = _groups(_minus(cards, set_aside), wing_size)[:2]
-            return [Reply(plane[0], plane * TRIPLE + wings * wing_size) for plane in planes if len(wings) == 2]
+            return [
+                Reply(plane[0], plane * TRIPLE + wings * wing_size) for plane in planes if len(wings) == 2
+            ]

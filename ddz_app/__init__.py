@@ -1,0 +1,1 @@
+"""What a person touches: the `ddz` command and the web table."""

@@ -71,7 +71,11 @@ class BatchedEnv:
         self.num_games = whole_number("num_games", num_games, 1, MAX_GAMES)
         self.table = move_table(rules)
         self._states = np.zeros(self.num_games, kernel.STATE)
-        self._options = float(bidding), whole_number("max_redeals", max_redeals, 0, 1 << 30), bool(skip_obvious)
+        self._options = (
+            float(bidding),
+            whole_number("max_redeals", max_redeals, 0, 1 << 30),
+            bool(skip_obvious),
+        )
         self._wins = rewards_are_wins(reward)
         self._columns = OBSERVATION_SIZE if observations else 0
         self._started = False
@@ -123,6 +127,10 @@ class BatchedEnv:
         twin = copy.copy(self)
         twin._states, twin.num_games = self._states.take(chosen), len(chosen)
         return twin
+
+    def _restore(self, states: np.ndarray) -> Batch:
+        self._states[:] = states
+        return self._settle()
 
     def _require_started(self) -> None:
         if not self._started:

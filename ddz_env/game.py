@@ -28,14 +28,18 @@ def seed_or_entropy(seed: int | None) -> int:
 class Game(Knowledge):
     """A game from the deal to the scores. Start one with `deal` or `from_hands`."""
 
-    __slots__ = ("_memory", "_past", "_record", "_state", "_table")
+    __slots__ = ("_memory", "_past", "_record", "_state", "_table", "players")
 
-    def __init__(self, table: MoveTable, state: bytes, past: Sequence[bytes] = ()) -> None:
+    def __init__(
+        self, table: MoveTable, state: bytes, past: Sequence[bytes] = (), players: Sequence[str] = ()
+    ) -> None:
         self._table = table
         self._memory = bytearray(state)
         self._state: np.void = np.frombuffer(self._memory, kernel.STATE)[0]
         self._record: np.void = self._state["public"]
         self._past = list(past)
+        self.players = tuple(players)
+        """Names by seat, or none. Records keep them; the rules do not care."""
 
     @classmethod
     def deal(
@@ -78,7 +82,9 @@ class Game(Knowledge):
         game._state["hands"] = packed
         if sizes == [HAND_SIZE] * SEATS:
             if shown not in (0, rest):
-                raise InputError(f"these hands leave the bottom {format_cards(rest)}, not {format_cards(shown)}")
+                raise InputError(
+                    f"these hands leave the bottom {format_cards(rest)}, not {format_cards(shown)}"
+                )
             game._state["bottom"] = rest
             kernel.open_bidding(game._record, seat_number("first_bidder", first_bidder))
         elif sizes == [LANDLORD_SIZE, HAND_SIZE, HAND_SIZE]:
@@ -132,10 +138,10 @@ class Game(Knowledge):
         self._memory[:] = self._past.pop()
 
     def copy(self) -> Game:
-        return Game(self._table, bytes(self._memory), self._past)
+        return Game(self._table, bytes(self._memory), self._past, self.players)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Game, (self._table, bytes(self._memory), self._past)
+        return Game, (self._table, bytes(self._memory), self._past, self.players)
 
     def __repr__(self) -> str:
         stage = f"scores {self.scores}" if self.is_over else f"seat {self.turn} to act"

@@ -33,8 +33,13 @@ OBSERVATION = Layout(
     bid=Field(1, "the standing or final bid", MAX_BID),
     bombs=Field(1, "bombs and rockets played", MAX_BOMBS),
 )
-OBSERVATION_SIZE = OBSERVATION.size
-_AT = OBSERVATION.at
+OPEN_STATE = Layout(
+    observation=Field(OBSERVATION.size, "seat 0's observation", LANDLORD_SIZE),
+    hands=Field(SEATS * NUM_RANKS, "every hand, by seat", 4),
+    bottom=Field(NUM_RANKS, "the bottom cards, shown or not", 3),
+)
+OBSERVATION_SIZE, _OPEN_STATE_SIZE = OBSERVATION.size, OPEN_STATE.size
+_AT, _OPEN_AT = OBSERVATION.at, OPEN_STATE.at
 
 
 def rewards_are_wins(reward: str) -> bool:
@@ -65,3 +70,13 @@ def observe(table: np.void, public: np.void, seat: int, hand: int, row: NDArray[
         row[_AT.bids + place] = public["bids"][other] + 1
     row[_AT.bid] = public["bid"]
     row[_AT.bombs] = public["bombs"]
+
+
+@jit
+def open_state(table: np.void, state: np.void) -> NDArray[np.int8]:
+    row = np.empty(_OPEN_STATE_SIZE, np.int8)
+    observe(table, state["public"], 0, state["hands"][0], row)
+    for seat in range(SEATS):
+        put_counts(row, _OPEN_AT.hands + seat * NUM_RANKS, state["hands"][seat])
+    put_counts(row, _OPEN_AT.bottom, state["bottom"])
+    return row

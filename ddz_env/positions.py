@@ -8,6 +8,7 @@ from . import kernel
 from .cards import (
     BOTTOM_SIZE,
     DECK,
+    LANDLORD_SIZE,
     NUM_RANKS,
     count_cards,
     format_cards,
@@ -111,7 +112,9 @@ def with_played(
 ) -> Position:
     by_seat("cards_left", cards_left)
     dealt = public["cards_left"].tolist()
-    left = [whole_number(f"seat {seat}'s cards left", cards_left[seat], 1, dealt[seat]) for seat in range(SEATS)]
+    left = [
+        whole_number(f"seat {seat}'s cards left", cards_left[seat], 1, dealt[seat]) for seat in range(SEATS)
+    ]
     gone = [before - now for before, now in zip(dealt, left, strict=True)]
     known = [0] * SEATS
     if public["trick"] != PASS:
@@ -146,6 +149,12 @@ def _share_out(public: np.void, hand: int, heap: int, gone: list[int], known: li
     heaps[landlord] += without(without(public["bottom"], might_hold), heaps[landlord])
     if without(sum(heaps), heap):
         raise InputError("the landlord cannot have held the bottom cards")
+    for card in format_cards(without(public["bottom"], heaps[landlord])):
+        too_many_kept = (
+            count_cards(without(public["bottom"], heaps[landlord])) > LANDLORD_SIZE - gone[landlord]
+        )
+        if too_many_kept and not without(parse_cards(card), heap - sum(heaps)):
+            heaps[landlord] += parse_cards(card)
     for rank in np.repeat(range(NUM_RANKS), rank_counts(heap - sum(heaps))).tolist():
         room = [(size - count_cards(heaps[seat]), size) for seat, size in enumerate(gone)]
         neediest = max(range(SEATS), key=lambda seat: room[seat][0] / max(room[seat][1], 1))
@@ -157,12 +166,19 @@ def _checked(public: np.void, hand: str) -> Position:
     seat, landlord, cards = int(public["turn"]), public["landlord"], parse_cards(hand)
     if count_cards(cards) != public["cards_left"][seat]:
         expected = public["cards_left"][seat]
-        raise InputError(f"the player to act must hold {expected} cards, but the hand has {count_cards(cards)}")
+        raise InputError(
+            f"the player to act must hold {expected} cards, but the hand has {count_cards(cards)}"
+        )
     try:
         unseen = DECK - join_cards(cards, *public["played"].tolist())
     except InputError as error:
         raise InputError(f"the hand and the cards played hold {error}") from None
     kept = kernel.unplayed_bottom(public)
-    if without(kept, cards if seat == landlord else unseen) or count_cards(kept) > public["cards_left"][landlord]:
-        raise InputError(f"the landlord cannot have held the bottom cards {format_cards(int(public['bottom']))}")
+    if (
+        without(kept, cards if seat == landlord else unseen)
+        or count_cards(kept) > public["cards_left"][landlord]
+    ):
+        raise InputError(
+            f"the landlord cannot have held the bottom cards {format_cards(int(public['bottom']))}"
+        )
     return public.tobytes(), seat, cards

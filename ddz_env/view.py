@@ -267,7 +267,9 @@ class View(Knowledge):
         return View, self._key()
 
     def __repr__(self) -> str:
-        return f"<View seat {self._seat} ({self.role or 'bidding'}) holds {self.hand}, to beat {self.to_beat}>"
+        return (
+            f"<View seat {self._seat} ({self.role or 'bidding'}) holds {self.hand}, to beat {self.to_beat}>"
+        )
 
 
 def stack_views(views: Sequence[View]) -> tuple[np.void, np.ndarray, np.ndarray]:

@@ -1,0 +1,1 @@
+"""Agents of other projects, in and out."""

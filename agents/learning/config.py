@@ -25,14 +25,20 @@ class TrainConfig(BaseModel):
     steps: int = Field(
         0, ge=0, description="If not 0, train for this many choices instead of minutes, which is repeatable."
     )
-    seed: int = Field(0, ge=0, lt=1 << 32, description="Fixes the deals, the initial weights and exploration.")
+    seed: int = Field(
+        0, ge=0, lt=1 << 32, description="Fixes the deals, the initial weights and exploration."
+    )
     rules: Rules = Field(Rules(), description="classic, rlcard, botzone or a rules file.")
     objective: Literal["score", "wins", "blend"] = Field(
-        "blend", description="What a game is worth: its score, the win alone, or 1 + bomb_bonus for each doubling."
+        "blend",
+        description="What a game is worth: its score, the win alone, or 1 + bomb_bonus for each doubling.",
     )
     bomb_bonus: float = Field(0.5, ge=0, le=4, description="What a doubling adds under the blend.")
     bidding_share: float = Field(
-        0.25, ge=0, le=1, description="Share of games with bidding; the rest force a landlord, weak hands too."
+        0.25,
+        ge=0,
+        le=1,
+        description="Share of games with bidding; the rest force a landlord, weak hands too.",
     )
 
     width: int = Field(128, ge=8, le=2048, description="Units in each layer of the policy's trunk.")
@@ -43,7 +49,9 @@ class TrainConfig(BaseModel):
 
     games: int = Field(4096, ge=16, le=1 << 18, description="Games in step on each rank.")
     horizon: int = Field(12, ge=1, le=64, description="Choices of each game in a batch, and updates for it.")
-    keep: float = Field(1.0, ge=0.1, le=1, description="Share of choices, drawn by advantage, that is trained on.")
+    keep: float = Field(
+        1.0, ge=0.1, le=1, description="Share of choices, drawn by advantage, that is trained on."
+    )
     learning_rate: float = Field(4e-3, gt=0, le=1, description="At the start; it falls in a line to 3%.")
     entropy: float = Field(0.1, ge=0, le=10, description="The entropy bonus at the start.")
     final_entropy: float = Field(0.02, ge=0, le=10, description="The entropy bonus at the end.")
@@ -52,7 +60,9 @@ class TrainConfig(BaseModel):
     weight_decay: float = Field(0.01, ge=0, le=1, description="On the matrices.")
     x: dict[str, float] = {}
 
-    device: Literal["auto", "cpu", "cuda", "mps"] = Field("auto", description="auto tries CUDA, MPS, then CPU.")
+    device: Literal["auto", "cpu", "cuda", "mps"] = Field(
+        "auto", description="auto tries CUDA, MPS, then CPU."
+    )
     precision: Literal["auto", "float32", "bfloat16"] = Field(
         "auto", description="auto takes bfloat16 only where the hardware has it."
     )
@@ -90,7 +100,9 @@ def load_config(name_or_file: str | Path, overrides: Mapping[str, Any] | None = 
     name = str(name_or_file).strip().lower()
     path = PRESET_FOLDER / f"{name}.toml" if name in preset_names() else Path(name_or_file)
     if not path.is_file():
-        raise InputError(f"unknown config {str(name_or_file)!r}: choose {', '.join(preset_names())} or a TOML file")
+        raise InputError(
+            f"unknown config {str(name_or_file)!r}: choose {', '.join(preset_names())} or a TOML file"
+        )
     values = read_toml(path)
     version = values.pop("version", CONFIG_VERSION)
     if version != CONFIG_VERSION:

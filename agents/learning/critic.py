@@ -89,7 +89,10 @@ def _put_hand(row: Row, table: np.void, state: np.void, seat: int, stack: np.nda
 @jit
 def encode_open_hands(table: np.void, states: np.ndarray) -> tuple[Row, np.ndarray]:
     """The critic's features, `[n, CRITIC.size]`, and each seat's place among the hands, `[n, 3]`."""
-    features, places = np.zeros((len(states), _CRITIC_SIZE), np.int8), np.empty((len(states), SEATS), np.int64)
+    features, places = (
+        np.zeros((len(states), _CRITIC_SIZE), np.int8),
+        np.empty((len(states), SEATS), np.int64),
+    )
     stack = new_stack()
     for index in range(len(states)):
         state, row = states[index], features[index]

@@ -2,7 +2,7 @@
 
 import copy
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -25,10 +25,15 @@ from .critic import REWARD, WIN, Critic, encode_open_hands
 from .muon import Muon
 from .ragged import Choices, draw_moves, log_softmax, priority_sample
 
-FINAL_RATE = 0.03
 WARM_UP_UPDATES = 24
 WIN_LOSS_WEIGHT = 0.5
 BIDDING_SCALE = 0.25  # brings the stakes of bidding to the size of card play's
+
+
+class Schedule(NamedTuple):
+    rate: float
+    entropy_bonus: float
+    critic_only: bool = False
 
 
 class OpenHands(NamedTuple):
@@ -71,32 +76,44 @@ class Learner:
         self.policy = PolicyNetwork(config.width, config.depth, config.move_width)
         self.critic = Critic(config.critic_width, config.critic_depth)
         self.average = copy.deepcopy(self.policy).requires_grad_(False)  # what is saved and played
-        self.optimiser = Muon(nn.ModuleList([self.policy, self.critic]).to(device), config.weight_decay, dtype)
-        self.rng = np.random.default_rng([config.seed, rank])
-        self.env = BatchedEnv(
-            config.games, config.rules, config.bidding_share, max_redeals=0, skip_obvious=True, observations=False
+        self.optimiser = Muon(
+            nn.ModuleList([self.policy, self.critic]).to(device), config.weight_decay, dtype
         )
-        self.batch = self.env.reset(int(self.rng.integers(1 << 63)))
-        self.seconds: Counter[str] = Counter()
+        self.env = BatchedEnv(
+            config.games,
+            config.rules,
+            config.bidding_share,
+            max_redeals=0,
+            skip_obvious=True,
+            observations=False,
+        )
+        self.seconds: dict[str, float] = defaultdict(float)
+        self.deal(rank, 0)
 
-    def train_batch(self, progress: float, rate_scale: float = 1, critic_only: bool = False) -> dict[str, float]:
-        """Play and learn from `games * horizon` choices. `progress` runs from 0 to 1 over the run."""
+    def deal(self, rank: int, choices_so_far: int) -> None:
+        self.rng = np.random.default_rng([self.config.seed, rank, choices_so_far])
+        self.batch = self.env.reset(int(self.rng.integers(1 << 63)))
+
+    def train_batch(self, schedule: Schedule) -> dict[str, float]:
+        """Play and learn from `games * horizon` choices."""
         config = self.config
         steps = self._play_batch()
         spread = float(np.std([(s.after.worth() - s.before.value)[:, REWARD] for s in steps])) + 1e-8
-
-        rate = config.learning_rate * rate_scale * (1 - (1 - FINAL_RATE) * progress)
-        entropy_bonus = config.entropy + (config.final_entropy - config.entropy) * progress
+        rate, entropy_bonus, critic_only = schedule
         totals: Counter[str] = Counter()
         for at in self.rng.permutation(config.horizon):
             with self._timed("gradients"):
                 totals.update(self._train_critic(steps[at]))
                 if not critic_only:
-                    totals.update(self._train_policy(steps[at], spread * config.x.get("sp", 1.3), entropy_bonus))
+                    totals.update(
+                        self._train_policy(steps[at], spread * config.x.get("sp", 1.3), entropy_bonus)
+                    )
             with self._timed("optimiser"):
-                self.optimiser.step(rate * min(1, (self.optimiser.updates + 1) / WARM_UP_UPDATES))
+                self.optimiser.step(rate * min(1, (int(self.optimiser.updates) + 1) / WARM_UP_UPDATES))
         self._update_average()
-        return {name: float(total) / config.horizon for name, total in totals.items()} | {"charts/learning_rate": rate}
+        return {name: float(total) / config.horizon for name, total in totals.items()} | {
+            "charts/learning_rate": rate
+        }
 
     @torch.no_grad()
     def _play_batch(self) -> list[Step]:
@@ -131,15 +148,23 @@ class Learner:
             untried[chosen] = False
             others = np.flatnonzero(untried)
             owner = owners(batch.offsets).numpy()
-        worth = [self._advance(self.env.branch(owner[others]), batch.legal[others])[1].worth()] if len(others) else []
+        worth = (
+            [self._advance(self.env.branch(owner[others]), batch.legal[others])[1].worth()]
+            if len(others)
+            else []
+        )
         self.batch, after = self._advance(self.env, batch.legal[chosen])
 
         with self._timed("games"):
             tried = np.concatenate([chosen, others])
-            gains = shares[tried, None, None] * (np.concatenate([after.worth(), *worth]) - before.value[owner[tried]])
+            gains = shares[tried, None, None] * (
+                np.concatenate([after.worth(), *worth]) - before.value[owner[tried]]
+            )
             credit = np.zeros_like(probs)
             credit[tried] = gains[np.arange(len(tried)), REWARD, batch.seat[owner[tried]]]
-            target = torch.tensor(before.value).index_add_(0, torch.from_numpy(owner[tried]), torch.from_numpy(gains))
+            target = torch.tensor(before.value).index_add_(
+                0, torch.from_numpy(owner[tried]), torch.from_numpy(gains)
+            )
         return Step(choices, batch.seat, probs, chosen, before, after, credit, target.numpy())
 
     def _advance(self, env: BatchedEnv, actions: np.ndarray) -> tuple[Batch, Position]:
@@ -166,7 +191,9 @@ class Learner:
     def _train_policy(self, step: Step, spread: float, entropy_bonus: float) -> dict[str, Tensor]:
         starts, counts = step.choices.offsets[:-1], np.diff(step.choices.offsets)
         logit_grads = step.credit - step.probs * np.add.reduceat(step.credit, starts).repeat(counts)
-        kept, weight = self._sample(np.add.reduceat(np.abs(logit_grads), starts), self.config.keep, self.config.x.get("floor", 0.3))
+        kept, weight = self._sample(
+            np.add.reduceat(np.abs(logit_grads), starts), self.config.keep, self.config.x.get("floor", 0.3)
+        )
         choices, rows = step.choices.subset(kept)
         owner = owners(choices.offsets).to(self.device)
         credit, old_probs = self._tensor(step.credit[rows] / spread), self._tensor(step.probs[rows])
@@ -180,7 +207,9 @@ class Learner:
         won = self._tensor(step.target[kept, WIN, step.seat[kept]]).clamp(-1, 1) / 2 + 0.5
         win_loss = weight @ binary_cross_entropy_with_logits(win_logit, won, reduction="none")
 
-        (policy_loss - entropy_bonus * entropy + self.config.x.get("win", WIN_LOSS_WEIGHT) * win_loss).backward()
+        (
+            policy_loss - entropy_bonus * entropy + self.config.x.get("win", WIN_LOSS_WEIGHT) * win_loss
+        ).backward()
         return {
             "losses/policy_loss": policy_loss.detach(),
             "losses/win_loss": win_loss.detach(),
@@ -190,19 +219,23 @@ class Learner:
 
     def _sample(self, errors: np.ndarray, share: float, floor: float) -> tuple[np.ndarray, Tensor]:
         """Most choices teach little. Keep a share, mostly of large errors, weighted to give the same mean."""
-        kept, weights = priority_sample(errors + floor * errors.mean() + 1e-9, round(share * len(errors)), self.rng)
+        kept, weights = priority_sample(
+            errors + floor * errors.mean() + 1e-9, round(share * len(errors)), self.rng
+        )
         return kept, self._tensor(weights / len(errors))
 
     @torch.no_grad()
     def _update_average(self) -> None:
         """Average over about the latest 3% of the run, which smooths out the noise of single updates."""
-        share = min(1, self.config.horizon / (self.config.x.get("avg", 0.03) * self.optimiser.updates))
+        share = min(1, self.config.horizon / (self.config.x.get("avg", 0.03) * int(self.optimiser.updates)))
         for mean, current in zip(self.average.parameters(), self.policy.parameters(), strict=True):
             mean.lerp_(current.cpu(), share)
 
     def _policy(self, choices: Choices) -> tuple[Tensor, Tensor]:
         with self._autocast():
-            return self.policy(self._padded(choices.states, 1), self._padded(choices.moves, 1024), choices.offsets)
+            return self.policy(
+                self._padded(choices.states, 1), self._padded(choices.moves, 1024), choices.offsets
+            )
 
     def _values(self, hands: OpenHands) -> Tensor:
         with self._autocast():
@@ -225,7 +258,7 @@ class Learner:
     def _timed(self, phase: str) -> Iterator[None]:
         start = time.perf_counter()
         yield
-        self.seconds[phase] += time.perf_counter() - start  # type: ignore[assignment]
+        self.seconds[phase] += time.perf_counter() - start
 
 
 def outcome(

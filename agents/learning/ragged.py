@@ -27,7 +27,9 @@ class Choices(NamedTuple):
 def log_softmax(logits: Tensor, owner: Tensor, positions: int) -> Tensor:
     peaks = logits.new_zeros(positions).scatter_reduce(0, owner, logits.detach(), "amax", include_self=False)
     shifted = logits - peaks.index_select(0, owner)
-    return shifted - logits.new_zeros(positions).index_add(0, owner, shifted.exp()).log().index_select(0, owner)
+    return shifted - logits.new_zeros(positions).index_add(0, owner, shifted.exp()).log().index_select(
+        0, owner
+    )
 
 
 @jit

@@ -1,0 +1,1 @@
+"""The learned robot: features, network, file format and agent."""

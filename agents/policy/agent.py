@@ -59,5 +59,7 @@ class Policy:
     def _forward(
         self, table: np.void, publics: np.ndarray, hands: np.ndarray, legal: np.ndarray, offsets: np.ndarray
     ) -> tuple[Tensor, Tensor]:
-        states, moves = (torch.from_numpy(each).float() for each in encode(table, publics, hands, legal, offsets))
+        states, moves = (
+            torch.from_numpy(each).float() for each in encode(table, publics, hands, legal, offsets)
+        )
         return self._network(states, moves, offsets)

@@ -129,7 +129,11 @@ def _put_state(row: Row, table: np.void, public: np.void, hand: int, fewest: int
 @jit
 def _put_cards_played(row: Row, table: np.void, public: np.void, hand: int, unseen: int, action: int) -> None:
     turn, landlord = public["turn"], public["landlord"]
-    shape, rank, cards = table["shapes"][table["shape"][action]], table["rank"][action], table["cards"][action]
+    shape, rank, cards = (
+        table["shapes"][table["shape"][action]],
+        table["rank"][action],
+        table["cards"][action],
+    )
     answerable = False
     for place in (1, 2):
         seat = (turn + place) % SEATS
@@ -146,7 +150,9 @@ def _put_cards_played(row: Row, table: np.void, public: np.void, hand: int, unse
 
 
 @jit
-def _put_hand_after(row: Row, hand: int, after: int, unseen: int, change: int, fewest: int, rest: int) -> None:
+def _put_hand_after(
+    row: Row, hand: int, after: int, unseen: int, change: int, fewest: int, rest: int
+) -> None:
     put_counts(row, _MOVE.after, after)
     size = count_cards(after)
     if size <= 4:
@@ -166,7 +172,11 @@ def _put_hand_after(row: Row, hand: int, after: int, unseen: int, change: int, f
 
 @jit
 def encode(
-    table: np.void, publics: np.ndarray, hands: NDArray[np.int64], legal: NDArray[np.int32], offsets: np.ndarray
+    table: np.void,
+    publics: np.ndarray,
+    hands: NDArray[np.int64],
+    legal: NDArray[np.int32],
+    offsets: np.ndarray,
 ) -> tuple[Row, Row]:
     """Features of `n` positions, `[n, STATE_SIZE]`, and of their legal moves, `[moves, MOVE_SIZE]`."""
     states = np.zeros((len(hands), STATE_SIZE), np.int8)

@@ -62,7 +62,9 @@ def read_tensors(path: Path, kind: type[AnyHeader]) -> tuple[AnyHeader, dict[str
             values = _JSON_OBJECT.validate_json(text)
             if values.get("version") != kind.VERSION:
                 version = values.get("version")
-                raise InputError(f"{path}: {kind.KIND} version {version!r} is unknown; a newer ddz may read it")
+                raise InputError(
+                    f"{path}: {kind.KIND} version {version!r} is unknown; a newer ddz may read it"
+                )
             # Cloned, so that no mapping keeps the file open while a run replaces it.
             tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
     except (safetensors.SafetensorError, ValidationError) as error:

@@ -1,0 +1,93 @@
+"""The deals of a match: numbered from a seed, or read from DouZero's `eval_data.pkl`."""
+
+import pickle
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NoReturn
+
+from ddz_env import Game, InputError, Rules
+from ddz_env.errors import whole_number
+
+from ..bridges.douzero import POSITIONS, cards_from_codes
+
+MAX_DEALS = 1 << 30
+CHECK_SEED = (1 << 32) - 1  # the trainer's; no benchmark can be given it
+MAX_DEAL_FILE_BYTES = 256 << 20
+
+Hands = tuple[list[str], str]  # the landlord's 20 cards and the farmers' 17, then the bottom
+
+
+@dataclass(frozen=True)
+class Deals:
+    count: int
+    rules: Rules
+    bidding: bool
+    seed: int = 0
+    fixed: Mapping[int, Hands] | None = None
+
+    def __post_init__(self) -> None:
+        whole_number("deals", self.count, 1, MAX_DEALS)
+        if self.fixed is not None and self.bidding:
+            raise InputError("a deal file names its landlords: add --no-bidding")
+
+    def game(self, number: int) -> Game:
+        if self.fixed is not None:
+            return Game.from_hands(*self.fixed[number], self.rules)
+        return Game.deal(self._seed_of(number), self.rules, self.bidding)
+
+    def describe(self, number: int) -> str:
+        """Enough to play the deal again."""
+        if self.fixed is not None:
+            return f"deal {number} of the file ({' '.join(self.fixed[number][0])})"
+        return (
+            f"deal {number}, Game.deal({self._seed_of(number)}, {self.rules.name!r}, bidding={self.bidding})"
+        )
+
+    def only(self, numbers: range) -> "Deals":
+        """The same deals, without the fixed hands that a worker has no use for."""
+        return (
+            self
+            if self.fixed is None
+            else replace(self, fixed={number: self.fixed[number] for number in numbers})
+        )
+
+    def _seed_of(self, number: int) -> int:
+        return self.seed << 32 | number
+
+
+def benchmark_seed(seed: int) -> int:
+    return whole_number("seed", seed, 0, CHECK_SEED - 1)
+
+
+class _PlainData(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> NoReturn:
+        raise pickle.UnpicklingError(
+            f"it asks for {module}.{name}, and only lists, dicts and numbers are allowed"
+        )
+
+
+def read_deal_file(path: Path) -> dict[int, Hands]:
+    if path.stat().st_size > MAX_DEAL_FILE_BYTES:
+        raise InputError(f"{path}: a deal file may hold 256 MB at most")
+    with path.open("rb") as file:
+        try:
+            rows = _PlainData(file).load()
+        except Exception as error:  # a damaged pickle can raise nearly anything
+            raise InputError(f"{path}: not a plain pickle of deals: {error}") from None
+    if not isinstance(rows, list) or not rows:
+        raise InputError(f"{path}: expected a list of one or more deals")
+    return {number: _hands(row, f"{path}, deal {number}") for number, row in enumerate(rows)}
+
+
+def _hands(row: Any, source: str) -> Hands:
+    keys = (*POSITIONS, "three_landlord_cards")
+    if not isinstance(row, dict) or not all(isinstance(row.get(key), list) for key in keys):
+        raise InputError(f"{source}: expected lists of cards under {', '.join(keys)}")
+    try:
+        *hands, bottom = (cards_from_codes(row[key]) for key in keys)
+        if Game.from_hands(hands, bottom).is_bidding:
+            raise InputError("the landlord must hold 20 cards")
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+    return hands, bottom

@@ -1,0 +1,141 @@
+"""Results as whole-number sums, which add up the same in any order and never grow."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from scipy.special import stdtrit
+
+from ddz_env import Game, Kind
+from ddz_env.view import ROLES
+
+PARTS = ("all", "landlord", "farmers")
+
+
+class Seating(NamedTuple):
+    alone: int  # which entrant, 0 or 1, plays against two of the other
+    seat: int
+
+    def side_at(self, seat: int) -> int:
+        return self.alone if seat == self.seat else 1 - self.alone
+
+
+def first_agents_points(game: Game, seating: Seating) -> int:
+    """ADP's term: the lone seat's score, or its opposite. Without bidding a spring does not count."""
+    points = game.scores[seating.seat]
+    if game.first_bidder is None:
+        points = (2 if points > 0 else -2) << game.bombs
+    return points if seating.alone == 0 else -points
+
+
+def half_wins(points: int) -> int:
+    """A game abandoned after too many redeals is a draw."""
+    return 1 + (points > 0) - (points < 0)
+
+
+class Tally:
+    """One pair of agents, from the first one's side."""
+
+    def __init__(self) -> None:
+        self.sums: Counter[Any] = Counter()
+
+    def __add__(self, other: "Tally") -> "Tally":
+        total = Tally()
+        total.sums.update(self.sums)
+        total.sums.update(other.sums)
+        return total
+
+    def add_deal(self, games: Sequence[Game], seatings: Sequence[Seating]) -> None:
+        points: dict[str, list[int]] = {part: [] for part in PARTS}
+        for game, seating in zip(games, seatings, strict=True):
+            points["all"].append(first_agents_points(game, seating))
+            if game.is_over:
+                as_landlord = (game.landlord == seating.seat) == (seating.alone == 0)
+                points["landlord" if as_landlord else "farmers"].append(points["all"][-1])
+                self._add_habits(game, seating)
+            else:
+                self.sums["abandoned"] += 1
+        self.sums["deals"] += 1
+        for part, values in points.items():
+            self.sums[part, "n"] += len(values)
+            self.sums[part, "nn"] += len(values) ** 2
+            for measure, total in (("wp", sum(map(half_wins, values))), ("adp", sum(values))):
+                self.sums[part, measure, "x"] += total
+                self.sums[part, measure, "xx"] += total * total
+                self.sums[part, measure, "xn"] += total * len(values)
+
+    def add_time(self, side: int, decisions: int, seconds: float) -> None:
+        self.sums[side, "decisions"] += decisions
+        self.sums[side, "nanoseconds"] += round(1e9 * seconds)
+
+    def _add_habits(self, game: Game, seating: Seating) -> None:
+        sums, landlord = self.sums, game.landlord or 0
+        for seat, (score, bid) in enumerate(zip(game.scores, game.bids, strict=True)):
+            side = seating.side_at(seat)
+            for group in (ROLES[(seat - landlord) % 3], bid):
+                sums[side, group, "games"] += 1
+                sums[side, group, "wins"] += score > 0
+                sums[side, group, "score"] += score
+            sums[side, bid, "landlord"] += seat == landlord
+        if game.bombs:
+            for seat, move in game.history:
+                if move.kind is Kind.BOMB or move.kind is Kind.ROCKET:
+                    sums[seating.side_at(seat), "bombs"] += 1
+                    sums[seating.side_at(seat), "winning bombs"] += game.scores[seat] > 0
+
+    def habits(self, side: int) -> Counter[Any]:
+        """One agent's sums, ready to be added to those of its other matches."""
+        return Counter({key[1:]: value for key, value in self.sums.items() if key[0] == side})
+
+    def summary(self) -> dict[str, Any]:
+        """WP and ADP with 95% half-widths, overall and by side. None where there are too few games."""
+        parts = {part: self._part(part) for part in PARTS}
+        return {**parts.pop("all"), "deals": self.sums["deals"], "abandoned": self.sums["abandoned"], **parts}
+
+    def _part(self, part: str) -> dict[str, Any]:
+        result: dict[str, Any] = {}
+        for measure, unit in (("wp", 2), ("adp", 1)):
+            mean, half_width = self._ratio(part, measure)
+            result[measure] = mean and mean / unit
+            result[f"{measure}_ci"] = half_width and half_width / unit
+        return result | {"games": self.sums[part, "n"]}
+
+    def _ratio(self, part: str, measure: str) -> tuple[float | None, float | None]:
+        """A mean over games with an interval over deals, since the games of one deal are not independent."""
+        deals, n, nn = self.sums["deals"], self.sums[part, "n"], self.sums[part, "nn"]
+        x, xx, xn = (self.sums[part, measure, key] for key in ("x", "xx", "xn"))
+        if n == 0 or deals < 2:
+            return x / n if n else None, None
+        squared_residuals = (xx * n * n - 2 * x * xn * n + x * x * nn) / (n * n)
+        return x / n, float(stdtrit(deals - 1, 0.975)) * math.sqrt(
+            squared_residuals * deals / (deals - 1)
+        ) / n
+
+
+def describe_habits(sums: Counter[Any]) -> dict[str, Any]:
+    """Why an agent wins or loses. Each seat that it fills counts as a game here."""
+
+    def per(total: float, count: int) -> float | None:
+        return total / count if count else None
+
+    def results(group: object) -> dict[str, Any]:
+        games = sums[group, "games"]
+        return {
+            "games": games,
+            "wp": per(sums[group, "wins"], games),
+            "score": per(sums[group, "score"], games),
+        }
+
+    return {
+        "roles": {role: results(role) for role in ROLES},
+        "bids": {
+            str(bid or "pass"): results(bid)
+            | {"became_landlord": per(sums[bid, "landlord"], sums[bid, "games"])}
+            for bid in range(4)
+            if sums[bid, "games"]
+        },
+        "bombs_per_game": per(sums["bombs",], sum(sums[role, "games"] for role in ROLES)),
+        "wp_after_bomb": per(sums["winning bombs",], sums["bombs",]),
+        "ms_per_decision": per(sums["nanoseconds",] / 1e6, sums["decisions",]),
+    }

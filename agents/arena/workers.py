@@ -1,0 +1,173 @@
+"""Worker processes for a league, watched so that an agent that hangs or dies is named."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from multiprocessing.connection import Connection, wait
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ddz_env import InputError
+from ddz_env.records import to_record
+
+from ..processes import CONTEXT, Child
+from ..protocol import check_rules
+from ..specs import load
+from .deals import Deals
+from .play import AgentError, Entrant, play_deals, seatings
+from .ratings import resampled_wins
+from .tally import Tally, first_agents_points, half_wins
+
+LOAD_SECONDS = 300  # the first load of a policy compiles its features
+NOBODY, LOADING = -1, -1
+LOOK_AHEAD = 4  # tasks per worker that may wait to be handed over in order
+
+
+class Contender(NamedTuple):
+    name: str
+    spec: str
+
+
+@dataclass(frozen=True)
+class Task:
+    pair: tuple[Contender, Contender]
+    deals: Deals
+    numbers: range
+    resample: bool
+    records: bool
+
+
+@dataclass(frozen=True)
+class Outcome:
+    tally: Tally
+    wins: np.ndarray | None
+    records: bytes
+
+
+def run_tasks(
+    tasks: Iterator[Task], workers: int, timeout: float, wanted: Callable[[Task], bool]
+) -> Iterator[tuple[Task, Outcome | AgentError]]:
+    """Yield each task's result in the order given. Tasks that are no longer `wanted` are dropped."""
+    pool: list[_Worker] = []
+    queue: list[_Ticket] = []
+    try:
+        while True:
+            for worker in pool:
+                if worker.ticket and not wanted(worker.ticket.task):
+                    worker.kill()
+            pool = [worker for worker in pool if worker.alive]
+            queue = [ticket for ticket in queue if wanted(ticket.task)]
+            while len(queue) < LOOK_AHEAD * workers and sum(bool(worker.ticket) for worker in pool) < workers:
+                task = next(filter(wanted, tasks), None)
+                if task is None:
+                    break
+                if all(worker.ticket for worker in pool):
+                    pool.append(_Worker())
+                queue.append(next(worker for worker in pool if not worker.ticket).start(task))
+            if not queue:
+                return
+            if queue[0].result is not None:
+                yield queue[0].task, queue.pop(0).result
+                continue
+            wait([worker.child.pipe for worker in pool if worker.ticket], timeout=0.1)
+            for worker in pool:
+                worker.poll(timeout)
+    finally:
+        for worker in pool:
+            worker.kill()
+
+
+@dataclass
+class _Ticket:
+    task: Task
+    result: Any = None
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self._pulse = CONTEXT.RawArray("q", [NOBODY, 0, 0])  # side, deal, and a count of changes
+        self.child = Child(_work, self._pulse)
+        self.ticket: _Ticket | None = None
+        self.alive = True
+        self._last_change = 0, time.monotonic()
+
+    def start(self, task: Task) -> _Ticket:
+        self.ticket = _Ticket(task)
+        with suppress(OSError):  # `poll` reports a dead worker
+            self.child.pipe.send(task)
+        return self.ticket
+
+    def poll(self, timeout: float) -> None:
+        if self.ticket is None:
+            return
+        side, deal, changes = self._pulse
+        if changes != self._last_change[0]:
+            self._last_change = changes, time.monotonic()
+        limit = LOAD_SECONDS if deal == LOADING else timeout
+        if self.child.pipe.poll():
+            try:
+                result = self.child.pipe.recv()
+            except (EOFError, OSError):
+                result = self._blame("ended its process")
+        elif not self.child.process.is_alive():
+            result = self._blame("ended its process")
+        elif side != NOBODY and time.monotonic() - self._last_change[1] > limit:
+            result = self._blame(f"gave no answer within {limit:g} s")
+        else:
+            return
+        if isinstance(result, InputError):
+            raise result
+        self.ticket.result, self.ticket = result, None
+
+    def _blame(self, cause: str) -> AgentError:
+        assert self.ticket is not None
+        task, (side, deal, _) = self.ticket.task, self._pulse
+        self.kill()
+        if side == NOBODY:
+            raise ChildProcessError("a worker died while no agent was deciding, perhaps out of memory")
+        if deal == LOADING:
+            raise InputError(f"{task.pair[side].name} {cause} while loading")
+        return AgentError(task.pair[side].name, task.deals.describe(deal), cause)
+
+    def kill(self) -> None:
+        if self.alive:
+            self.child.kill()
+        self.alive = False
+
+
+def _work(pipe: Connection, pulse: Any) -> None:
+    shared, load_once = memoryview(pulse).cast("B").cast("q"), cache(load)
+
+    def heartbeat(side: int, deal: int) -> None:
+        shared[0], shared[1] = side, deal
+        shared[2] += 1
+
+    while True:
+        task: Task = pipe.recv()
+        try:
+            entrants = []
+            for side, (name, spec) in enumerate(task.pair):
+                heartbeat(side, LOADING)
+                entrants.append(Entrant(name, load_once(spec)))
+                check_rules(entrants[-1].agent, task.deals.rules)
+            heartbeat(NOBODY, LOADING)
+            pipe.send(_play(task, entrants, heartbeat))
+        except (AgentError, InputError) as error:
+            pipe.send(error)
+
+
+def _play(task: Task, entrants: Sequence[Entrant], heartbeat: Callable[[int, int], None]) -> Outcome:
+    tally, games = play_deals(entrants, task.deals, task.numbers, heartbeat)
+    wins = None
+    if task.resample and games:
+        plan = seatings(task.deals.bidding)
+        points = map(first_agents_points, games, plan * len(task.numbers))
+        by_deal = np.array(list(map(half_wins, points))).reshape(-1, len(plan)).sum(1)
+        wins = resampled_wins(
+            np.stack([by_deal, 2 * len(plan) - by_deal], 1), task.deals.seed, task.numbers.start
+        )
+    records = "".join(to_record(game) + "\n" for game in games if task.records)
+    return Outcome(tally, wins, records.encode())

@@ -1,0 +1,174 @@
+"""Botzone's JSON protocol for FightTheLandlord2, from the judge's side: other programs as agents."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+from ddz_env import InputError, Move, Rules, View, move_table
+from ddz_env.cards import RANKS, TWO, format_cards, parse_cards, without
+
+from ..processes import kill_tree
+from .peers import require_rules
+
+KEEP_RUNNING = ">>>BOTZONE_REQUEST_KEEP_RUNNING<<<"
+MAX_LINE_BYTES = 1 << 20
+CARD_NAMES = [name for name in RANKS[: TWO + 1] for _ in range(4)] + list(RANKS[TWO + 1 :])  # by Botzone's id
+
+
+def cards_of(ids: Iterable[int]) -> str:
+    return "".join(CARD_NAMES[card] for card in sorted(ids))
+
+
+def take_cards(cards: str, *piles: list[int]) -> list[int]:
+    """Remove an id for each card, from the first pile that has one."""
+    taken = []
+    for name in cards:
+        pile, card = next((pile, card) for pile in piles for card in pile if CARD_NAMES[card] == name)
+        pile.remove(card)
+        taken.append(card)
+    return taken
+
+
+class BotzoneProgram:
+    """A command that is started, without a shell, for each turn or each game as it asks."""
+
+    def __init__(self, command: str) -> None:
+        try:
+            words = shlex.split(command, posix=os.name != "nt")
+        except ValueError as error:
+            raise InputError(f"cannot read the command {command!r}: {error}") from None
+        self._command = [word.strip('"') for word in words] if os.name == "nt" else words
+        if not words or shutil.which(self._command[0]) is None:
+            raise InputError(f"botzone:{command} names no program that can be run")
+
+    def check_rules(self, rules: Rules) -> None:
+        require_rules("a Botzone program", rules, "botzone")
+
+    def new_seat(self) -> "_Seat":
+        return _Seat(self._command)
+
+    def act(self, view: View) -> Move:
+        self.check_rules(view.rules)
+        seat = self.new_seat()
+        try:
+            return seat.act(view)
+        finally:
+            seat.close()
+
+
+class _Seat:
+    def __init__(self, command: list[str]) -> None:
+        self._command = command
+        self._process: subprocess.Popen[bytes] | None = None
+        self._requests: list[Any] = []
+        self._responses: list[Any] = []
+        self._data: dict[str, Any] = {}
+
+    def act(self, view: View) -> Move:
+        requests, responses, hand = _transcript(view, self._responses)
+        if (requests[:-1], responses) != (self._requests, self._responses):
+            self.close()  # someone else moved for it, so it must hear the whole game again
+        whole = {"requests": requests, "responses": responses, **self._data}
+        answer = self._exchange(requests[-1] if self._process else whole)
+        response = answer["response"]
+        self._requests, self._responses = requests, [*responses, response]
+        self._data = {"data": answer["data"]} if "data" in answer else {}
+
+        table = move_table(view.rules)
+        if view.is_bidding:
+            if type(response) is not int or not 0 <= response <= 3:
+                raise InputError(f"the program bid {response!r:.80}, not 0 to 3")
+            return table[response]
+        is_list = isinstance(response, list) and all(type(card) is int for card in response)
+        if not is_list or len(set(response) & set(hand)) != len(response):
+            raise InputError(f"the program played {response!r:.80}, but holds {sorted(hand)}")
+        return table[table.id(cards_of(response))]
+
+    def _exchange(self, message: Any) -> dict[str, Any]:
+        if self._process is None:
+            self._process = subprocess.Popen(self._command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        process = self._process
+        assert process.stdin is not None
+        with suppress(OSError):  # a program that has ended gives no answer below
+            process.stdin.write(json.dumps(message).encode() + b"\n")
+            process.stdin.flush()
+        line = _next_line(process)
+        if not line:
+            raise InputError(f"the program ended without an answer (exit status {process.wait()})")
+        answer = None
+        with suppress(ValueError):
+            answer = json.loads(line)
+        if not isinstance(answer, dict) or "response" not in answer:
+            raise InputError(f'the program printed {line!r:.80}, not {{"response": ...}}')
+        if _next_line(process) != KEEP_RUNNING.encode():
+            self.close()
+        return answer
+
+    def close(self) -> None:
+        process, self._process = self._process, None
+        if process is not None:
+            if process.poll() is None:
+                kill_tree(process.pid)
+            with suppress(OSError), process:
+                pass  # closes the pipes and collects the exit status
+
+
+def _next_line(process: subprocess.Popen[bytes]) -> bytes:
+    """The next line that is not blank; empty at the end."""
+    assert process.stdout is not None
+    while (line := process.stdout.readline(MAX_LINE_BYTES)) and not line.strip():
+        pass
+    return line.strip()
+
+
+def _transcript(view: View, answers: list[Any]) -> tuple[list[Any], list[Any], list[int]]:
+    """This seat's requests and responses so far, and the ids in its hand.
+
+    Suits are made up from the view alone. Where the program's own earlier `answers` fit, they are kept.
+    """
+    first = (view.landlord or 0) if view.first_bidder is None else view.first_bidder
+    position, is_landlord = (view.seat - first) % 3, view.seat == view.landlord
+    if not view.is_bidding and not view.bottom:
+        raise InputError("a Botzone program must be told the bottom cards")
+    dealt = parse_cards(view.hand + view.played[view.seat])
+    dealt = without(dealt, parse_cards(view.bottom)) if is_landlord else dealt
+    deck = list(range(len(CARD_NAMES)))
+    own, bottom = take_cards(format_cards(dealt), deck), take_cards(view.bottom, deck)
+
+    requests: list[Any] = []
+    responses: list[Any] = []
+    if view.is_bidding or view.bids[view.seat] is not None:
+        requests.append(
+            {"own": own, "bid": [view.bids[(first + place) % 3] or 0 for place in range(position)]}
+        )
+        if view.is_bidding:
+            return requests, responses, own
+        responses.append(view.bids[view.seat])
+
+    hand = own + bottom * is_landlord
+    shown: dict[int | None, list[int]] = defaultdict(list, {view.landlord: list(bottom)})
+    opening = {"own": own, "publiccard": bottom, "landlord": ((view.landlord or 0) - first) % 3}
+    opening |= {"pos": position, "finalbid": view.bid}
+    turns: list[list[int]] = [[], []]
+    for seat, move in view.history:
+        if seat != view.seat:
+            turns.append(take_cards(move.cards, shown[seat], deck))
+            continue
+        requests.append({**opening, "history": turns[-2:]})
+        earlier = answers[len(responses)] if len(responses) < len(answers) else None
+        fits = (
+            isinstance(earlier, list)
+            and all(card in hand for card in earlier)
+            and cards_of(earlier) == move.cards
+        )
+        responses.append(earlier if fits else take_cards(move.cards, list(hand)))
+        hand, opening = [card for card in hand if card not in responses[-1]], {}
+        turns.append(responses[-1])
+    requests.append({**opening, "history": turns[-2:]})
+    return requests, responses, hand

@@ -1,0 +1,154 @@
+"""DouZero-style agents, `act(infoset)`, as ours, and ours as theirs."""
+
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from ddz_env import IllegalMoveError, InputError, Move, Rules, View, move_table
+from ddz_env.cards import RANKS
+
+from ..protocol import Agent
+from .peers import from_landlord, import_peer, require_rules, seeded_by, unplayed_bottom, whole_bottom
+
+POSITIONS = ("landlord", "landlord_down", "landlord_up")
+_CODES = dict(zip(RANKS, [*range(3, 15), 17, 20, 30], strict=True))
+_NAMES = {code: name for name, code in _CODES.items()}
+
+
+def codes_from_cards(cards: str) -> list[int]:
+    return [_CODES[name] for name in cards]
+
+
+def cards_from_codes(codes: Iterable[Any]) -> str:
+    try:
+        return "".join(_NAMES[code] for code in sorted(codes))
+    except (KeyError, TypeError):
+        raise InputError(f"DouZero's cards are a list of 3 to 14, 17, 20 and 30, not {codes!r:.80}") from None
+
+
+def infoset(view: View) -> SimpleNamespace:
+    """The fields of DouZero's `InfoSet`. `all_handcards`, where it shows every hand, is None."""
+    turns = [codes_from_cards(move.cards) for _, move in view.history]
+    if len(turns) % 3 != (view.seat - (view.landlord or 0)) % 3:
+        raise InputError("a DouZero-style agent needs every move so far")
+    latest: dict[str, list[int]] = {position: [] for position in POSITIONS}
+    latest.update((POSITIONS[at % 3], cards) for at, cards in enumerate(turns))
+    return SimpleNamespace(
+        player_position=POSITIONS[len(turns) % 3],
+        player_hand_cards=codes_from_cards(view.hand),
+        num_cards_left_dict=dict(zip(POSITIONS, from_landlord(view, view.cards_left), strict=True)),
+        three_landlord_cards=codes_from_cards(unplayed_bottom(view)),
+        card_play_action_seq=turns,
+        other_hand_cards=codes_from_cards(view.unseen),
+        legal_actions=[codes_from_cards(move.cards) for move in view.legal_moves()],
+        last_move=codes_from_cards(view.to_beat.cards) if view.to_beat else [],
+        last_two_moves=([*reversed(turns[-2:]), [], []])[:2],
+        last_move_dict=latest,
+        played_cards={
+            name: [card for cards in turns[at::3] for card in cards] for at, name in enumerate(POSITIONS)
+        },
+        all_handcards=None,
+        last_pid=POSITIONS[max((at for at, cards in enumerate(turns) if cards), default=0) % 3],
+        bomb_num=view.bombs,
+    )
+
+
+class FromDouZero:
+    can_bid = False
+
+    def __init__(self, make: Callable[[str], Any]) -> None:
+        self._players = {position: make(position) for position in POSITIONS}
+
+    def check_rules(self, rules: Rules) -> None:
+        require_rules("a DouZero-style agent", rules, "rlcard")
+
+    def act(self, view: View) -> Move:
+        self.check_rules(view.rules)
+        state, table = infoset(view), move_table(view.rules)
+        with seeded_by(view):
+            codes = self._players[state.player_position].act(state)
+        return table[table.id(cards_from_codes(codes))]
+
+
+def checkpoint_files(folder: Path) -> dict[str, Path]:
+    """By position: `landlord.ckpt` as published, or else the latest `landlord_weights_N.ckpt`."""
+    found: dict[str, list[tuple[float, Path]]] = {}
+    for path in folder.glob("*.ckpt"):
+        if named := re.fullmatch(rf"({'|'.join(POSITIONS)})(?:_weights_(\d+))?", path.stem):
+            found.setdefault(named[1], []).append((float(named[2] or "inf"), path))
+    return {position: max(paths)[1] for position, paths in found.items()}
+
+
+def load_checkpoints(folder: Path) -> FromDouZero:
+    files = checkpoint_files(folder)
+    if missing := [position for position in POSITIONS if position not in files]:
+        raise InputError(f"{folder} has no DouZero checkpoint for {', '.join(missing)}")
+    return FromDouZero(lambda position: _Network(position, files[position]))
+
+
+class _Network:
+    """DouZero's own model and encoder. Its loader is not used: it accepts weights that do not fit."""
+
+    def __init__(self, position: str, path: Path) -> None:
+        import torch
+
+        self._observe = import_peer("douzero.env.env").get_obs
+        self._model = import_peer("douzero.dmc.models").model_dict[position]().requires_grad_(False)
+        try:
+            self._model.load_state_dict(torch.load(path, map_location="cpu", weights_only=True))
+        except Exception as error:  # a damaged file can raise nearly anything
+            raise InputError(
+                f"{path}: not DouZero's plain weights for {position} ({type(error).__name__})"
+            ) from None
+
+    def act(self, state: SimpleNamespace) -> list[int]:
+        import torch
+
+        if len(state.legal_actions) == 1:
+            return state.legal_actions[0]
+        seen = self._observe(state)
+        history, features = (torch.from_numpy(seen[key]).float() for key in ("z_batch", "x_batch"))
+        return state.legal_actions[int(self._model(history, features, return_value=True)["values"].argmax())]
+
+
+class AsDouZeroAgent:
+    """One of our agents, for DouZero's `GameEnv`. It never reads `all_handcards`.
+
+    DouZero's engine allows a few kickers that the `rlcard` rules do not, such as both jokers, and misreads
+    a few planes. The agent passes on such a move, and afterwards goes by the cards played.
+    """
+
+    def __init__(self, agent: Agent) -> None:
+        self._agent = agent
+
+    def act(self, infoset: Any) -> list[int]:
+        table = move_table("rlcard")
+        try:
+            table.id(cards_from_codes(infoset.last_move))
+        except IllegalMoveError:
+            return []
+        codes = codes_from_cards(table[table.id(self._agent.act(_view_of(infoset)))].cards)
+        return codes if codes in infoset.legal_actions else []
+
+
+def _view_of(infoset: Any) -> View:
+    hand = cards_from_codes(infoset.player_hand_cards)
+    played = [cards_from_codes(infoset.played_cards[position]) for position in POSITIONS]
+    bottom = whole_bottom(cards_from_codes(infoset.three_landlord_cards), played[0])
+    with suppress(InputError):
+        moves = [cards_from_codes(codes) for codes in infoset.card_play_action_seq]
+        return View.from_history(hand, moves, bottom=bottom, rules="rlcard")
+    return View.from_position(
+        hand,
+        seat=POSITIONS.index(infoset.player_position),
+        played=played,
+        cards_left=[infoset.num_cards_left_dict[position] for position in POSITIONS],
+        to_beat=cards_from_codes(infoset.last_move),
+        to_beat_seat=POSITIONS.index(infoset.last_pid),
+        bombs=infoset.bomb_num,
+        bottom=bottom,
+        rules="rlcard",
+    )

@@ -1,0 +1,64 @@
+"""What the bridges to other projects share."""
+
+import importlib
+import random
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ddz_env import InputError, Rules, View
+from ddz_env.cards import BOTTOM_SIZE, format_cards, parse_cards, without
+
+from ..chance import position_seed
+
+Item = TypeVar("Item")
+_GLOBAL_GENERATORS = threading.Lock()
+
+
+def import_peer(module: str) -> Any:
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise InputError(
+            f"this agent needs the peers extra ({error}): pip install '.[peers]' in the checkout"
+        ) from None
+
+
+def require_rules(who: str, rules: Rules, name: str) -> None:
+    if rules.name != name:
+        raise InputError(f"{who} knows only the {name} rules, not {rules.name}: add --rules {name}")
+
+
+def from_landlord(view: View, by_seat: Sequence[Item]) -> list[Item]:
+    return [by_seat[((view.landlord or 0) + place) % 3] for place in range(3)]
+
+
+def unplayed_bottom(view: View) -> str:
+    return format_cards(without(parse_cards(view.bottom), parse_cards(view.played[view.landlord or 0])))
+
+
+def whole_bottom(bottom_left: str, landlord_played: str) -> str:
+    """Peers show only the bottom cards not yet played. Played cards make up the three, which tells no more."""
+    spent = sorted(landlord_played, key=lambda card: card not in bottom_left)
+    return bottom_left + "".join(spent[: BOTTOM_SIZE - len(bottom_left)])
+
+
+@contextmanager
+def seeded_by(view: View) -> Iterator[None]:
+    """Peers' agents draw on the global generators: seed those by the position, and put them back."""
+    with _GLOBAL_GENERATORS:
+        seed, numpy_before, python_before = (
+            position_seed(view),
+            np.random.get_bit_generator(),
+            random.getstate(),
+        )
+        np.random.set_bit_generator(np.random.SFC64(seed))
+        random.seed(seed)
+        try:
+            yield
+        finally:
+            np.random.set_bit_generator(numpy_before)
+            random.setstate(python_before)

@@ -1,0 +1,39 @@
+"""Which device and which number format a rank trains with."""
+
+import torch
+
+from ddz_env import InputError
+
+from .config import TrainConfig
+
+
+def device_type(config: TrainConfig) -> str:
+    available = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    if config.device == "auto":
+        return next(name for name, present in available.items() if present)
+    if not available[config.device]:
+        raise InputError(
+            f"device {config.device} is not available to this build of PyTorch; try --device auto"
+        )
+    return config.device
+
+
+def choose_device(config: TrainConfig, local_rank: int) -> torch.device:
+    kind = device_type(config)
+    if kind != "cuda":
+        return torch.device(kind)
+    device = torch.device(kind, local_rank % torch.cuda.device_count())
+    torch.cuda.set_device(device)
+    return device
+
+
+def choose_dtype(config: TrainConfig, device: torch.device) -> torch.dtype:
+    """bfloat16 is several times faster than float32 where the hardware has it, and slower elsewhere."""
+    if config.precision != "auto":
+        return getattr(torch, config.precision)
+    if device.type == "cuda":
+        fast = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        capabilities = torch.cpu.get_capabilities()
+        fast = device.type == "cpu" and any(capabilities.get(name) for name in ("avx512_bf16", "amx_bf16"))
+    return torch.bfloat16 if fast else torch.float32

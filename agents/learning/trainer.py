@@ -1,0 +1,230 @@
+"""One rank's run: the budget, the guard against divergence, the checks of strength and the files."""
+
+import copy
+import math
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any
+
+import numpy as np
+import torch
+import torch.distributed as dist
+from torch.utils.tensorboard import SummaryWriter
+
+from ddz_env import InputError
+from ddz_env.rules import stored_rules
+
+from ..arena.deals import CHECK_SEED, Deals
+from ..arena.play import Entrant, play_deals
+from ..arena.tally import Tally
+from ..heuristic import Heuristic
+from ..policy.agent import Policy
+from ..policy.network import PolicyNetwork
+from ..policy.storage import PolicyHeader, load_policy, save_policy
+from ..protocol import Agent
+from .checkpoint import Counters, copy_state, read_checkpoint, restore, save_checkpoint, set_state
+from .folder import RunFolder
+from .hardware import choose_device, choose_dtype
+from .job import Job, Progress, TrainingError
+from .ppo import Learner, Schedule
+
+FINAL_RATE = 0.03
+FINE_TUNING_RATE = 0.15  # the full rate would undo the policy that it starts from
+CRITIC_WARM_UP = 0.1  # a policy file has no critic: this share of a fine-tuning run trains one first
+MAX_RECOVERIES = 3
+COLLAPSED_ENTROPY = 0.005
+COLLAPSED_WIN_RATE = 0.3
+SNAPSHOT_SPACING = 1.5
+
+
+class Trainer:
+    """Every rank makes one and calls `run`. Rank 0 alone writes files and reports."""
+
+    def __init__(self, job: Job, local_rank: int, report: Callable[[Progress], None]) -> None:
+        self.job, self.folder = job, RunFolder(job.out)
+        self.rank, self.ranks = (dist.get_rank(), dist.get_world_size()) if dist.is_initialized() else (0, 1)
+        self._report = report if self.rank == 0 else lambda progress: None
+        start = self._on_first_rank(lambda: load_policy(job.init)[0]) if job.init else None
+        self.config = job.config.model_copy(update=start.sizes if start else {})
+        device = choose_device(self.config, local_rank)
+        self.learner = Learner(self.config, self.rank, device, choose_dtype(self.config, device))
+        self.counters = Counters(fine_tuning=start is not None)
+        if start:
+            for network in (self.learner.policy, self.learner.average):
+                network.load_state_dict(start.state_dict())
+        self.saved: PolicyNetwork = copy.deepcopy(self.learner.average)  # what the policy file holds
+        self._choices_per_second = 0.0
+
+    def run(self, stop_requested: Callable[[], bool]) -> None:
+        with ExitStack() as stack:
+            self._open(stack)
+            self._warm_up()
+            self._good = copy_state(self.learner)
+            next_check, stopping = 0.0, False
+            clock = time.perf_counter()
+            while self._done() < 1 and not stopping:
+                with np.errstate(all="ignore"):  # the guard below deals with it
+                    metrics = self.learner.train_batch(self._schedule())
+                began, clock = clock, time.perf_counter()
+                stopping = self._account(metrics, clock - began, stop_requested())
+                if symptom := self._symptom(metrics):
+                    self._recover(symptom)
+                elif self.counters.seconds >= next_check or stopping or self._done() >= 1:
+                    self._check_and_save()
+                    seconds = self.counters.seconds
+                    next_check = seconds + min(self.config.save_seconds, 2 + seconds / 4)
+                else:
+                    self._tell()
+
+    def _open(self, stack: ExitStack) -> None:
+        job, folder = self.job, self.folder
+        resumed = self._on_first_rank(lambda: job.resume and folder.checkpoint.exists())
+        if resumed:
+            header, tensors = self._on_first_rank(lambda: read_checkpoint(folder.checkpoint))
+            restore(self.learner, header, tensors, self.rank)
+            self.counters = header.counters
+            self.saved = self._on_first_rank(
+                lambda: load_policy(folder.policy)[0] if folder.policy.exists() else self.saved
+            )
+            if self._done() >= 1:
+                raise InputError(f"{folder.path} has used its budget: raise --minutes or --steps to go on")
+        if self.rank == 0:
+            stack.enter_context(
+                folder.claim(self.config.to_toml(), resume=job.resume, overwrite=job.overwrite)
+            )
+            # Points logged after the checkpoint belong to work that was lost.
+            self._log = stack.enter_context(
+                SummaryWriter(str(folder.logs), purge_step=self.counters.choices + 1)
+            )
+        if not resumed:
+            self._save_policy()
+            save_checkpoint(folder.checkpoint, self.learner, self.counters)
+        dtype = str(self.learner.dtype).removeprefix("torch.")
+        self._tell(note=f"Training on {self.learner.device.type} in {dtype}, ranks: {self.ranks}.")
+
+    def _warm_up(self) -> None:
+        """Compile outside the time budget."""
+        tiny = self.config.model_copy(update={"games": 16, "horizon": 1})
+        Learner(tiny, self.rank, self.learner.device, self.learner.dtype).train_batch(self._schedule())
+        self._against(Heuristic(), self.ranks)
+
+    def _done(self) -> float:
+        config, counters = self.config, self.counters
+        return min(
+            1, counters.choices / config.steps if config.steps else counters.seconds / 60 / config.minutes
+        )
+
+    def _schedule(self) -> Schedule:
+        config, done = self.config, self._done()
+        rate = config.learning_rate * (1 - (1 - FINAL_RATE) * done) / 2**self.counters.recoveries
+        if self.counters.fine_tuning:
+            warming = done < CRITIC_WARM_UP
+            return Schedule(rate if warming else rate * FINE_TUNING_RATE, config.final_entropy, warming)
+        return Schedule(rate, config.entropy + (config.final_entropy - config.entropy) * done)
+
+    def _account(self, metrics: dict[str, float], seconds: float, stop: bool) -> bool:
+        """Average the ranks' figures, so that all take the same decisions. Return whether to stop."""
+        shared = torch.tensor([seconds, stop, *metrics.values()], dtype=torch.float64)
+        if self.ranks > 1:
+            dist.all_reduce(shared)
+        seconds, stop_votes, *means = (shared / self.ranks).tolist()
+        metrics.update(zip(metrics, means, strict=True))
+        choices = self.config.games * self.config.horizon * self.ranks
+        self.counters.seconds += seconds
+        self.counters.choices += choices
+        recent = self._choices_per_second or choices / seconds
+        self._choices_per_second = recent + (choices / seconds - recent) / 8
+        self._scalars({**metrics, "charts/SPS": choices / seconds})
+        return stop_votes > 0
+
+    def _symptom(self, metrics: dict[str, float]) -> str:
+        if (
+            not all(map(math.isfinite, metrics.values()))
+            or not self.learner.optimiser.weights.isfinite().all()
+        ):
+            return "a loss or a weight is not finite"
+        return "the entropy collapsed" if metrics.get("losses/entropy", 1) < COLLAPSED_ENTROPY else ""
+
+    def _recover(self, symptom: str) -> None:
+        self.counters.recoveries += 1
+        if self.counters.recoveries > MAX_RECOVERIES or self._done() >= 1:
+            raise TrainingError(
+                f"training diverged: {symptom}. {self.folder.path} keeps the last good policy; "
+                "try a lower --learning-rate or a higher --entropy"
+            )
+        set_state(self.learner, self._good)
+        self._tell(note=f"Diverged: {symptom}. Back to the last good weights, at half the learning rate.")
+
+    def _check_and_save(self) -> None:
+        """The policy file is judged against its own predecessor. The heuristic's score is only shown."""
+        versus_saved = self._against(Policy(self.saved), self.config.check_deals)
+        if versus_saved["wp"] + versus_saved["wp_ci"] < COLLAPSED_WIN_RATE:
+            self._recover(f"it won only {versus_saved['wp']:.0%} against the saved policy")
+            return
+        # Twice the interval, or one of a run's many checks would cry wolf.
+        weaker = all(
+            versus_saved[key] + 2 * versus_saved[f"{key}_ci"] < even
+            for key, even in (("wp", 0.5), ("adp", 0))
+        )
+        if not weaker:
+            self.saved.load_state_dict(self.learner.average.state_dict())
+            self._save_policy()
+        save_checkpoint(self.folder.checkpoint, self.learner, self.counters)
+        self._good = copy_state(self.learner)
+
+        result = self._against(Heuristic(), self.config.check_deals)
+        self._scalars({"charts/wp_vs_heuristic": result["wp"], "charts/adp_vs_heuristic": result["adp"]})
+        note = "The saved policy plays better than the current one, so it stays." if weaker else ""
+        self._tell((result["wp"], result["wp_ci"]), note)
+
+    def _against(self, opponent: Agent, count: int) -> dict[str, Any]:
+        """The averaged policy's card play on deals kept for this purpose, shared out among the ranks."""
+        entrants = Entrant("policy", Policy(self.learner.average)), Entrant("opponent", opponent)
+        deals = Deals(count, self.config.rules, bidding=False, seed=CHECK_SEED)
+        tallies: list[Any] = [play_deals(entrants, deals, range(self.rank, count, self.ranks))[0]]
+        if self.ranks > 1:
+            mine, tallies = tallies[0], [None] * self.ranks
+            dist.all_gather_object(tallies, mine)
+        return sum(tallies, Tally()).summary()
+
+    def _save_policy(self) -> None:
+        counters = self.counters
+        header = PolicyHeader(
+            rules=stored_rules(self.config.rules),
+            seconds=counters.seconds,
+            choices=counters.choices,
+            **self.saved.sizes,
+        )
+        paths = [self.folder.policy]
+        if counters.choices and (counters.seconds >= counters.next_snapshot or self._done() >= 1):
+            counters.next_snapshot = SNAPSHOT_SPACING * counters.seconds
+            paths.append(self.folder.snapshot(counters.choices))
+        for path in paths if self.rank == 0 else []:
+            save_policy(path, self.saved, header)
+
+    def _scalars(self, values: dict[str, float]) -> None:
+        for name, value in values.items() if self.rank == 0 else ():
+            self._log.add_scalar(name, value, self.counters.choices)
+
+    def _tell(self, win_rate: tuple[float, float] | None = None, note: str = "") -> None:
+        config, counters, speed = self.config, self.counters, self._choices_per_second
+        left = (
+            (config.steps - counters.choices) / (speed or math.inf)
+            if config.steps
+            else 60 * config.minutes - counters.seconds
+        )
+        total = sum(self.learner.seconds.values())
+        shares = {phase: seconds / total for phase, seconds in self.learner.seconds.items()}
+        self._report(
+            Progress(
+                self._done(), counters.seconds, max(left, 0), counters.choices, speed, shares, win_rate, note
+            )
+        )
+
+    def _on_first_rank(self, read: Callable[[], Any]) -> Any:
+        """Other machines need not see rank 0's files."""
+        result = [read() if self.rank == 0 else None]
+        if self.ranks > 1:
+            dist.broadcast_object_list(result)
+        return result[0]

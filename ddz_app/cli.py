@@ -1,0 +1,55 @@
+"""The `ddz` command. A subcommand is imported only when it runs."""
+
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+COMMANDS = {
+    "train": "train a robot by self-play",
+    "evaluate": "measure agents against each other",
+    "play": "play in a browser",
+    "advise": "list the best moves in a position",
+    "replay": "print recorded games",
+    "bot": "speak Botzone's protocol",
+    "penalty": "train or evaluate a penalty shoot-out policy",
+}
+USAGE = "usage: ddz COMMAND [--help]\n\n" + "\n".join(
+    f"  {name:<10}{text}" for name, text in COMMANDS.items()
+)
+
+
+def main(args: Sequence[str] | None = None) -> None:
+    command, *rest = (sys.argv[1:] if args is None else args) or ["--help"]
+    if command in ("-h", "--help"):
+        print(USAGE)
+    elif command in COMMANDS:
+        run(command, rest)
+    else:
+        fail(f"unknown command {command!r}: choose {', '.join(COMMANDS)}")
+
+
+def run(command: str, args: Sequence[str] | None = None) -> None:
+    """Run a subcommand. What a user can cause ends in one line, not a traceback."""
+    try:
+        from ddz_env import InputError
+
+        try:
+            importlib.import_module(f"ddz_app.commands.{command}").main(
+                sys.argv[1:] if args is None else args
+            )
+            sys.stdout.flush()
+        except InputError as error:
+            fail(str(error))
+        except BrokenPipeError:  # piped into `head`
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except OSError as error:
+            fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
+    except KeyboardInterrupt:
+        fail("interrupted", 130)
+
+
+def fail(message: str, status: int = 2) -> NoReturn:
+    print(f"error: {' '.join(message.splitlines())}", file=sys.stderr)
+    raise SystemExit(status)

@@ -1,0 +1,30 @@
+"""`ddz bot`."""
+
+import sys
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+
+import tyro
+
+from ddz_agents import load
+from ddz_agents.bridges.botzone_bot import serve
+
+from ..terminal import Flag
+
+
+@dataclass
+class Bot:
+    """Answer Botzone's FightTheLandlord2 requests on standard input."""
+
+    agent: tyro.conf.Positional[str] = "pretrained"
+    """Any agent spec."""
+    keep_running: Flag = False
+    """Ask the judge to keep this process for the whole game, which saves loading the agent each turn."""
+
+
+def main(args: Sequence[str]) -> None:
+    options = tyro.cli(Bot, args=args, prog="ddz bot")
+    answers = sys.stdout
+    with redirect_stdout(sys.stderr):  # what an agent prints is not for the judge
+        serve(load(options.agent), sys.stdin.buffer, answers, options.keep_running)

@@ -1,0 +1,97 @@
+"""The result of a match or a league, on the terminal."""
+
+from typing import Any
+
+from rich.table import Table
+
+from .terminal import console, table
+
+Result = dict[str, Any]
+
+
+def show(result: Result, why: bool) -> None:
+    screen = console()
+    rules = result["rules"] if isinstance(result["rules"], str) else "custom"
+    screen.print(
+        f"{result['deals']:,} duplicate deals, {rules} rules, bidding {'on' if result['bidding'] else 'off'}"
+    )
+    if "ratings" in result:
+        screen.print(_cross_table(result), _ratings(result))
+        for first, second in result["within_noise"]:
+            screen.print(f"{first} and {second} differ by no more than noise.")
+    else:
+        screen.print(_match(result))
+        if result["wp_ci"] is None or abs(result["wp"] - 0.5) <= result["wp_ci"]:
+            screen.print("The difference in WP is within noise.")
+    if abandoned := sum(match["abandoned"] for match in result["matches"]):
+        screen.print(f"{abandoned} games count as draws because nobody would bid.")
+    if why:
+        screen.print(_habits(result), *([_bids(result)] if result["bidding"] else []))
+
+
+def _figure(value: float | None, style: str = ".3f") -> str:
+    return "-" if value is None else format(value, style)
+
+
+def _with_interval(row: Result, measure: str) -> str:
+    return f"{_figure(row[measure])} ± {_figure(row[f'{measure}_ci'])}"
+
+
+def _match(match: Result) -> Table:
+    made = table(
+        "", "WP", "ADP", "games", title=f"{match['agent']} against {match['against']}, with 95% intervals"
+    )
+    for label, row in (
+        ("overall", match),
+        ("as landlord", match["landlord"]),
+        ("as farmers", match["farmers"]),
+    ):
+        made.add_row(label, _with_interval(row, "wp"), _with_interval(row, "adp"), f"{row['games']:,}")
+    return made
+
+
+def _cross_table(result: Result) -> Table:
+    names, cells = [row["agent"] for row in result["ratings"]], {}
+    for match in result["matches"]:
+        cells[match["agent"], match["against"]] = match["wp"]
+        cells[match["against"], match["agent"]] = 1 - match["wp"]
+    widest = max(match["wp_ci"] or 0.5 for match in result["matches"])
+    title = f"WP of the row against the column, each within ± {widest:.3f}"
+    made = table("", *(str(place + 1) for place in range(len(names))), title=title)
+    for place, name in enumerate(names, 1):
+        made.add_row(f"{place} {name}", *(_figure(cells.get((name, other))) for other in names))
+    return made
+
+
+def _ratings(result: Result) -> Table:
+    made = table("agent", "rating", "95% interval", title="Bradley-Terry ratings, Elo scale")
+    for row in result["ratings"]:
+        made.add_row(row["agent"], f"{row['rating']:+.0f}", f"{row['low']:+.0f} to {row['high']:+.0f}")
+    return made
+
+
+def _habits(result: Result) -> Table:
+    headings = "landlord", "farmer_down", "farmer_up", "bombs a game", "WP after bomb", "ms a decision"
+    made = table("agent", *headings, title="WP and mean score by role, bombs and speed")
+    for name, habits in result["agents"].items():
+        roles = [f"{_figure(row['wp'])} {_figure(row['score'], '+.2f')}" for row in habits["roles"].values()]
+        rest = [_figure(habits[key]) for key in ("bombs_per_game", "wp_after_bomb", "ms_per_decision")]
+        made.add_row(name, *roles, *rest)
+    return made
+
+
+def _bids(result: Result) -> Table:
+    made = table(
+        "agent", "bid", "times", "became landlord", "WP", "mean score", title="Bids, and how they paid"
+    )
+    for name, habits in result["agents"].items():
+        for bid, row in habits["bids"].items():
+            made.add_row(
+                name,
+                bid,
+                f"{row['games']:,}",
+                f"{row['became_landlord']:.0%}",
+                f"{row['wp']:.3f}",
+                f"{row['score']:+.2f}",
+            )
+    return made

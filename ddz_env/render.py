@@ -1,0 +1,53 @@
+"""A game for a spectator, all hands open: as text, or through `picture` as an image."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .errors import InputError
+from .game import Game
+from .kernel import SEATS
+
+RENDER_MODES = ("human", "ansi", "rgb_array")
+
+
+def checked_render_mode(mode: str | None) -> str | None:
+    if mode is not None and mode not in RENDER_MODES:
+        raise InputError(f"render_mode must be one of {', '.join(RENDER_MODES)}, not {mode!r}")
+    return mode
+
+
+def render(game: Game, mode: str | None) -> str | NDArray[np.uint8] | None:
+    if mode == "rgb_array":
+        from .picture import draw  # Pillow is slow to import
+
+        return draw(game)
+    if mode == "human":
+        print(as_text(game), end="\n\n")
+    return as_text(game) if mode == "ansi" else None
+
+
+def headline(game: Game) -> str:
+    if game.is_bidding:
+        return "bidding" + (f", redeal {game.redeals}" if game.redeals else "")
+    stake = f"bid {game.bid}, multiplier {game.multiplier}"
+    if game.is_over:
+        return f"{'the landlord wins' if game.winner == game.landlord else 'the farmers win'}, {stake}"
+    return stake
+
+
+def latest_turns(game: Game) -> list[str]:
+    """What each seat last said or played; empty if nothing yet."""
+    if game.is_bidding:
+        return ["" if bid is None else f"bid {bid}" if bid else "pass" for bid in game.bids]
+    latest = dict(game.history[-SEATS:])
+    return [str(latest.get(seat, "")) for seat in range(SEATS)]
+
+
+def as_text(game: Game) -> str:
+    lines = [f"{headline(game)}, bottom {game.bottom or '???'}"]
+    for seat, (hand, latest) in enumerate(zip(game.hands, latest_turns(game), strict=True)):
+        marker = f"{game.scores[seat]:+}" if game.is_over else ">" if seat == game.turn else ""
+        lines.append(
+            f"{marker:>4} player_{seat}  {game.role_of(seat) or '':<11}  {hand:<20}  {latest}".rstrip()
+        )
+    return "\n".join(lines)

@@ -1,0 +1,46 @@
+import pytest
+from hypothesis import settings
+
+from support import ddz
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def smoke_run(tmp_path_factory):
+    """A finished two-rank run of the smoke preset. Copy it before changing it."""
+    out = tmp_path_factory.mktemp("smoke") / "run"
+    done = ddz("train", "--config", "smoke", "--ranks", 2, "--out", out)
+    assert done.returncode == 0, done.stderr
+    return out
+
+
+@pytest.fixture
+def refused(capsys):
+    """Run a command that must fail with one line, and return the line."""
+    from ddz_app.cli import main
+
+    def run(*args):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stopped:
+            main([str(arg) for arg in args])
+        lines = capsys.readouterr().err.splitlines()
+        assert stopped.value.code not in (0, None)
+        assert len(lines) == 1 and lines[0].startswith("error: "), lines
+        return lines[0]
+
+    return run
+
+
+@pytest.fixture
+def printed(capsys):
+    """Run a command that must succeed, and return its output."""
+    from ddz_app.cli import main
+
+    def run(*args):
+        capsys.readouterr()
+        main([str(arg) for arg in args])
+        return capsys.readouterr().out
+
+    return run

@@ -1,0 +1,73 @@
+import json
+import tracemalloc
+
+import pytest
+
+from ddz_env import Game, InputError, Rules, read_records, write_records
+from ddz_env.records import to_record
+from support import DATA, PRESETS, finished_game
+
+RELEASED = DATA / "records-v1.jsonl"
+
+
+def test_games_come_back_exactly(tmp_path):
+    games = [
+        finished_game(seed, rules, seed % 2) for seed in range(10) for rules in (*PRESETS, Rules(spring=True))
+    ]
+    games.append(Game.deal(0))
+    games[0].players = ("甲", 'a "b"\n', "c")
+    write_records(tmp_path / "games.jsonl", iter(games))
+    for game, back in zip(games, read_records(tmp_path / "games.jsonl"), strict=True):
+        for fact in ("rules", "hands", "bottom", "bids", "history", "scores", "players"):
+            assert getattr(back, fact) == getattr(game, fact)
+
+
+def test_released_records_open_whole():
+    assert [to_record(game) for game in read_records(RELEASED)] == RELEASED.read_text("utf-8").splitlines()
+
+
+def test_a_file_as_windows_saves_it(tmp_path):
+    path = tmp_path / "games.jsonl"
+    path.write_bytes(b"\xef\xbb\xbf" + RELEASED.read_bytes().replace(b"\n", b" \r\n\r\n"))
+    assert list(map(to_record, read_records(path))) == list(map(to_record, read_records(RELEASED)))
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"version": 2}, "version is unknown"),
+        ({"rules": "pyproject.toml"}, "unknown base"),
+        ({"scores": [2, -1, -100]}, "the moves give"),
+        ({"moves": ["pass"]}, "move 1: the leader may not pass"),
+        ({"bids": [0, 0, 0]}, "all three pass"),
+        ({"bids": [3, 0]}, "bid 2: the bidding is over"),
+        ({"deal": 3}, "deal"),
+        ({"note": "x" * 70_000}, "longer than"),
+    ],
+)
+def test_a_bad_line_is_named(tmp_path, change, cause):
+    good = to_record(finished_game(0))
+    (tmp_path / "games.jsonl").write_text(f"{good}\n\n{json.dumps(json.loads(good) | change)}\n")
+    with pytest.raises(InputError, match=f"line 3: .*{cause}"):
+        list(read_records(tmp_path / "games.jsonl"))
+
+
+def test_nothing_is_lost_to_an_overwrite_or_a_failure(tmp_path):
+    path = tmp_path / "games.jsonl"
+    path.write_text("precious")
+    with pytest.raises(InputError, match="exists"):
+        write_records(path, [])
+    with pytest.raises(ZeroDivisionError):
+        write_records(path, (finished_game(1 // n) for n in (1, 0)), overwrite=True)
+    assert path.read_text() == "precious" and list(tmp_path.iterdir()) == [path]
+
+
+def test_records_are_streamed(tmp_path):
+    game, peaks = finished_game(0), []
+    for count in (20, 600):
+        tracemalloc.start()
+        write_records(tmp_path / f"{count}", (game for _ in range(count)))
+        assert sum(1 for _ in read_records(tmp_path / f"{count}")) == count
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] < peaks[0] + 150_000  # the file alone is 400 KB

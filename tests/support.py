@@ -1,0 +1,62 @@
+"""Helpers that several test files share."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import strategies
+
+from ddz_env import Game
+
+ROOT = Path(__file__).parents[1]
+DATA = ROOT / "tests" / "data"
+PRESETS = ("classic", "rlcard", "botzone")
+DDZ = [sys.executable, "-m", "ddz_app"]
+HANDS = ["3334455667789TJQKA2R", "344566789TJQKA22B", "578899TTJJQQKKAA2"]
+
+
+def ddz(*args, **options):
+    return subprocess.run([*DDZ, *map(str, args)], capture_output=True, text=True, timeout=300, **options)
+
+
+def rows(path):
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def shared_rows(name):
+    """A data set that is too large, or not free, to keep in the repository."""
+    path = ROOT.parent / "shared" / "data" / name
+    if not path.exists():
+        pytest.skip(f"{name} is not beside the checkout")
+    return rows(path)
+
+
+def random_walk(game, seed=0):
+    """Yield the game before each random move, to its end."""
+    rng = np.random.default_rng(seed)
+    while not game.is_over:
+        yield game
+        moves = game.legal_moves()
+        game.play(moves[rng.integers(len(moves))])
+
+
+def finished_game(seed, rules="classic", bidding=True):
+    game = Game.deal(seed, rules, bidding)
+    for _ in random_walk(game, seed):
+        pass
+    return game
+
+
+@strategies.composite
+def games_in_progress(draw):
+    seed = draw(strategies.integers(0, 2**32))
+    game = Game.deal(seed, draw(strategies.sampled_from(PRESETS)), draw(strategies.booleans()))
+    stop = draw(strategies.integers(0, 60))
+    for made, _ in enumerate(random_walk(game, seed)):
+        if made == stop:
+            return game
+    game.undo()
+    return game
