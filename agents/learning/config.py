@@ -40,6 +40,9 @@ class TrainConfig(BaseModel):
         le=1,
         description="Share of games with bidding; the rest force a landlord, weak hands too.",
     )
+    random_bids: float = Field(
+        0.4, ge=0, le=1, description="Share of bids made at random, so that the policy meets other styles."
+    )
 
     width: int = Field(128, ge=8, le=2048, description="Units in each layer of the policy's trunk.")
     depth: int = Field(2, ge=0, le=16, description="Residual layers in that trunk.")
@@ -50,15 +53,14 @@ class TrainConfig(BaseModel):
     games: int = Field(4096, ge=16, le=1 << 18, description="Games in step on each rank.")
     horizon: int = Field(12, ge=1, le=64, description="Choices of each game in a batch, and updates for it.")
     keep: float = Field(
-        1.0, ge=0.1, le=1, description="Share of choices, drawn by advantage, that is trained on."
+        0.5, ge=0.1, le=1, description="Share of choices, drawn by advantage, that is trained on."
     )
-    learning_rate: float = Field(4e-3, gt=0, le=1, description="At the start; it falls in a line to 3%.")
-    entropy: float = Field(0.1, ge=0, le=10, description="The entropy bonus at the start.")
-    final_entropy: float = Field(0.02, ge=0, le=10, description="The entropy bonus at the end.")
+    learning_rate: float = Field(6e-3, gt=0, le=1, description="At the start; it falls in a line to 3%.")
+    entropy: float = Field(0.2, ge=0, le=10, description="The entropy bonus at the start.")
+    final_entropy: float = Field(0.03, ge=0, le=10, description="The entropy bonus at the end.")
     gae_lambda: float = Field(0.7, ge=0, le=1, description="0 trusts the critic, 1 the game's result.")
     clip: float = Field(0.2, gt=0, le=1, description="PPO's limit on the change of a move's probability.")
-    weight_decay: float = Field(0.01, ge=0, le=1, description="On the matrices.")
-    x: dict[str, float] = {}
+    weight_decay: float = Field(0.05, ge=0, le=1, description="On the matrices.")
 
     device: Literal["auto", "cpu", "cuda", "mps"] = Field(
         "auto", description="auto tries CUDA, MPS, then CPU."

@@ -27,7 +27,10 @@ from .ragged import Choices, draw_moves, log_softmax, priority_sample
 
 WARM_UP_UPDATES = 24
 WIN_LOSS_WEIGHT = 0.5
-BIDDING_SCALE = 0.25  # brings the stakes of bidding to the size of card play's
+LIKELY = 0.07  # moves this probable are all shown to the critic
+PRIORITY_FLOOR = 0.4  # of the mean error, so that no sample's weight is huge
+AVERAGED_SHARE = 0.03
+BIDDING_SCALE = 0.4  # brings the stakes of bidding to the size of card play's
 
 
 class Schedule(NamedTuple):
@@ -59,7 +62,8 @@ class Step:
 
     choices: Choices
     seat: NDArray[np.int8]  # [n]
-    probs: NDArray[np.float32]  # [m]
+    probs: NDArray[np.float32]  # [m], the policy's
+    odds: NDArray[np.float32]  # [m], with the random bids mixed in
     chosen: NDArray[np.int64]  # [n], places among the m
     before: Position
     after: Position
@@ -98,6 +102,7 @@ class Learner:
         """Play and learn from `games * horizon` choices."""
         config = self.config
         steps = self._play_batch()
+        # Credit is measured in units of a typical move's gain, so one entropy bonus suits any objective.
         spread = float(np.std([(s.after.worth() - s.before.value)[:, REWARD] for s in steps])) + 1e-8
         rate, entropy_bonus, critic_only = schedule
         totals: Counter[str] = Counter()
@@ -105,9 +110,7 @@ class Learner:
             with self._timed("gradients"):
                 totals.update(self._train_critic(steps[at]))
                 if not critic_only:
-                    totals.update(
-                        self._train_policy(steps[at], spread * config.x.get("sp", 1.3), entropy_bonus)
-                    )
+                    totals.update(self._train_policy(steps[at], spread, entropy_bonus))
             with self._timed("optimiser"):
                 self.optimiser.step(rate * min(1, (int(self.optimiser.updates) + 1) / WARM_UP_UPDATES))
         self._update_average()
@@ -126,6 +129,7 @@ class Learner:
         for step in reversed(steps):
             surprise = self.config.gae_lambda * step.after.carry * surprise
             step.credit[step.chosen] += surprise[games, REWARD, step.seat]
+            step.credit *= step.probs / step.odds
             step.target += surprise
             surprise = step.target - step.before.value
         return steps
@@ -139,10 +143,12 @@ class Learner:
         with self._timed("inference"):
             logits, _ = self._policy(choices)
         with self._timed("games"):
-            chosen, probs = draw_moves(logits.cpu().numpy(), batch.offsets, self.rng.random(len(states)))
+            at_random = self.config.random_bids * (states["public"]["landlord"] == NOBODY)
+            uniforms = self.rng.random(len(states))
+            chosen, probs, odds = draw_moves(logits.cpu().numpy(), batch.offsets, at_random, uniforms)
             # Every likely move is tried and weighted by its probability, which takes the luck of the draw
             # out of the gradient. An unlikely move counts in full on the rare occasions that it is drawn.
-            shares = np.where(probs >= self.config.x.get("alt", 0.05), probs, np.float32(0))
+            shares = np.where(odds >= LIKELY, odds, np.float32(0))
             shares[chosen] = np.where(shares[chosen], shares[chosen], 1)
             untried = shares > 0
             untried[chosen] = False
@@ -165,7 +171,7 @@ class Learner:
             target = torch.tensor(before.value).index_add_(
                 0, torch.from_numpy(owner[tried]), torch.from_numpy(gains)
             )
-        return Step(choices, batch.seat, probs, chosen, before, after, credit, target.numpy())
+        return Step(choices, batch.seat, probs, odds, chosen, before, after, credit, target.numpy())
 
     def _advance(self, env: BatchedEnv, actions: np.ndarray) -> tuple[Batch, Position]:
         with self._timed("games"):
@@ -182,7 +188,7 @@ class Learner:
 
     def _train_critic(self, step: Step) -> dict[str, Tensor]:
         miss = np.abs(step.target - step.before.value)[:, REWARD, 0]
-        kept, weight = self._sample(miss, self.config.x.get("ckeep", 0.5), 0.5)
+        kept, weight = self._sample(miss)
         values = self._values(OpenHands(*(each[kept] for each in step.before.hands)))
         loss = weight @ (values - self._tensor(step.target[kept])).square().mean((1, 2))
         loss.backward()
@@ -191,9 +197,7 @@ class Learner:
     def _train_policy(self, step: Step, spread: float, entropy_bonus: float) -> dict[str, Tensor]:
         starts, counts = step.choices.offsets[:-1], np.diff(step.choices.offsets)
         logit_grads = step.credit - step.probs * np.add.reduceat(step.credit, starts).repeat(counts)
-        kept, weight = self._sample(
-            np.add.reduceat(np.abs(logit_grads), starts), self.config.keep, self.config.x.get("floor", 0.3)
-        )
+        kept, weight = self._sample(np.add.reduceat(np.abs(logit_grads), starts))
         choices, rows = step.choices.subset(kept)
         owner = owners(choices.offsets).to(self.device)
         credit, old_probs = self._tensor(step.credit[rows] / spread), self._tensor(step.probs[rows])
@@ -207,9 +211,7 @@ class Learner:
         won = self._tensor(step.target[kept, WIN, step.seat[kept]]).clamp(-1, 1) / 2 + 0.5
         win_loss = weight @ binary_cross_entropy_with_logits(win_logit, won, reduction="none")
 
-        (
-            policy_loss - entropy_bonus * entropy + self.config.x.get("win", WIN_LOSS_WEIGHT) * win_loss
-        ).backward()
+        (policy_loss - entropy_bonus * entropy + WIN_LOSS_WEIGHT * win_loss).backward()
         return {
             "losses/policy_loss": policy_loss.detach(),
             "losses/win_loss": win_loss.detach(),
@@ -217,17 +219,17 @@ class Learner:
             "losses/approx_kl": move_weight @ (old_probs * (old_probs.log() - log_probs.detach())),
         }
 
-    def _sample(self, errors: np.ndarray, share: float, floor: float) -> tuple[np.ndarray, Tensor]:
+    def _sample(self, errors: np.ndarray) -> tuple[np.ndarray, Tensor]:
         """Most choices teach little. Keep a share, mostly of large errors, weighted to give the same mean."""
         kept, weights = priority_sample(
-            errors + floor * errors.mean() + 1e-9, round(share * len(errors)), self.rng
+            errors + PRIORITY_FLOOR * errors.mean() + 1e-9, round(self.config.keep * len(errors)), self.rng
         )
         return kept, self._tensor(weights / len(errors))
 
     @torch.no_grad()
     def _update_average(self) -> None:
-        """Average over about the latest 3% of the run, which smooths out the noise of single updates."""
-        share = min(1, self.config.horizon / (self.config.x.get("avg", 0.03) * int(self.optimiser.updates)))
+        """Average over the latest part of the run, which smooths out the noise of single updates."""
+        share = min(1, self.config.horizon / (AVERAGED_SHARE * int(self.optimiser.updates)))
         for mean, current in zip(self.average.parameters(), self.policy.parameters(), strict=True):
             mean.lerp_(current.cpu(), share)
 

@@ -34,10 +34,13 @@ def log_softmax(logits: Tensor, owner: Tensor, positions: int) -> Tensor:
 
 @jit
 def draw_moves(
-    logits: NDArray[np.float32], offsets: NDArray[np.int64], uniforms: NDArray[np.float64]
-) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
-    """The move drawn for each position, as a place in the ragged list, and every move's probability."""
-    chosen, probs = offsets[:-1].copy(), np.empty(len(logits), np.float32)
+    logits: NDArray[np.float32], offsets: NDArray[np.int64], at_random: np.ndarray, uniforms: np.ndarray
+) -> tuple[NDArray[np.int64], NDArray[np.float32], NDArray[np.float32]]:
+    """Draw a move for each position: from the softmax or, with chance `at_random`, uniformly.
+
+    Returns the places of the drawn moves in the ragged list, the softmax, and each move's real odds.
+    """
+    chosen, probs, odds = offsets[:-1].copy(), np.empty_like(logits), np.empty_like(logits)
     for index in range(len(uniforms)):
         start, end = offsets[index], offsets[index + 1]
         peak, total, passed = logits[start:end].max(), 0.0, 0.0
@@ -46,9 +49,10 @@ def draw_moves(
             total += probs[at]
         for at in range(start, end):
             probs[at] /= total
-            passed += probs[at]
+            odds[at] = probs[at] + at_random[index] * (1 / (end - start) - probs[at])
+            passed += odds[at]
             chosen[index] += passed <= uniforms[index] and at < end - 1
-    return chosen, probs
+    return chosen, probs, odds
 
 
 def priority_sample(

@@ -1,0 +1,132 @@
+import hashlib
+import json
+
+import numpy as np
+import pytest
+import safetensors
+import safetensors.torch
+import torch
+from hypothesis import given
+
+from ddz_agents import evaluate, load
+from ddz_agents.policy.features import encode, list_choices
+from ddz_agents.policy.plan import new_stack, plan
+from ddz_agents.policy.scoring import score_moves, score_moves_in_torch
+from ddz_agents.specs import PRETRAINED
+from ddz_env import Game, InputError
+from ddz_env.cards import parse_cards
+from ddz_env.view import stack_views
+from support import DATA, PRESETS, games_in_progress, random_walk
+
+RELEASED = DATA / "run-v1" / "policy.safetensors"
+
+
+def some_views(games, rules="classic"):
+    return [game.view() for seed in range(games) for game in random_walk(Game.deal(seed, rules), seed)]
+
+
+@pytest.mark.parametrize(
+    ("hand", "moves"),
+    [
+        ("", 0),
+        ("34567", 1),
+        ("3456789TJQKA2BR", 3),
+        ("33344456", 1),
+        ("3455667789", 2),
+        ("334455667", 2),
+        ("33335", 2),
+    ],
+)
+def test_fewest_moves(hand, moves):
+    assert plan(parse_cards(hand), new_stack())[0] == moves
+
+
+@pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-4), (torch.bfloat16, 0.15)])
+def test_the_fused_scores_and_their_gradients_equal_torchs(dtype, tolerance):
+    torch.manual_seed(0)
+    offsets = np.array([0, 1, 4, 9])
+    inputs = [torch.randn(rows, 24).to(dtype).requires_grad_() for rows in (12, 3, 3)]
+    upstream, results = torch.randn(9), []
+    for score in (score_moves, score_moves_in_torch):
+        logits = score(*inputs, offsets)
+        results.append([logits, *torch.autograd.grad(logits, inputs, upstream)])
+    torch.testing.assert_close(*results, atol=tolerance, rtol=0.02)
+
+
+def test_the_feature_layout_never_changes():
+    table, publics, hands = stack_views(some_views(30, "botzone"))
+    _, legal, offsets = list_choices(table, publics, hands, False)
+    features = b"".join(each.tobytes() for each in encode(table, publics, hands, legal, offsets))
+    assert hashlib.sha256(features).hexdigest()[:12] == "FEATUREHASH"
+
+
+def test_a_released_policy_still_decides_as_it_did():
+    policy, expected = load(RELEASED), json.loads((DATA / "policy-v1-moves.json").read_text())
+    assert [str(policy.act(view)) for view in some_views(2)] == expected
+
+
+@pytest.fixture(scope="module")
+def pretrained():
+    return load("pretrained")
+
+
+@given(games_in_progress())
+def test_ranking_agrees_with_acting(pretrained, game):
+    view = game.view()
+    moves, preferences = zip(*pretrained.rank(view), strict=True)
+    assert moves[0] == pretrained.act(view) and sorted(map(str, moves)) == sorted(
+        map(str, view.legal_moves())
+    )
+    assert sum(preferences) == pytest.approx(1) and list(preferences) == sorted(preferences, reverse=True)
+    assert 0 < pretrained.win_chance(view) <= 1
+
+
+def test_a_batch_decides_as_single_views_do_and_always_goes_out():
+    policy, views = load(RELEASED), some_views(15)
+    moves = policy.act_batch(views)
+    assert moves == [policy.act(view) for view in views]
+    last = [
+        (view, move)
+        for view, move in zip(views, moves, strict=True)
+        if view.hand in map(str, view.legal_moves())
+    ]
+    assert len(last) >= 15 and all(move.cards == view.hand for view, move in last)
+
+
+def test_there_is_nothing_to_decide_off_turn(pretrained):
+    with pytest.raises(InputError, match="another seat"):
+        pretrained.act(Game.deal(0, bidding=False).view(1))
+
+
+@pytest.mark.parametrize("rules", PRESETS)
+def test_the_shipped_robot_is_strong_under_every_preset(pretrained, rules):
+    assert evaluate(pretrained, deals=250, rules=rules, bidding=False)["wp"] > 0.75
+    assert PRETRAINED.stat().st_size < 10_000_000
+
+
+def rewritten(header=(), **tensors):
+    with safetensors.safe_open(RELEASED, "pt") as file:
+        values = json.loads(file.metadata()["ddz-policy"]) | dict(header)
+    return safetensors.torch.save(
+        safetensors.torch.load_file(RELEASED) | tensors, {"ddz-policy": json.dumps(values)}
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (lambda: RELEASED.read_bytes()[:-100], "truncated"),
+        (lambda: b"", "truncated"),
+        (lambda: b"\x80\x04K\x01.", "not a ddz policy"),
+        (lambda: safetensors.torch.save({"weight": torch.zeros(1)}), "not a ddz policy"),
+        (lambda: rewritten({"version": 2}), "version 2 is unknown"),
+        (lambda: rewritten({"features": "other"}), "layout 'other'"),
+        (lambda: rewritten({"width": 64}), "do not fit"),
+        (lambda: rewritten({"width": 10**9}), "width"),
+        (lambda: rewritten(**{"win.bias": torch.tensor([np.nan])}), "not finite"),
+    ],
+)
+def test_a_bad_policy_file_is_refused(tmp_path, content, cause):
+    (tmp_path / "policy.safetensors").write_bytes(content())
+    with pytest.raises(InputError, match=cause):
+        load(tmp_path)

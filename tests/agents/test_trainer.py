@@ -1,0 +1,155 @@
+"""The trainer within one process. `tests/app/test_train.py` runs it as a user does."""
+
+import errno
+import os
+import shutil
+
+import numpy as np
+import pytest
+import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from ddz_agents import evaluate, load
+from ddz_agents.learning.checkpoint import read_checkpoint
+from ddz_agents.learning.config import load_config, preset_names
+from ddz_agents.learning.folder import RunFolder
+from ddz_agents.learning.job import Job, TrainingError
+from ddz_agents.learning.ragged import draw_moves, priority_sample
+from ddz_agents.learning.trainer import Trainer
+from ddz_agents.policy.storage import load_policy
+from ddz_agents.specs import PRETRAINED
+from ddz_env import InputError
+from support import DATA
+
+
+@pytest.fixture(autouse=True)
+def one_thread():
+    torch.set_num_threads(1)
+
+
+def run(out, *, stop_after=None, before_batch=lambda trainer, batch: None, job=(), **overrides):
+    reports, batches = [], []
+    trainer = Trainer(Job(load_config("smoke", overrides), out, **dict(job)), 0, reports.append)
+    train_batch = trainer.learner.train_batch
+
+    def counted(schedule):
+        before_batch(trainer, len(batches))
+        batches.append(schedule)
+        return train_batch(schedule)
+
+    trainer.learner.train_batch = counted
+    trainer.run(lambda: len(batches) == stop_after)
+    return [report.note for report in reports if report.note]
+
+
+def weights(out):
+    return torch.nn.utils.parameters_to_vector(load_policy(RunFolder(out).policy)[0].parameters())
+
+
+def test_self_play_learns(tmp_path):
+    run(tmp_path, steps=400_000, width=64, critic_width=64, games=512, save_seconds=1000)
+    assert evaluate(str(tmp_path), deals=300, bidding=False)["wp"] > 0.55
+
+
+def test_a_resumed_run_ends_with_the_same_weights_and_one_curve(tmp_path):
+    run(tmp_path / "whole")
+    run(tmp_path / "parts", stop_after=4)
+    assert not torch.equal(weights(tmp_path / "whole"), weights(tmp_path / "parts"))
+    run(tmp_path / "parts", job={"resume": True})
+    assert torch.equal(weights(tmp_path / "whole"), weights(tmp_path / "parts"))
+    curves = [EventAccumulator(str(tmp_path / name / "tensorboard")).Reload() for name in ("whole", "parts")]
+    whole, parts = ([(at.step, at.value) for at in curve.Scalars("losses/entropy")] for curve in curves)
+    assert whole == parts and len(whole) == 10
+    with pytest.raises(InputError, match="used its budget"):
+        run(tmp_path / "parts", job={"resume": True})
+
+
+def test_the_seed_and_the_objective_matter(tmp_path):
+    choices = [{}, {"seed": 1}, {"objective": "wins"}, {"objective": "score", "rules": "botzone"}]
+    for at, overrides in enumerate(choices):
+        run(tmp_path / str(at), **overrides)
+    assert len({weights(tmp_path / str(at)).sum().item() for at in range(4)}) == 4
+
+
+def test_a_released_run_resumes(tmp_path):
+    out = shutil.copytree(DATA / "run-v1", tmp_path / "run")
+    before = read_checkpoint(out / "checkpoint.safetensors")[0].counters.choices
+    config = load_config(out / "config.toml", {"steps": before + 1})
+    Trainer(Job(config, out, resume=True), 0, lambda progress: None).run(lambda: False)
+    assert load_policy(out / "policy.safetensors")[1].choices == before + config.games * config.horizon
+
+
+def test_a_run_recovers_from_a_non_finite_weight(tmp_path):
+    notes = run(
+        tmp_path,
+        before_batch=lambda trainer, batch: batch == 3 and trainer.learner.optimiser.weights.fill_(np.nan),
+    )
+    assert sum("not finite" in note for note in notes) == 1
+    assert weights(tmp_path).isfinite().all() and load_policy(RunFolder(tmp_path).policy)[1].choices >= 20_000
+
+
+def test_a_run_that_keeps_collapsing_stops(tmp_path):
+    with pytest.raises(TrainingError, match="entropy collapsed"):
+        run(tmp_path, before_batch=lambda trainer, _: trainer.learner.policy.weight.bias.data.normal_(0, 1e5))
+    assert weights(tmp_path).abs().max() < 10
+
+
+def test_a_worse_policy_never_replaces_a_good_one(tmp_path):
+    def spoil(trainer, batch):
+        for parameter in trainer.learner.policy.parameters():
+            parameter.data.normal_(0, 0.02)
+
+    with pytest.raises(TrainingError, match="against the saved policy"):
+        run(tmp_path, before_batch=spoil, job={"init": PRETRAINED}, check_deals=60, save_seconds=0)
+    assert torch.equal(
+        weights(tmp_path), torch.nn.utils.parameters_to_vector(load_policy(PRETRAINED)[0].parameters())
+    )
+
+
+def test_fine_tuning_under_house_rules_keeps_the_strength(tmp_path):
+    rules = DATA / "rules-v1.toml"
+    run(tmp_path, job={"init": PRETRAINED}, rules=rules)
+    header = load_policy(RunFolder(tmp_path).policy)[1]
+    assert header.rules["spring"] and header.width == load_policy(PRETRAINED)[1].width and header.choices
+    assert load_config(tmp_path / "config.toml").rules.spring
+    assert evaluate(str(tmp_path), deals=150, rules=rules, bidding=False)["wp"] > 0.72
+
+
+def test_a_full_disk_leaves_the_last_checkpoint_whole(tmp_path, monkeypatch):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with pytest.raises(OSError, match="No space"):
+        run(tmp_path, before_batch=lambda _, batch: batch == 3 and monkeypatch.setattr(os, "fsync", full))
+    assert read_checkpoint(tmp_path / "checkpoint.safetensors")[0].counters.choices > 0
+    assert load(tmp_path) and not list(tmp_path.glob(".*.partial"))
+
+
+def test_every_preset_loads_and_survives_a_round_trip(tmp_path):
+    assert preset_names() == ["gpu", "quick", "smoke", "strong"]
+    for name in preset_names():
+        text = load_config(name).to_toml()
+        (tmp_path / "saved.toml").write_bytes(b"\xef\xbb\xbf" + text.replace("\n", " \r\n\r\n").encode())
+        assert load_config(tmp_path / "saved.toml") == load_config(name)
+
+
+def test_moves_are_drawn_in_proportion():
+    count, logits = 20_000, np.log(np.array([0.7, 0.1, 0.2], np.float32))
+    offsets = np.arange(count + 1) * 3
+    uniforms = np.random.default_rng(0).random(count)
+    chosen, probs, odds = draw_moves(np.tile(logits, count), offsets, np.full(count, 0.3), uniforms)
+    assert odds[:3] == pytest.approx([0.59, 0.17, 0.24])
+    assert np.bincount(chosen - offsets[:-1]) / count == pytest.approx(odds[:3], abs=0.01)
+    assert probs[:3] == pytest.approx([0.7, 0.1, 0.2])
+
+
+def test_priority_sampling_is_unbiased():
+    rng, priorities, totals = (
+        np.random.default_rng(0),
+        np.array([0.5, 1, 1, 2, 9, 20], np.float32),
+        np.zeros(6),
+    )
+    for _ in range(10_000):
+        kept, weight = priority_sample(priorities, 3, rng)
+        totals[kept] += weight
+    assert totals / 10_000 == pytest.approx(np.ones(6), abs=0.08)

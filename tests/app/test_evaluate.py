@@ -1,0 +1,122 @@
+import csv
+import json
+import os
+import pickle
+import shutil
+
+import psutil
+import pytest
+
+from ddz_agents import evaluate
+from ddz_agents.bridges.douzero import POSITIONS, codes_from_cards
+from ddz_env import Game, read_records
+from support import ROOT, ddz
+
+FAULTY = ROOT / "tests" / "faulty_agents.py"
+
+
+def without_times(result):
+    for habits in result["agents"].values():
+        del habits["ms_per_decision"]
+    return result
+
+
+def test_json_equals_the_library_and_is_not_mixed_with_an_agents_chatter():
+    done = ddz("evaluate", f"{FAULTY}:First", "--against", "random", "--deals", 20, "--seed", 5, "--json")
+    result, expected = json.loads(done.stdout), evaluate(f"{FAULTY}:First", "random", deals=20, seed=5)
+    assert {key: result[key] for key in expected} == expected and result["games"] == 120
+
+
+def test_a_league_does_not_depend_on_the_workers(tmp_path, printed):
+    results = []
+    for workers in (1, 3):
+        flags = "--no-bidding", "--deals", 260, "--workers", workers, "--records", tmp_path / str(workers)
+        results.append(without_times(json.loads(printed("evaluate", "random", "random", *flags, "--json"))))
+    assert results[0] == results[1] and (tmp_path / "1").read_bytes() == (tmp_path / "3").read_bytes()
+    assert [(row["agent"], row["rating"] < -200) for row in results[0]["ratings"]][0] == ("heuristic", False)
+    assert [sorted(pair) for pair in results[0]["within_noise"]] == [["random", "random (2)"]]
+    assert sum(1 for _ in read_records(tmp_path / "1")) == 3 * 2 * 260
+
+
+def test_tables_files_and_snapshots(tmp_path, smoke_run, printed, refused, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(smoke_run / "policy.safetensors", "=[b]$x$")
+    command = "evaluate", smoke_run, "=[b]$x$", "--snapshots", "--deals", 10, "--why", "--out", "league"
+    text = printed(*command, "--workers", 1)
+    for expected in ("=[b]$x$", "Bradley-Terry", "no more than noise", "became landlord", "ms a decision"):
+        assert expected in text
+    with (tmp_path / "league" / "ratings.csv").open(newline="") as file:
+        assert "'=[b]$x$" in [row["agent"] for row in csv.DictReader(file)]
+    assert (tmp_path / "league" / "strength.png").read_bytes().startswith(b"\x89PNG")
+    assert len(json.loads((tmp_path / "league" / "results.json").read_text())["snapshots"]) >= 2
+    assert "--overwrite" in refused(*command)
+
+
+def test_faulty_agents_are_named_and_the_rest_are_kept(tmp_path):
+    causes = {
+        "Raises": "raised KeyError: 'oops'",
+        "RaisesInBatch": "raised KeyError: 'oops'",
+        "Illegal": "made the illegal move 'pass' (the leader may not pass)",
+        "Silent": "made the illegal move None",
+    }
+    done = ddz(
+        "evaluate", "random", *(f"{FAULTY}:{name}" for name in causes), "--no-bidding", "--deals", 8, "--json"
+    )
+    result = json.loads(done.stdout)
+    assert done.returncode == 1 and "Traceback" not in done.stderr
+    assert [(match["agent"], match["against"]) for match in result["matches"]] == [("random", "heuristic")]
+    for failure, (name, cause) in zip(result["failures"], causes.items(), strict=True):
+        assert failure["agent"].endswith(name) and failure["cause"].startswith(cause)
+        assert failure["deal"] == "deal 3, Game.deal(3, 'classic', bidding=False)"
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("Hangs", "gave no answer within 2 s"), ("Dies", "ended its process")]
+)
+def test_an_agent_that_hangs_or_dies_leaves_no_process(tmp_path, refused, monkeypatch, name, cause):
+    monkeypatch.setenv("CHILD_PID_FILE", str(tmp_path / "pid"))
+    line = refused(
+        "evaluate", f"{FAULTY}:{name}", "--no-bidding", "--deals", 8, "--timeout", 2, "--workers", 1
+    )
+    assert f"{name} {cause} in deal 3" in line
+    child = int((tmp_path / "pid").read_text())
+    assert not psutil.pid_exists(child) or psutil.Process(child).status() == psutil.STATUS_ZOMBIE
+
+
+def test_deals_from_a_douzero_file(tmp_path, printed, refused):
+    games, path = [Game.deal(seed, bidding=False) for seed in range(12)], tmp_path / "eval_data.pkl"
+    keys = (*POSITIONS, "three_landlord_cards")
+    deals = [
+        dict(zip(keys, map(codes_from_cards, (*game.hands, game.bottom)), strict=True)) for game in games
+    ]
+    command = "evaluate", "random", "--deal-file", path, "--no-bidding", "--workers", 1
+    path.write_bytes(pickle.dumps(deals))
+    assert (
+        json.loads(printed(*command, "--json"))["adp"] == evaluate("random", deals=12, bidding=False)["adp"]
+    )
+    assert "holds 12 deals" in refused(*command, "--deals", 13)
+    for content, cause in (
+        (pickle.dumps([os.getcwd]), "only lists, dicts and numbers"),
+        (pickle.dumps(deals)[:-9], "not a plain pickle"),
+        (pickle.dumps([deals[0], deals[1] | {"landlord": [99]}]), "deal 1: DouZero's cards"),
+    ):
+        path.write_bytes(content)
+        assert cause in refused(*command)
+
+
+@pytest.mark.parametrize(
+    ("args", "cause"),
+    [
+        (["random", "--deals", 0], "deals must be"),
+        (["random", "--seed", -1], "seed must be"),
+        (["random", "--rules", "poker"], "unknown rules 'poker'"),
+        (["nobody"], "unknown agent 'nobody'"),
+        (["no.such.module:make"], "No module named"),
+        (["os:getcwd"], "has no act"),
+        ([ROOT / "docs"], "not a run folder"),
+        (["botzone:no-such-program"], "names no program"),
+        (["random", "heuristic", "--against", "random"], "--against goes with"),
+    ],
+)
+def test_bad_input_gets_one_line(refused, args, cause):
+    assert cause in refused("evaluate", *args, "--workers", 1)

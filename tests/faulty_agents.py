@@ -1,0 +1,65 @@
+"""Agents that misbehave, for `file.py:factory` specs."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from ddz_env import Game
+
+TRIGGER = Game.deal(3, bidding=False).view().hand  # the landlord's cards in deal 3
+
+
+class First:
+    def act(self, view):
+        print("chatter that must not reach the JSON")
+        return self.misbehave() if view.hand == TRIGGER else str(view.legal_moves()[-1])
+
+    def misbehave(self):
+        return TRIGGER[0]
+
+
+class Raises(First):
+    def misbehave(self):
+        raise KeyError("oops")
+
+
+class RaisesInBatch(Raises):
+    def act_batch(self, views):
+        return [self.act(view) for view in views]
+
+
+class Illegal(First):
+    def misbehave(self):
+        return "pass"
+
+
+class Silent(First):
+    def misbehave(self):
+        return None
+
+
+class Hangs(First):
+    def misbehave(self):
+        self.leave_a_child()
+        time.sleep(600)
+
+    def leave_a_child(self):
+        child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
+        Path(os.environ["CHILD_PID_FILE"]).write_text(str(child.pid))
+
+
+class Dies(Hangs):
+    def misbehave(self):
+        self.leave_a_child()
+        os._exit(1)
+
+
+class NeverBids:
+    def act(self, view):
+        return view.legal_moves()[0]
+
+
+class CannotBid(NeverBids):
+    can_bid = False
