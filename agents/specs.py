@@ -84,7 +84,8 @@ def _load(spec: str) -> Agent:
         return _load_policy(policy_file(spec))
     if not _FACTORY.fullmatch(spec):
         raise InputError(
-            f"unknown agent {spec!r}: choose {', '.join(_BUILT_IN)}, a run folder, a policy file or module:factory"
+            f"unknown agent {spec!r}: choose {', '.join(_BUILT_IN)}, "
+            "a run folder, a policy file or module:factory"
         )
     agent = _call_factory(spec)
     if not hasattr(agent, "act") and not hasattr(agent, "new_seat"):

@@ -11,6 +11,8 @@ class InputError(ValueError):
 class IllegalMoveError(InputError):
     """A move breaks the rule that the message names. The game is as it was."""
 
+    _rule = "not_a_move"  # a key for the same reason, which the web table translates
+
 
 def whole_number(name: str, value: Any, low: int, high: int, error: type[InputError] = InputError) -> int:
     """Return `value` as an int from `low` to `high`. Floats and booleans are refused."""

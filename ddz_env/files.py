@@ -34,7 +34,15 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
         partial.unlink(missing_ok=True)
 
 
-def read_toml(path: Path) -> dict[str, Any]:
+def read_settings(path: Path, version: int) -> dict[str, Any]:
+    """A TOML file without its `version` key, which may be left out."""
+    values = _read_toml(path)
+    if (found := values.pop("version", version)) != version:
+        raise InputError(f"{path}: version {found!r} is unknown; a newer ddz may read it")
+    return values
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
     try:
         if path.stat().st_size > MAX_SETTINGS_BYTES:
             raise InputError(f"{path}: a settings file may hold 1 MB at most")

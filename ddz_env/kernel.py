@@ -92,8 +92,8 @@ def next_random(state: np.void) -> np.uint64:
 
 
 @jit
-def random_below(state: np.void, limit: int) -> np.int64:
-    return (np.int64(next_random(state) >> np.uint64(32)) * limit) >> 32
+def random_below(state: np.void, limit: int) -> int:
+    return int(np.int64(next_random(state) >> np.uint64(32)) * limit) >> 32
 
 
 @jit

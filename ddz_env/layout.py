@@ -1,6 +1,6 @@
 """Named fields of a flat vector, from which offsets, sizes and documentation all derive."""
 
-from collections import namedtuple
+import collections
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -23,7 +23,8 @@ class Layout:
     def __init__(self, **fields: Field) -> None:
         self.fields = fields
         *offsets, self.size = accumulate((field.size for field in fields.values()), initial=0)
-        self.at: Any = namedtuple("Offsets", fields)(*offsets)  # type: ignore[misc]
+        offsets_type: Any = collections.namedtuple("Offsets", fields)  # type: ignore[misc]
+        self.at = offsets_type(*offsets)
 
     def __getitem__(self, name: str) -> slice:
         start = getattr(self.at, name)

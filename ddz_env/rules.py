@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 from pydantic import BaseModel, ConfigDict
 
 from .errors import InputError
-from .files import read_toml, validate
+from .files import read_settings, validate
 
 RULES_FILE_VERSION = 1
 
@@ -62,7 +62,7 @@ def load_rules(spec: RulesSpec) -> Rules:
     if isinstance(spec, str) and spec.strip().lower() in PRESETS:
         return PRESETS[spec.strip().lower()]
     if isinstance(spec, str | os.PathLike) and Path(spec).is_file():
-        return _from_options(read_toml(Path(spec)), spec)
+        return _from_options(read_settings(Path(spec), RULES_FILE_VERSION), spec)
     raise InputError(f"unknown rules {str(spec)!r}: choose {', '.join(PRESETS)} or a TOML file")
 
 
@@ -73,9 +73,6 @@ def stored_rules(rules: Rules) -> str | dict[str, Any]:
 
 def _from_options(options: Mapping[str, Any], source: object) -> Rules:
     options = dict(options)
-    version = options.pop("version", RULES_FILE_VERSION)
-    if version != RULES_FILE_VERSION:
-        raise InputError(f"{source}: rules version {version!r} is unknown; a newer ddz may read it")
     base = str(options.pop("base", "classic")).strip().lower()
     if base not in PRESETS:
         raise InputError(f"{source}: unknown base {base!r}: choose {', '.join(PRESETS)}")

@@ -24,7 +24,7 @@ from .view import View
 Opponent: TypeAlias = Callable[[View], Move | str]
 
 
-class SingleAgentEnv(gymnasium.Env[NDArray[np.int8], int]):
+class SingleAgentEnv(gymnasium.Env[NDArray[np.int8], Any]):
     """One seat of a game. `action_masks()` gives its legal moves.
 
     Args:
@@ -137,7 +137,7 @@ class _LegalActions(spaces.Discrete):
 
 
 class SingleAgentVectorEnv(SyncVectorEnv):
-    """`num_envs` of `SingleAgentEnv`. A game that ends restarts in the same step, so a mask is never empty."""
+    """Many `SingleAgentEnv`. A game that ends restarts in the same step, so no mask is empty."""
 
     envs: list[Any]
 

@@ -1,4 +1,4 @@
-"""Random games played in step with engines that we did not write. `python tests/lockstep.py N` plays N of each."""
+"""Random games in step with engines that we did not write. `python tests/lockstep.py N` plays N."""
 
 import sys
 from collections import Counter

@@ -3,9 +3,11 @@
 import json
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 from hypothesis import strategies
 
@@ -20,6 +22,18 @@ HANDS = ["3334455667789TJQKA2R", "344566789TJQKA22B", "578899TTJJQQKKAA2"]
 
 def ddz(*args, **options):
     return subprocess.run([*DDZ, *map(str, args)], capture_output=True, text=True, timeout=300, **options)
+
+
+def has_ended(pid):
+    """Allow a moment for a signal to land. An orphan may stay a zombie where nothing collects it."""
+    for _ in range(100):
+        try:
+            if psutil.Process(pid).status() == psutil.STATUS_ZOMBIE:
+                return True
+        except psutil.NoSuchProcess:
+            return True
+        time.sleep(0.05)
+    return False
 
 
 def rows(path):

@@ -6,33 +6,18 @@ import shlex
 import shutil
 import subprocess
 from collections import defaultdict
-from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
 from ddz_env import InputError, Move, Rules, View, move_table
-from ddz_env.cards import RANKS, TWO, format_cards, parse_cards, without
+from ddz_env.cards import format_cards, parse_cards, without
+from ddz_env.deck import CARD_NAMES, cards_of, take_cards
 
 from ..processes import kill_tree
 from .peers import require_rules
 
 KEEP_RUNNING = ">>>BOTZONE_REQUEST_KEEP_RUNNING<<<"
 MAX_LINE_BYTES = 1 << 20
-CARD_NAMES = [name for name in RANKS[: TWO + 1] for _ in range(4)] + list(RANKS[TWO + 1 :])  # by Botzone's id
-
-
-def cards_of(ids: Iterable[int]) -> str:
-    return "".join(CARD_NAMES[card] for card in sorted(ids))
-
-
-def take_cards(cards: str, *piles: list[int]) -> list[int]:
-    """Remove an id for each card, from the first pile that has one."""
-    taken = []
-    for name in cards:
-        pile, card = next((pile, card) for pile in piles for card in pile if CARD_NAMES[card] == name)
-        pile.remove(card)
-        taken.append(card)
-    return taken
 
 
 class BotzoneProgram:

@@ -6,10 +6,11 @@ from typing import Annotated, Any, BinaryIO, TextIO
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from ddz_env import InputError, View, load_rules, move_table
+from ddz_env.deck import CARD_NAMES, cards_of, take_cards
 from ddz_env.files import describe
 
 from ..protocol import Agent, check_rules
-from .botzone import CARD_NAMES, KEEP_RUNNING, MAX_LINE_BYTES, cards_of, take_cards
+from .botzone import KEEP_RUNNING, MAX_LINE_BYTES
 
 Ids = Annotated[list[Annotated[int, Field(ge=0, lt=len(CARD_NAMES))]], Field(max_length=20)]
 Bid = Annotated[int, Field(ge=0, le=3)]
@@ -58,7 +59,8 @@ def serve(agent: Agent, lines: BinaryIO, out: TextIO, keep_running: bool) -> Non
 def _respond(agent: Agent, game: _Game) -> int | list[int]:
     if len(game.responses) != len(game.requests) - 1:
         raise InputError("there must be one response for each request but the last")
-    first, hand = game.requests[0], []
+    first = game.requests[0]
+    hand: list[int] = []
     if first.bid is not None and len(game.requests) == 1:
         view = View.for_bidding(cards_of(first.own or []), bids=first.bid, rules="botzone")
     else:

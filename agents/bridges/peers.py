@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.random import mtrand
 
 from ddz_env import InputError, Rules, View
 from ddz_env.cards import BOTTOM_SIZE, format_cards, parse_cards, without
@@ -41,7 +42,7 @@ def unplayed_bottom(view: View) -> str:
 
 
 def whole_bottom(bottom_left: str, landlord_played: str) -> str:
-    """Peers show only the bottom cards not yet played. Played cards make up the three, which tells no more."""
+    """Peers show only the bottom cards not yet played. Played ones make up the three."""
     spent = sorted(landlord_played, key=lambda card: card not in bottom_left)
     return bottom_left + "".join(spent[: BOTTOM_SIZE - len(bottom_left)])
 
@@ -52,13 +53,13 @@ def seeded_by(view: View) -> Iterator[None]:
     with _GLOBAL_GENERATORS:
         seed, numpy_before, python_before = (
             position_seed(view),
-            np.random.get_bit_generator(),
+            mtrand.get_bit_generator(),
             random.getstate(),
         )
-        np.random.set_bit_generator(np.random.SFC64(seed))
+        mtrand.set_bit_generator(np.random.SFC64(seed))
         random.seed(seed)
         try:
             yield
         finally:
-            np.random.set_bit_generator(numpy_before)
+            mtrand.set_bit_generator(numpy_before)
             random.setstate(python_before)

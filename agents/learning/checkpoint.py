@@ -12,7 +12,6 @@ from torch import Tensor
 from ddz_env import InputError
 from ddz_env.kernel import STATE
 
-from ..policy.features import FEATURE_LAYOUT
 from ..policy.storage import Header, read_tensors, write_tensors
 from .ppo import Learner
 
@@ -30,7 +29,6 @@ class Counters(BaseModel):
 class CheckpointHeader(Header):
     KIND = "checkpoint"
 
-    features: str = FEATURE_LAYOUT
     counters: Counters
     game_layout: str
     generators: list[dict[str, Any]]
@@ -72,10 +70,7 @@ def save_checkpoint(path: Path, learner: Learner, counters: Counters) -> None:
 
 
 def read_checkpoint(path: Path) -> tuple[CheckpointHeader, dict[str, Tensor]]:
-    header, tensors = read_tensors(path, CheckpointHeader)
-    if header.features != FEATURE_LAYOUT:
-        raise InputError(f"{path}: feature layout {header.features!r} is unknown; a newer ddz may read it")
-    return header, tensors
+    return read_tensors(path, CheckpointHeader)
 
 
 def restore(learner: Learner, header: CheckpointHeader, tensors: dict[str, Tensor], rank: int) -> None:

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from ddz_env import InputError, Rules, load_rules
-from ddz_env.files import read_toml, validate
+from ddz_env.files import read_settings, validate
 from ddz_env.rules import stored_rules
 
 CONFIG_VERSION = 1
@@ -105,10 +105,7 @@ def load_config(name_or_file: str | Path, overrides: Mapping[str, Any] | None = 
         raise InputError(
             f"unknown config {str(name_or_file)!r}: choose {', '.join(preset_names())} or a TOML file"
         )
-    values = read_toml(path)
-    version = values.pop("version", CONFIG_VERSION)
-    if version != CONFIG_VERSION:
-        raise InputError(f"{path}: config version {version!r} is unknown; a newer ddz may read it")
+    values = read_settings(path, CONFIG_VERSION)
     if isinstance(values.get("rules"), str) and (path.parent / values["rules"]).is_file():
         values["rules"] = path.parent / values["rules"]
     config = validate(TrainConfig, values, path)

@@ -120,10 +120,11 @@ class Critic(nn.Module):
         nn.init.zeros_(self.values.weight)
 
     def forward(self, features: Tensor, places: Tensor) -> Tensor:
-        """`[n, 2, 3]`: the expected REWARD and WIN (+1 or -1) of each seat. Extra rows of features are padding.
+        """`[n, 2, 3]`: the expected REWARD and WIN (+1 or -1) of each seat.
 
         During the bidding the sides are unknown, so each seat has its own output. Afterwards one
-        output serves: the farmers' value is the negative of the landlord's.
+        output serves: the farmers' value is the negative of the landlord's. Rows of `features` beyond
+        those of `places` are padding.
         """
         outputs = self.values(self.trunk(features))[: len(places)].float().view(-1, 2, 1 + SEATS)
         landlord = outputs[..., :1]

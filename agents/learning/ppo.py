@@ -125,7 +125,7 @@ class Learner:
         for _ in range(self.config.horizon):
             steps.append(self._play_step(position))
             position = steps[-1].after
-        games, surprise = np.arange(self.config.games), np.float32(0)
+        games, surprise = np.arange(self.config.games), np.zeros_like(position.value)
         for step in reversed(steps):
             surprise = self.config.gae_lambda * step.after.carry * surprise
             step.credit[step.chosen] += surprise[games, REWARD, step.seat]

@@ -45,7 +45,7 @@ class Trainer:
         self.job, self.folder = job, RunFolder(job.out)
         self.rank, self.ranks = (dist.get_rank(), dist.get_world_size()) if dist.is_initialized() else (0, 1)
         self._report = report if self.rank == 0 else lambda progress: None
-        start = self._on_first_rank(lambda: load_policy(job.init)[0]) if job.init else None
+        start = self._on_first_rank(lambda: job.init and load_policy(job.init)[0])
         self.config = job.config.model_copy(update=start.sizes if start else {})
         device = choose_device(self.config, local_rank)
         self.learner = Learner(self.config, self.rank, device, choose_dtype(self.config, device))

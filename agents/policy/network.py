@@ -1,5 +1,7 @@
 """The policy network: a trunk that runs once for a position, and a small head for each move."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor, nn
@@ -26,7 +28,7 @@ class Trunk(nn.Module):
 class PolicyNetwork(nn.Module):
     def __init__(self, width: int, depth: int, move_width: int) -> None:
         super().__init__()
-        self.sizes = {"width": width, "depth": depth, "move_width": move_width}
+        self.sizes: dict[str, Any] = {"width": width, "depth": depth, "move_width": move_width}
         self.trunk = Trunk(STATE_SIZE, width, depth)
         self.shift = nn.Linear(width, move_width)
         self.weight = nn.Linear(width, move_width)

@@ -43,7 +43,8 @@ class _FusedScores(torch.autograd.Function):
 
     @staticmethod
     def backward(context: Any, *output_grads: Tensor) -> tuple[Tensor | None, ...]:
-        grads = _backward(*context.arrays, output_grads[0].contiguous().numpy())
+        moves, shift, weight, offsets = context.arrays
+        grads = _backward(moves, shift, weight, offsets, output_grads[0].contiguous().numpy())
         return *(torch.from_numpy(grad).view(context.dtype) for grad in grads), None
 
 

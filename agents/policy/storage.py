@@ -1,6 +1,6 @@
 """Policy files: safetensors weights under a versioned header."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
@@ -25,12 +25,12 @@ class Header(BaseModel):
 
     KIND: ClassVar[str]
     VERSION: ClassVar[int] = 1
+    FEATURES: ClassVar[str] = FEATURE_LAYOUT
 
 
 class PolicyHeader(Header):
     KIND = "policy"
 
-    features: str = FEATURE_LAYOUT
     rules: str | dict[str, Any]
     """What it was trained under."""
     width: int = Field(ge=1, le=MAX_WIDTH)
@@ -41,11 +41,14 @@ class PolicyHeader(Header):
 
 
 AnyHeader = TypeVar("AnyHeader", bound=Header)
+Network = TypeVar("Network", bound=torch.nn.Module)
 _JSON_OBJECT = TypeAdapter(dict[str, Any])
 
 
 def write_tensors(path: Path, header: Header, tensors: Mapping[str, Tensor]) -> None:
-    text = _JSON_OBJECT.dump_json({"version": header.VERSION, **header.model_dump()}).decode()
+    text = _JSON_OBJECT.dump_json(
+        {"version": header.VERSION, "features": header.FEATURES, **header.model_dump()}
+    ).decode()
     on_cpu = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
     with atomic_write(path) as file:
         file.write(safetensors.torch.save(on_cpu, {f"ddz-{header.KIND}": text}))
@@ -60,11 +63,9 @@ def read_tensors(path: Path, kind: type[AnyHeader]) -> tuple[AnyHeader, dict[str
             if text is None:
                 raise InputError(f"{path}: a safetensors file, but not a ddz {kind.KIND}")
             values = _JSON_OBJECT.validate_json(text)
-            if values.get("version") != kind.VERSION:
-                version = values.get("version")
-                raise InputError(
-                    f"{path}: {kind.KIND} version {version!r} is unknown; a newer ddz may read it"
-                )
+            for key, known in (("version", kind.VERSION), ("features", kind.FEATURES)):
+                if values.get(key) != known:
+                    raise InputError(f"{path}: {key} {values.get(key)!r} is unknown; a newer ddz may read it")
             # Cloned, so that no mapping keeps the file open while a run replaces it.
             tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
     except (safetensors.SafetensorError, ValidationError) as error:
@@ -79,15 +80,18 @@ def save_policy(path: Path, network: PolicyNetwork, header: PolicyHeader) -> Non
 
 def load_policy(path: Path) -> tuple[PolicyNetwork, PolicyHeader]:
     header, weights = read_tensors(path, PolicyHeader)
-    if header.features != FEATURE_LAYOUT:
-        raise InputError(f"{path}: feature layout {header.features!r} is unknown; a newer ddz may read it")
+    return assign_weights(
+        lambda: PolicyNetwork(header.width, header.depth, header.move_width), weights, path
+    ), header
+
+
+def assign_weights(build: Callable[[], Network], weights: Mapping[str, Tensor], path: Path) -> Network:
     with torch.device("meta"):  # drawing initial weights would disturb the caller's random state
-        network = PolicyNetwork(header.width, header.depth, header.move_width)
-    weights = {name: tensor.float() for name, tensor in weights.items()}
+        network = build()
     try:
-        network.load_state_dict(weights, assign=True)
+        network.load_state_dict({name: tensor.float() for name, tensor in weights.items()}, assign=True)
     except RuntimeError:
         raise InputError(f"{path}: the weights do not fit the network that the header describes") from None
-    if not all(tensor.isfinite().all() for tensor in weights.values()):
+    if not all(tensor.isfinite().all() for tensor in network.parameters()):
         raise InputError(f"{path}: some weights are not finite numbers")
-    return network, header
+    return network

@@ -28,7 +28,7 @@ class Advise:
     moves: list[str] | None = None
     """Every move so far, from the landlord's first, passes included: 33 55 pass."""
     played: list[str] | None = None
-    """The cards played, the move to beat included: one heap, or one each for landlord, farmer_down, farmer_up."""
+    """The cards played, the move to beat included: one heap, or three in the order of --left."""
     left: tuple[int, int, int] | None = None
     """Cards left for landlord, farmer_down and farmer_up."""
     to_beat: str | None = None
@@ -40,7 +40,7 @@ class Advise:
     bottom: str = ""
     """The three bottom cards, if you know them."""
     bids: tuple[int, ...] = ()
-    """For a bidder, the earlier bids in order; otherwise those of landlord, farmer_down, farmer_up. 0 is a pass."""
+    """For a bidder, the earlier bids in order; otherwise all three, from the landlord on. 0 is a pass."""
     rules: str = "classic"
     """classic, rlcard, botzone or a rules file."""
     agent: str = "pretrained"
@@ -97,7 +97,7 @@ def _view(options: Advise) -> View:
         moves = options.moves or []
         if ROLES[len(moves) % 3] != role:
             raise InputError(
-                f"after {len(moves)} moves, passes included, it is {ROLES[len(moves) % 3]}'s turn, not {role}'s"
+                f"after {len(moves)} moves, passes included, it is {ROLES[len(moves) % 3]}'s turn"
             )
         return View.from_history(options.hand, moves, **known)
     if options.moves is not None or options.played is None or options.left is None:

@@ -28,7 +28,7 @@ class Run:
     """Train a robot by self-play. The run folder is then an agent spec. Ctrl-C saves and stops."""
 
     config: str | None = None
-    """A preset (quick, strong, gpu, smoke) or a TOML file; quick if not given. The flags below override it."""
+    """A preset (quick, strong, gpu, smoke) or a TOML file; quick if not given. Flags override it."""
     out: Path | None = None
     """The run folder; runs/DATE-TIME if not given."""
     resume: Flag = False
@@ -105,7 +105,8 @@ class _Dashboard(Bar):
             rate, half_width = progress.win_rate
             self.console.print(
                 f"{progress.done:4.0%}  {left}  {progress.choices / 1e6:6.1f}M choices"
-                f"  {progress.choices_per_second / 1e3:3.0f}k/s  WP vs heuristic {rate:.3f} ± {half_width:.3f}"
+                f"  {progress.choices_per_second / 1e3:3.0f}k/s"
+                f"  WP vs heuristic {rate:.3f} ± {half_width:.3f}"
             )
         if progress.note:
             self.console.print(progress.note)

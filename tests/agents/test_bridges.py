@@ -9,11 +9,12 @@ import pytest
 import torch
 
 from ddz_agents import AgentError, AsDouZeroAgent, AsRLCardAgent, evaluate, load
-from ddz_agents.bridges.botzone import KEEP_RUNNING, _transcript, cards_of
+from ddz_agents.bridges.botzone import KEEP_RUNNING, _transcript
 from ddz_agents.bridges.botzone_bot import serve
 from ddz_agents.bridges.douzero import POSITIONS, codes_from_cards, infoset
 from ddz_agents.bridges.rlcard import raw_state
 from ddz_env import Game, InputError
+from ddz_env.deck import cards_of
 from ddz_env.kernel import unplayed_bottom
 from support import DDZ, random_walk
 
@@ -166,10 +167,10 @@ def test_the_bot_on_a_transcript_written_from_the_protocol():
         (0, None, 3),
         "345",
     )
-    spy.move = "22"
-    later = {"requests": [opening, {"history": [[], [38, 39]]}], "responses": [[8]]}
-    assert answer(spy, later) == ['{"response": [48, 49]}']
-    assert [str(move) for _, move in spy.view.history] == ["4", "5", "pass", "QQ"]
+    spy.move = "2"
+    later = {"requests": [opening, {"history": [[], [38]]}], "responses": [[8]]}
+    assert answer(spy, later) == ['{"response": [48]}']
+    assert [str(move) for _, move in spy.view.history] == ["4", "5", "pass", "Q"]
 
 
 @pytest.mark.parametrize(
@@ -219,7 +220,8 @@ requests, turns = message["requests"], message.get("data", 0)
 assert turns == len(message["responses"])
 hand = requests[0]["own"] + requests[0]["publiccard"] * (requests[0]["pos"] == requests[0]["landlord"])
 hand = [card for card in hand if not any(card in response for response in message["responses"])]
-print(sys.argv[1] if sys.argv[1:] else json.dumps({"response": [] if any(requests[-1]["history"]) else hand[-1:], "data": turns + 1}))
+response = [] if any(requests[-1]["history"]) else hand[-1:]
+print(sys.argv[1] if sys.argv[1:] else json.dumps({"response": response, "data": turns + 1}))
 """
 
 

@@ -57,7 +57,7 @@ def test_the_feature_layout_never_changes():
     table, publics, hands = stack_views(some_views(30, "botzone"))
     _, legal, offsets = list_choices(table, publics, hands, False)
     features = b"".join(each.tobytes() for each in encode(table, publics, hands, legal, offsets))
-    assert hashlib.sha256(features).hexdigest()[:12] == "FEATUREHASH"
+    assert hashlib.sha256(features).hexdigest()[:12] == "b941d22679ef"
 
 
 def test_a_released_policy_still_decides_as_it_did():
@@ -120,7 +120,7 @@ def rewritten(header=(), **tensors):
         (lambda: b"\x80\x04K\x01.", "not a ddz policy"),
         (lambda: safetensors.torch.save({"weight": torch.zeros(1)}), "not a ddz policy"),
         (lambda: rewritten({"version": 2}), "version 2 is unknown"),
-        (lambda: rewritten({"features": "other"}), "layout 'other'"),
+        (lambda: rewritten({"features": "other"}), "features 'other'"),
         (lambda: rewritten({"width": 64}), "do not fit"),
         (lambda: rewritten({"width": 10**9}), "width"),
         (lambda: rewritten(**{"win.bias": torch.tensor([np.nan])}), "not finite"),

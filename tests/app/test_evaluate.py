@@ -4,13 +4,12 @@ import os
 import pickle
 import shutil
 
-import psutil
 import pytest
 
 from ddz_agents import evaluate
 from ddz_agents.bridges.douzero import POSITIONS, codes_from_cards
 from ddz_env import Game, read_records
-from support import ROOT, ddz
+from support import ROOT, ddz, has_ended
 
 FAULTY = ROOT / "tests" / "faulty_agents.py"
 
@@ -33,7 +32,7 @@ def test_a_league_does_not_depend_on_the_workers(tmp_path, printed):
         flags = "--no-bidding", "--deals", 260, "--workers", workers, "--records", tmp_path / str(workers)
         results.append(without_times(json.loads(printed("evaluate", "random", "random", *flags, "--json"))))
     assert results[0] == results[1] and (tmp_path / "1").read_bytes() == (tmp_path / "3").read_bytes()
-    assert [(row["agent"], row["rating"] < -200) for row in results[0]["ratings"]][0] == ("heuristic", False)
+    assert [row["high"] < -200 for row in results[0]["ratings"]] == [False, True, True]
     assert [sorted(pair) for pair in results[0]["within_noise"]] == [["random", "random (2)"]]
     assert sum(1 for _ in read_records(tmp_path / "1")) == 3 * 2 * 260
 
@@ -79,8 +78,7 @@ def test_an_agent_that_hangs_or_dies_leaves_no_process(tmp_path, refused, monkey
         "evaluate", f"{FAULTY}:{name}", "--no-bidding", "--deals", 8, "--timeout", 2, "--workers", 1
     )
     assert f"{name} {cause} in deal 3" in line
-    child = int((tmp_path / "pid").read_text())
-    assert not psutil.pid_exists(child) or psutil.Process(child).status() == psutil.STATUS_ZOMBIE
+    assert has_ended(int((tmp_path / "pid").read_text()))
 
 
 def test_deals_from_a_douzero_file(tmp_path, printed, refused):

@@ -10,7 +10,7 @@ import torch
 
 from ddz_agents import load
 from ddz_agents.learning.checkpoint import read_checkpoint
-from support import DDZ, ROOT, ddz
+from support import DDZ, ROOT, ddz, has_ended
 
 TORCHRUN_SCRIPT = """
 import sys, torch
@@ -45,7 +45,7 @@ def test_torchrun_ranks_end_with_equal_weights_and_the_same_as_our_own_ranks(tmp
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
-def test_a_run_survives_ctrl_c_and_kill_9(tmp_path, refused):
+def test_a_run_survives_ctrl_c_and_kill_9(tmp_path):
     out, choices = tmp_path / "run", [0]
     for number, flags in (
         (signal.SIGINT, ["--config", "smoke", "--minutes", "5"]),
@@ -59,7 +59,7 @@ def test_a_run_survives_ctrl_c_and_kill_9(tmp_path, refused):
             process.send_signal(number)
             _, errors = process.communicate(timeout=60)
         assert process.returncode == (130 if number == signal.SIGINT else -9) and "Traceback" not in errors
-        assert all(child.status() == psutil.STATUS_ZOMBIE for child in psutil.wait_procs(children, 3)[1])
+        assert all(has_ended(child.pid) for child in children)
         choices.append(read_checkpoint(out / "checkpoint.safetensors")[0].counters.choices)
         assert load(out) and choices[-1] > choices[-2]
 

@@ -1,0 +1,1 @@
+"""A learned player for the penalty shoot-out, and its exact measure."""

@@ -1,0 +1,57 @@
+"""Self-play for the shoot-out.
+
+Plain policy gradients circle a mixed equilibrium for ever. Here each player also pays for straying
+from an anchor, a slow average of itself, which turns the circle into an inward spiral. The anchor
+is the result.
+"""
+
+import copy
+
+import numpy as np
+import torch
+
+from penalty_env import Match, Odds
+from penalty_env.parallel import observe
+from penalty_env.rules import SIDES, other
+
+from .policy import PenaltyPolicy
+
+UPDATES = 2500
+MATCHES = 48  # played in step, to supply the situations
+KICKS = 128  # taken in each situation; only their results are seen, never the odds
+RATE, PULL, ANCHOR_RATE = 3e-3, 0.3, 0.02
+
+
+def train_penalty_policy(odds: Odds, seed: int) -> PenaltyPolicy:
+    torch.manual_seed(seed)
+    rng, policy = np.random.default_rng(seed), PenaltyPolicy(odds)
+    anchor = copy.deepcopy(policy).requires_grad_(False)
+    optimiser = torch.optim.AdamW(policy.parameters(), betas=(0.5, 0.999), weight_decay=0.05)
+    goal_chances = torch.from_numpy(odds.goal_chances())
+
+    def new_match() -> Match:
+        return Match(int(rng.integers(1 << 63)), first=SIDES[rng.integers(2)], odds=odds)
+
+    matches = [new_match() for _ in range(MATCHES)]
+    for update in range(UPDATES):
+        pairs = [[observe(match, match.kicking), observe(match, other(match.kicking))] for match in matches]
+        seen = torch.from_numpy(np.array(pairs))
+        log_probs = policy(seen)  # [match, striker or keeper, direction]
+        choices = log_probs.detach().exp().flatten(0, 1).multinomial(KICKS, True).view(MATCHES, 2, KICKS)
+        goals = torch.bernoulli(goal_chances[choices[:, 0], choices[:, 1]]).float()
+        luck = goals - goals.mean()
+        gain = (torch.stack([luck, -luck], 1) * log_probs.gather(2, choices)).mean()
+        straying = (log_probs.exp() * (log_probs - anchor(seen))).sum(2).mean()
+
+        remaining = 1 - update / UPDATES
+        optimiser.param_groups[0]["lr"] = RATE * remaining
+        optimiser.zero_grad()
+        (PULL * straying - gain).backward()
+        optimiser.step()
+        for slow, current in zip(anchor.parameters(), policy.parameters(), strict=True):
+            slow.lerp_(current.detach(), ANCHOR_RATE * min(1, 2 * remaining))
+
+        for match, (shot, dive) in zip(matches, choices[:, :, 0].tolist(), strict=True):
+            match.kick(shot, dive)
+        matches = [new_match() if match.winner else match for match in matches]
+    return anchor

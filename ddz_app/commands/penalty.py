@@ -1,0 +1,87 @@
+"""`ddz penalty train` and `ddz penalty evaluate`."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+import tyro
+
+from ddz_agents.penalty.learning import train_penalty_policy
+from ddz_agents.penalty.measures import evaluate_penalty_policy, exploitability
+from ddz_agents.penalty.policy import FILE_NAME, PRETRAINED, load_penalty_policy, save_penalty_policy
+from ddz_env import InputError
+from ddz_env.errors import whole_number
+from ddz_env.files import read_settings, validate
+from penalty_env import Odds
+
+from ..terminal import Flag
+
+MAX_SEED = (1 << 32) - 1
+ODDS_VERSION = 1
+
+
+@dataclass
+class Train:
+    """Learn a shoot-out policy by self-play."""
+
+    out: Path
+    """The folder for the policy."""
+    odds: Path | None = None
+    """A TOML file that changes the odds of a kick."""
+    seed: int = 0
+    overwrite: Flag = False
+    """Replace the policy in --out."""
+
+    def run(self) -> None:
+        odds = validate(Odds, read_settings(self.odds, ODDS_VERSION), self.odds) if self.odds else Odds()
+        seed, path = whole_number("seed", self.seed, 0, MAX_SEED), self.out / FILE_NAME
+        if path.exists() and not self.overwrite:
+            raise InputError(f"{self.out} holds a policy: choose another --out or add --overwrite")
+        self.out.mkdir(parents=True, exist_ok=True)
+        print("Training, for under a minute.", flush=True)
+        policy = train_penalty_policy(odds, seed)
+        save_penalty_policy(path, policy)
+        print(f"Saved {path}. A best response gains {exploitability(policy):.4f} goals a kick at most.")
+
+
+@dataclass
+class Evaluate:
+    """Measure a shoot-out policy, under the odds that it was trained with."""
+
+    policy: tyro.conf.Positional[str] = "pretrained"
+    """A folder from `ddz penalty train`, or pretrained."""
+    matches: int = 5000
+    seed: int = 0
+    json: Flag = False
+
+    def run(self) -> None:
+        matches, seed = (
+            whole_number("matches", self.matches, 1, 10**8),
+            whole_number("seed", self.seed, 0, MAX_SEED),
+        )
+        policy = load_penalty_policy(PRETRAINED if self.policy == "pretrained" else Path(self.policy))
+        result = evaluate_penalty_policy(policy, matches, seed)
+        if self.json:
+            print(json.dumps(result))
+            return
+        print(
+            "Against the computer player: won {win_rate:.3f} ± {win_rate_ci:.3f} of {matches:,} matches".format(
+                **result
+            )
+        )
+        print("Exploitability: {exploitability:.4f} goals a kick, in its worst situation".format(**result))
+        for role in ("shots", "dives"):
+            print(
+                "Equilibrium {}: left {:.3f}, centre {:.3f}, right {:.3f}".format(
+                    role, *result["equilibrium"][role]
+                )
+            )
+
+
+def main(args: Sequence[str]) -> None:
+    torch.set_num_threads(1)
+    commands: Any = Train | Evaluate
+    tyro.cli(commands, args=args, prog="ddz penalty").run()

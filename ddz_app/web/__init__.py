@@ -1,0 +1,1 @@
+"""The web server: the Dou Dizhu table and the penalty shoot-out."""

@@ -1,0 +1,96 @@
+"""One WebSocket: checked messages in, and a queue out so that a slow client delays nobody."""
+
+import asyncio
+import json
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any
+
+from fastapi import WebSocket, WebSocketDisconnect
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
+
+from ddz_env.files import describe
+
+from . import limits
+
+GOODBYE = 4000  # a close code after which the page does not reconnect
+
+
+class Message(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
+
+
+class Refused(Exception):
+    """A message changed nothing. The page translates `code`; `detail` is for other clients."""
+
+    def __init__(self, code: str, detail: str = "") -> None:
+        super().__init__(detail or code.replace("_", " "))
+        self.code = code
+
+
+class Connection:
+    def __init__(self, socket: WebSocket) -> None:
+        self._socket = socket
+        self._outbox: asyncio.Queue[str | None] = asyncio.Queue()
+        self._allowance, self._counted_at = float(limits.MESSAGE_BURST), time.monotonic()
+        self._closed = False
+
+    def send(self, message: dict[str, Any]) -> None:
+        if self._outbox.qsize() > limits.MAX_UNSENT:
+            self.close("too_slow")
+        if not self._closed:
+            self._outbox.put_nowait(json.dumps(message, separators=(",", ":")))
+
+    def close(self, reason: str) -> None:
+        if not self._closed:
+            self._closed = True
+            self._outbox.put_nowait(json.dumps({"type": "goodbye", "code": reason}))
+            self._outbox.put_nowait(None)
+
+    async def serve(self, kinds: TypeAdapter[Any], handle: Callable[[Any], Awaitable[None]]) -> None:
+        """Pass each valid message to `handle` until either side closes."""
+        writer, patience = asyncio.create_task(self._write()), limits.FIRST_MESSAGE_SECONDS
+        try:
+            while not self._closed:
+                try:
+                    async with asyncio.timeout(patience):
+                        frame = await self._socket.receive()
+                except TimeoutError:
+                    self.close("idle")
+                    break
+                if frame["type"] == "websocket.disconnect":
+                    return
+                try:
+                    if not self._closed:
+                        await handle(self._parse(frame.get("text"), kinds))
+                        patience = limits.SILENT_SECONDS
+                except Refused as refusal:
+                    self.send({"type": "error", "code": refusal.code, "detail": str(refusal)})
+            await asyncio.wait([writer], timeout=5)
+        finally:
+            self._closed = True
+            writer.cancel()
+
+    def _parse(self, text: str | None, kinds: TypeAdapter[Any]) -> Any:
+        now = time.monotonic()
+        earned = (now - self._counted_at) * limits.MESSAGES_PER_SECOND
+        self._allowance, self._counted_at = min(limits.MESSAGE_BURST, self._allowance + earned) - 1, now
+        if self._allowance < -limits.MESSAGE_BURST:
+            self.close("too_fast")
+        if self._allowance < 0:
+            raise Refused("too_fast", f"at most {limits.MESSAGES_PER_SECOND} messages a second")
+        if text is None or len(text.encode()) > limits.MAX_MESSAGE_BYTES:
+            raise Refused(
+                "bad_message", f"a message is JSON text of at most {limits.MAX_MESSAGE_BYTES} bytes"
+            )
+        try:
+            return kinds.validate_json(text)
+        except ValidationError as error:
+            raise Refused("bad_message", describe(error)) from None
+
+    async def _write(self) -> None:
+        with suppress(WebSocketDisconnect, RuntimeError):  # the client has gone
+            while (text := await self._outbox.get()) is not None:
+                await self._socket.send_text(text)
+            await self._socket.close(GOODBYE)

@@ -1,0 +1,73 @@
+"""What the server was started with. The page chooses among these by name and can load nothing else."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ddz_agents import Agent, load
+from ddz_agents.protocol import check_rules
+from ddz_env import InputError, Rules, load_rules
+from ddz_env.rules import PRESETS
+
+from .brains import Brain
+from .connection import Refused
+from .messages import Settings
+
+ALWAYS_OFFERED = ("pretrained", "heuristic", "random")
+
+
+@dataclass
+class House:
+    """The first of each mapping is the default."""
+
+    agents: Mapping[str, Agent]
+    rules: Mapping[str, Rules]
+    records: Path
+    turn_seconds: float = 20
+    think_seconds: float = 5
+    pace: float = 1
+    """Scales every pause for effect."""
+    brains: dict[str, Brain] = field(init=False)
+    advisor: Brain = field(init=False)
+    """Gives hints and reviews, and plays for those who are away."""
+
+    def __post_init__(self) -> None:
+        self.brains = {name: Brain(name, agent, self.think_seconds) for name, agent in self.agents.items()}
+        self.advisor = next(
+            brain
+            for brain in self.brains.values()
+            if hasattr(brain.agent, "rank") and not hasattr(brain.agent, "check_rules")
+        )
+        check_rules(next(iter(self.agents.values())), next(iter(self.rules.values())))
+
+    def resolve(self, settings: Settings) -> Settings:
+        """Fill in the defaults, and refuse what is not on offer."""
+        rules = settings.rules or next(iter(self.rules))
+        brains = tuple(name or next(iter(self.brains)) for name in settings.brains)
+        if rules not in self.rules or not all(name in self.brains for name in brains):
+            raise Refused("not_offered", "the server does not offer that brain or those rules")
+        try:
+            for name in brains:
+                check_rules(self.agents[name], self.rules[rules])
+        except InputError as error:
+            raise Refused("rules_unknown_to_brain", str(error)) from None
+        return settings.model_copy(update={"rules": rules, "brains": brains})
+
+
+def by_label(specs: Sequence[str], make: Any) -> dict[str, Any]:
+    """Load each spec under a short name that shows players none of the server's paths."""
+    found: dict[str, Any] = {}
+    for spec in dict.fromkeys(specs):
+        name = Path(spec).name[-32:] or "run"
+        found[f"{name} ({len(found) + 1})" if name in found else name] = make(spec)
+    return found
+
+
+def open_house(robots: Sequence[str], rules: Sequence[str], records: Path, **timing: float) -> House:
+    return House(
+        by_label([*robots, *ALWAYS_OFFERED], load),
+        by_label([*rules, *PRESETS], load_rules),
+        records,
+        **timing,
+    )

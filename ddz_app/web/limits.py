@@ -1,0 +1,12 @@
+"""What one server accepts. docs/playing.md states these."""
+
+MAX_TABLES = 500
+MAX_CONNECTIONS = 2000
+MAX_MESSAGE_BYTES = 2048  # larger ones get an error
+MAX_FRAME_BYTES = 1 << 16  # larger ones close the connection unread
+MESSAGES_PER_SECOND, MESSAGE_BURST = 20, 100
+MAX_UNSENT = 500  # messages waiting for a client that does not read
+MAX_NAME = 16
+FIRST_MESSAGE_SECONDS = 30
+SILENT_SECONDS = 3600  # a connection that says nothing for this long is closed
+EMPTY_TABLE_SECONDS = 600

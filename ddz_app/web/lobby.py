@@ -1,0 +1,103 @@
+"""The open tables, and the way from a connection's messages to one of them."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+from . import limits, snapshots
+from .brains import log
+from .connection import Connection, Refused
+from .house import House
+from .messages import TABLE_MESSAGES, Act, Auto, Configure, Create, Join, Request
+from .table import Person, Table
+
+
+class Lobby:
+    def __init__(self, house: House) -> None:
+        self.house = house
+        self.tables: dict[str, Table] = {}
+
+    async def serve(self, connection: Connection) -> None:
+        visit = _Visit(self, connection)
+        try:
+            await connection.serve(TABLE_MESSAGES, visit.handle)
+        finally:
+            if visit.seat and visit.seat[1].connection is connection:
+                visit.seat[0].disconnect(visit.seat[1])
+
+    def open_table(self, message: Create) -> Table:
+        table = Table(self.house, message.settings)
+        if len(self.tables) >= limits.MAX_TABLES:
+            self.sweep(after_seconds=60)
+        if len(self.tables) >= limits.MAX_TABLES:
+            raise Refused("server_full", f"all {limits.MAX_TABLES} tables are taken")
+        table.on_change = lambda: _broadcast(table)
+        self.tables[table.id] = table
+        return table
+
+    def sweep(self, after_seconds: float) -> None:
+        """Free the tables at which nobody has been for so long."""
+        for table in list(self.tables.values()):
+            last_seen = max((person.left_at for person in table.people if person), default=None)
+            if not table.present and (last_seen is None or time.monotonic() - last_seen >= after_seconds):
+                self.tables.pop(table.id).close()
+
+
+def _broadcast(table: Table) -> None:
+    for person in table.present:
+        assert person.connection is not None
+        person.connection.send(snapshots.state_for(table, person))
+
+
+class _Visit:
+    def __init__(self, lobby: Lobby, connection: Connection) -> None:
+        self.lobby, self.connection = lobby, connection
+        self.seat: tuple[Table, Person] | None = None
+
+    async def handle(self, message: Any) -> None:
+        if isinstance(message, Create | Join):
+            self._sit(message)
+            return
+        if self.seat is None:
+            raise Refused("not_seated", "create or join a table first")
+        (table, person), advisor = self.seat, self.lobby.house.advisor.agent
+        match message:
+            case Act():
+                table.act(person, message)
+            case Auto():
+                table.set_auto(person, message.on)
+            case Configure():
+                table.configure(person, message.settings)
+            case Request(type="ready"):
+                table.set_ready(person)
+            case Request(type="hint"):
+                current = table.require_turn(person)
+                position = current.game.view(), list(current.hands[current.game.turn]), table.ply
+                await self._advise(lambda: snapshots.hints(advisor, *position))
+            case Request(type="review"):
+                if (finished := table.finished) is None:
+                    raise Refused("wrong_phase", "no game has finished at this table")
+                await self._advise(lambda: snapshots.review(advisor, finished))
+            case Request(type="leave"):
+                table.leave(person)
+                self.connection.close("left")
+                self.lobby.sweep(limits.EMPTY_TABLE_SECONDS)
+
+    def _sit(self, message: Create | Join) -> None:
+        if self.seat:
+            raise Refused("already_seated")
+        if isinstance(message, Create):
+            table, token = self.lobby.open_table(message), None
+        elif message.table in self.lobby.tables:
+            table, token = self.lobby.tables[message.table], message.token
+        else:
+            raise Refused("no_table", "there is no such table; it may have been idle too long")
+        self.seat = table, table.sit(self.connection, message.profile, token)
+
+    async def _advise(self, question: Callable[[], dict[str, Any]]) -> None:
+        advisor = self.lobby.house.advisor
+        try:
+            self.connection.send(await advisor.think(question))
+        except RuntimeError as error:
+            log.warning("%s gave no advice (%s)", advisor.name, error)
+            raise Refused("no_advice") from None

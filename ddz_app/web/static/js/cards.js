@@ -1,0 +1,69 @@
+import { art, make } from "./dom.js";
+import { say } from "./language.js";
+import { WORDS } from "./words.js";
+
+export const RANKS = "3456789TJQKA2BR";
+const SUITS = ["diamond", "club", "heart", "spade"];
+/** @type {Record<string, string>} */
+const PORTRAITS = { J: "jack", Q: "queen", K: "king" };
+const SMALL_JOKER = 52;
+
+/** @param {number} card */
+const rankOf = (card) => RANKS[card < SMALL_JOKER ? card >> 2 : card - 39];
+
+/** @param {string} rank */
+export const shortRank = (rank) => (`short${rank}` in WORDS ? say(`short${rank}`) : rank.replace("T", "10"));
+
+/** @param {string} rank */
+const spokenRank = (rank) => (`rank${rank}` in WORDS ? say(`rank${rank}`) : shortRank(rank));
+
+/** @param {number} card */
+export function cardName(card) {
+  return card < SMALL_JOKER ? `${spokenRank(rankOf(card))} ${say(SUITS[card % 4])}` : spokenRank(rankOf(card));
+}
+
+/** @param {number} card */
+export function cardFace(card, tag = "span") {
+  const rank = rankOf(card);
+  const suit = SUITS[card % 4];
+  const element = make(tag, "card");
+  if (card >= SMALL_JOKER) {
+    element.append(make("b", "word", [..."JOKER"].join("\n")), art("joker", "face portrait"));
+  } else {
+    const face = rank in PORTRAITS ? art(PORTRAITS[rank], "face portrait") : art(suit, "face");
+    element.append(make("b", rank === "T" ? "ten" : "", shortRank(rank)), art(suit, "pip"), face);
+  }
+  element.classList.toggle("red", card < SMALL_JOKER ? card % 2 === 0 : rank === "R");
+  element.dataset.card = String(card);
+  element.ariaLabel = cardName(card);
+  if (tag === "span") element.role = "img";
+  return element;
+}
+
+export const cardBack = () => make("span", "card back");
+
+/** @param {number[]} cards */
+export const highestFirst = (cards) => [...cards].sort((a, b) => b - a);
+
+/** @param {number[]} cards @param {number[]} marked */
+export function spread(cards, marked = []) {
+  const faces = highestFirst(cards).map((card) => cardFace(card));
+  for (const face of faces) face.classList.toggle("marked", marked.includes(Number(face.dataset.card)));
+  return make("div", "spread", ...faces);
+}
+
+/** What a player calls out. @param {Move} move @param {boolean} bidding */
+export function callOf(move, bidding) {
+  if (!move.cards.length) return move.bid ? say("bid", move.bid) : say(bidding ? "noBid" : "pass");
+  const call = say(move.kind, spokenRank(move.rank));
+  return /^(straight|pair chain|plane|shuttle)/.test(move.kind) ? say("from", call, spokenRank(move.rank)) : call;
+}
+
+/** A move as it lies on the table, the body before its kickers. @param {Move} move @param {boolean} bidding */
+export function moveOnTable(move, bidding) {
+  if (!move.cards.length) return make("span", "bubble", callOf(move, bidding));
+  /** @param {number} card */
+  const copies = (card) => move.cards.filter((other) => rankOf(other) === rankOf(card)).length;
+  const ordered = highestFirst(move.cards).sort((a, b) => copies(b) - copies(a));
+  return make("div", "spread", ...ordered.map((card) => cardFace(card)));
+}

@@ -1,0 +1,139 @@
+// What the player can do now: the buttons, their keys, hints and the clock.
+
+import { callOf } from "./cards.js";
+import { button, byId, make, refill, toast } from "./dom.js";
+import { Hand } from "./hand.js";
+import { say } from "./language.js";
+
+const URGENT_SECONDS = 5;
+
+export class Controls {
+  hand = new Hand(byId("hand"));
+  /** @type {State | null} */
+  #state = null;
+  /** @type {Hints | null} */
+  #hints = null;
+  #hintsShown = 0;
+  #deadline = 0;
+  #send;
+  #showResults;
+
+  /** @param {(message: object) => void} send @param {() => void} showResults */
+  constructor(send, showResults) {
+    this.#send = send;
+    this.#showResults = showResults;
+    byId("auto").addEventListener("click", () => send({ type: "auto", on: !this.#me?.auto }));
+    addEventListener("keydown", (event) => this.#onKey(event));
+    setInterval(() => this.#tick(), 200);
+  }
+
+  get #me() {
+    return this.#state?.players[this.#state.you];
+  }
+
+  /** The game, if it is this player's move. */
+  get #myTurn() {
+    const game = this.#state?.game;
+    return game?.dealt_in && game.turn === this.#state?.you ? game : null;
+  }
+
+  /** @param {State} state */
+  show(state) {
+    const { game } = state;
+    const newDeal = game?.deal !== this.#state?.game?.deal;
+    if (game?.ply !== this.#state?.game?.ply) this.#hints = null;
+    if (state !== this.#state) this.#deadline = performance.now() + 1000 * (game?.seconds_left ?? 0);
+    this.#state = state;
+    this.hand.show(game?.hand ?? [], newDeal);
+    byId("auto").hidden = !game?.dealt_in || game.phase === "over";
+    byId("auto").ariaPressed = String(this.#me?.auto);
+    const situation = [game?.phase, game?.dealt_in, this.#myTurn?.ply, this.#myTurn?.seconds_left === null, this.#me];
+    refill(byId("actions"), situation, () => this.#buttons(game));
+    this.#tick();
+  }
+
+  /** @param {Hints} hints */
+  receiveHints(hints) {
+    if (hints.ply !== this.#myTurn?.ply) return;
+    this.#hints = hints;
+    this.#hintsShown = 0;
+    this.#hint();
+  }
+
+  /** @param {Game | null} game */
+  #buttons(game) {
+    if (!game || game.phase === "over") {
+      if (this.#me?.ready) return [make("p", "", say("waiting"))];
+      const ready = () => this.#send({ type: "ready" });
+      return [!!game && button(say("results"), this.#showResults), button(say(game ? "again" : "start"), ready, "gold")];
+    }
+    if (!game.dealt_in) return [make("p", "", say("nextDeal"))];
+    if (this.#me?.auto) return [button(say("takeBack"), () => this.#send({ type: "auto", on: false }))];
+    if (!this.#myTurn) return [];
+    const clock = game.seconds_left !== null && make("span", "clock");
+    if (game.phase === "bidding") {
+      const bids = game.bids.map((bid) => button(say("bid", bid), () => this.#act({ bid }), "gold"));
+      return [button(say("noBid"), () => this.#act({})), clock, ...bids];
+    }
+    return [
+      !game.can_play && make("p", "", say("cannotBeat")),
+      button(say("pass"), () => this.#act({}), "", !game.can_pass),
+      clock,
+      button(say("hint"), () => this.#hint()),
+      button(say("play"), () => this.#play(), "gold"),
+    ];
+  }
+
+  /** @param {{ bid?: number, cards?: number[] }} move */
+  #act(move) {
+    if (this.#myTurn) this.#send({ type: "act", ply: this.#myTurn.ply, ...move });
+  }
+
+  #play() {
+    if (this.#myTurn?.phase !== "playing") return;
+    if (this.hand.picked.length) this.#act({ cards: this.hand.picked });
+    else toast(say("pickCards"));
+  }
+
+  /** Each press offers the policy's next best move. */
+  #hint() {
+    if (!this.#myTurn) return;
+    if (!this.#hints) return this.#send({ type: "hint" });
+    const move = this.#hints.moves[this.#hintsShown++ % this.#hints.moves.length];
+    this.hand.pick(move.cards);
+    if (this.#myTurn.phase === "bidding") toast(callOf(move, true));
+    else if (!move.cards.length) toast(say("hintIsPass"));
+  }
+
+  /** @param {KeyboardEvent} event */
+  #onKey(event) {
+    const busy = byId("table").hidden || document.querySelector("dialog[open]");
+    if (busy || event.ctrlKey || event.metaKey || event.altKey) return;
+    const onOtherButton = event.target instanceof HTMLButtonElement && !event.target.matches(".card");
+    const bid = () => this.#myTurn?.phase === "bidding" && this.#act({ bid: Number(event.key) });
+    /** @type {Record<string, (() => unknown) | false>} */
+    const keys = {
+      arrowleft: () => this.hand.moveFocus(-1),
+      arrowright: () => this.hand.moveFocus(1),
+      enter: !onOtherButton && (() => this.#play()),
+      escape: () => this.hand.pick([]),
+      p: () => this.#act({}),
+      h: () => this.#hint(),
+      1: bid,
+      2: bid,
+      3: bid,
+    };
+    const action = keys[event.key.toLowerCase()];
+    if (!action) return;
+    event.preventDefault();
+    action();
+  }
+
+  #tick() {
+    const seconds = Math.max(0, Math.ceil((this.#deadline - performance.now()) / 1000));
+    for (const clock of document.querySelectorAll(".clock")) {
+      clock.textContent = String(seconds);
+      clock.classList.toggle("urgent", seconds <= URGENT_SECONDS);
+    }
+  }
+}

@@ -1,0 +1,42 @@
+// What is seen and heard when the game moves on.
+
+import { callOf, cardBack } from "./cards.js";
+import { art, byId, make, styled, toast } from "./dom.js";
+import { say } from "./language.js";
+import { nameOf } from "./seats.js";
+import { sounds, speak } from "./sound.js";
+
+const SHOW_MS = 1900;
+
+/** @param {string} name @param {...(Node | false)} parts */
+function show(name, ...parts) {
+  const effect = byId("effects").appendChild(make("div", `effect ${name.replace(" ", "-")}`, ...parts));
+  setTimeout(() => effect.remove(), SHOW_MS);
+}
+
+/** @param {string} name */
+function flourish(name) {
+  show(name, make("i"), ["bomb", "rocket", "plane"].includes(name) && art(name), make("strong", "", say(name)));
+  (["bomb", "rocket"].includes(name) ? sounds.blast : sounds.sweep)();
+}
+
+/** @param {Game | null} before @param {State} state @param {Game} game */
+export function perform(before, state, game) {
+  if (game.deal !== before?.deal) {
+    show("dealing", ...Array.from({ length: 34 }, (_, order) => styled(cardBack(), { order, side: order % 2 ? 1 : -1 })));
+    sounds.deal();
+    if (before?.phase === "bidding") toast(say("redeal"));
+  } else if (game.latest && game.ply !== before.ply) {
+    const move = game.latest;
+    const left = game.cards_left[move.seat];
+    const isLow = move.cards.length > 0 && (left === 1 || left === 2);
+    const call = callOf(move, before.phase === "bidding") + (isLow ? `. ${say(`left${left}`)}` : "");
+    speak(call, state.players[move.seat].avatar === "female");
+    byId("announcer").textContent = `${nameOf(state, move.seat)}: ${call}. ${game.turn === state.you ? say("yourTurn") : ""}`;
+    if (move.cards.length) sounds.play();
+    if (isLow) sounds.warning();
+    const special = game.result?.spring ? "spring" : move.kind.match(/^(rocket$|bomb|plane|straight|pair chain)/)?.[0];
+    if (special) flourish(special);
+    if (game.result) (game.result.scores[state.you] > 0 ? sounds.win : sounds.lose)();
+  }
+}

@@ -1,0 +1,72 @@
+// The parts of the table that only show the state: players, their moves, the bottom, scores, the counter.
+
+import { RANKS, cardBack, cardFace, highestFirst, moveOnTable, shortRank } from "./cards.js";
+import { art, byId, make, refill } from "./dom.js";
+import { say } from "./language.js";
+
+const PLACES = ["own", "right", "left"]; // play goes counter-clockwise
+
+/** @param {State} state @param {number} seat */
+export function nameOf(state, seat) {
+  const player = state.players[seat];
+  if (player.brain !== null) return say(`robot${seat}`);
+  return player.name || (seat === state.you ? say("you") : say("guest", seat + 1));
+}
+
+/** @param {number} seat @param {number} landlord */
+export const roleOf = (seat, landlord) => (seat === landlord ? "landlord" : "farmer");
+
+/** @param {number} score */
+export const signed = (score) => make("b", score > 0 ? "plus" : score < 0 ? "minus" : "", score > 0 ? `+${score}` : `${score}`);
+
+/** @param {State} state */
+export function showTable(state) {
+  const { game } = state;
+  PLACES.forEach((place, offset) => {
+    const seat = (state.you + offset) % 3;
+    showPlayer(byId(`seat-${place}`), state, seat);
+    const acting = game?.turn === seat;
+    const move = acting ? null : game?.shown[seat];
+    const timed = acting && offset > 0 && game.seconds_left !== null;
+    refill(byId(`shown-${place}`), [move, timed], () => [
+      timed && make("span", "clock"),
+      !!move && moveOnTable(move, game?.phase === "bidding"),
+    ]);
+  });
+  refill(byId("bottom"), game?.bottom, () => {
+    return game?.bottom.length ? highestFirst(game.bottom).map((card) => cardFace(card)) : [0, 1, 2].map(cardBack);
+  });
+  refill(byId("scores"), [state.players, game?.bid, game?.multiplier], () => [
+    make("div", "stake", make("span", "", say("stakeBid", game?.bid || "–")), make("span", "", say("stakeMultiplier", game?.multiplier ?? 1))),
+    ...state.players.map((player, seat) => make("div", "", make("span", "", nameOf(state, seat)), signed(player.total))),
+  ]);
+  refill(byId("counter"), game?.unseen, () =>
+    [...RANKS].reverse().map((rank) => {
+      const count = (game?.unseen ?? "").split(rank).length - 1;
+      return make("div", count ? "" : "none", shortRank(rank), make("b", "", String(count)));
+    }),
+  );
+}
+
+/** @param {HTMLElement} element @param {State} state @param {number} seat */
+function showPlayer(element, state, seat) {
+  const { game } = state;
+  const player = state.players[seat];
+  const role = game && game.landlord !== null && roleOf(seat, game.landlord);
+  const left = game && seat !== state.you ? game.cards_left[seat] : 0;
+  const flag = (player.away && "away") || (player.auto && "auto") || (player.ready && "ready");
+  element.classList.toggle("acting", game?.turn === seat);
+  element.classList.toggle("away", player.away);
+  refill(element, [player, role, left], () => [
+    make(
+      "div",
+      "portrait-frame",
+      art(player.avatar, "avatar"),
+      role && art(role, "hat"),
+      role && make("span", `badge ${role}`, say(role)),
+      left > 0 && make("div", left <= 2 ? "pile low" : "pile", cardBack(), make("strong", "", String(left))),
+    ),
+    make("span", "name", nameOf(state, seat)),
+    make("span", "status", player.brain !== null ? say("robot", player.brain) : flag ? say(flag) : ""),
+  ]);
+}
