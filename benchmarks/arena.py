@@ -12,11 +12,11 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from measuring import DDZ, ONE_THREAD, watched
 
 from ddz_agents import load
 from ddz_agents.bridges.douzero import POSITIONS, checkpoint_files, codes_from_cards
 from ddz_env import Game
+from measuring import DDZ, ONE_THREAD, watched
 
 DOUZERO = "import sys; from douzero.evaluation.simulation import evaluate; evaluate(*sys.argv[1:], 2)"
 

@@ -9,12 +9,12 @@ import shlex
 import rlcard
 import torch
 from douzero.env.game import GameEnv
-from measuring import DDZ
 from rlcard.models.doudizhu_rule_models import DouDizhuRuleAgentV1
 
 from ddz_agents import AsDouZeroAgent, AsRLCardAgent, evaluate, load
 from ddz_agents.bridges.douzero import POSITIONS, codes_from_cards
 from ddz_env import Game
+from measuring import DDZ
 
 DEALS, BOT_DEALS = 1000, 8
 

@@ -8,9 +8,9 @@ import time
 import numpy as np
 import pyspiel
 import rlcard
-from measuring import per_second
 
 import ddz_env
+from measuring import per_second
 
 aec, batched = ddz_env.env("rlcard", bidding=False), ddz_env.BatchedEnv(4096, "rlcard", bidding=False)
 theirs, spiel, rng = rlcard.make("doudizhu"), pyspiel.load_game("dou_dizhu"), np.random.default_rng(0)

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import torch
 from matplotlib.figure import Figure
-from strength import FRESH_SEED
 
 from ddz_agents import evaluate
 from ddz_agents.learning.folder import RunFolder
 from ddz_agents.policy.storage import load_policy
+from strength import FRESH_SEED
 
 DEALS = 2000
 DOUZERO = {"wp": 0.889, "adp": 2.288}  # Zha et al., ICML 2021: one model for each measure

@@ -10,11 +10,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from measuring import DDZ, ONE_THREAD, watched
-
 from ddz_agents.learning.config import load_config
 from ddz_agents.policy.storage import load_policy
 from ddz_agents.processes import kill_tree
+from measuring import DDZ, ONE_THREAD, watched
 
 MINUTES, DOUZERO_SECONDS = 0.75, 75
 DOUZERO = "from douzero.dmc import parser, train; train(parser.parse_args())"

@@ -63,3 +63,18 @@ class NeverBids:
 
 class CannotBid(NeverBids):
     can_bid = False
+
+
+class AlwaysRaises:
+    def act(self, view):
+        raise KeyError("oops")
+
+
+class AlwaysStalls:
+    def act(self, view):
+        time.sleep(600)
+
+
+class AlwaysIllegal:
+    def act(self, view):
+        return "bid 1"

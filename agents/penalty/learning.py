@@ -1,14 +1,15 @@
 """Self-play for the shoot-out.
 
 Plain policy gradients circle a mixed equilibrium for ever. Here each player also pays for straying
-from an anchor, a slow average of itself, which turns the circle into an inward spiral. The anchor
-is the result.
+from an anchor, a slow average of itself, which turns the circle into an inward spiral. Averaging
+the later weights then removes the noise.
 """
 
 import copy
 
 import numpy as np
 import torch
+from torch.optim.swa_utils import AveragedModel
 
 from penalty_env import Match, Odds
 from penalty_env.parallel import observe
@@ -16,17 +17,19 @@ from penalty_env.rules import SIDES, other
 
 from .policy import PenaltyPolicy
 
-UPDATES = 2500
-MATCHES = 48  # played in step, to supply the situations
-KICKS = 128  # taken in each situation; only their results are seen, never the odds
-RATE, PULL, ANCHOR_RATE = 3e-3, 0.3, 0.02
+UPDATES = 4000
+MATCHES = 24  # played in step, to supply the situations
+KICKS = 256  # taken in each situation; only their results are seen, never the odds
+RATE, PULL, ANCHOR_RATE = 3e-3, 0.2, 0.02
+DECAY = 0.5
 
 
 def train_penalty_policy(odds: Odds, seed: int) -> PenaltyPolicy:
     torch.manual_seed(seed)
     rng, policy = np.random.default_rng(seed), PenaltyPolicy(odds)
     anchor = copy.deepcopy(policy).requires_grad_(False)
-    optimiser = torch.optim.AdamW(policy.parameters(), betas=(0.5, 0.999), weight_decay=0.05)
+    average = AveragedModel(policy)
+    optimiser = torch.optim.AdamW(policy.parameters(), RATE, betas=(0.5, 0.999), weight_decay=DECAY)
     goal_chances = torch.from_numpy(odds.goal_chances())
 
     def new_match() -> Match:
@@ -43,15 +46,16 @@ def train_penalty_policy(odds: Odds, seed: int) -> PenaltyPolicy:
         gain = (torch.stack([luck, -luck], 1) * log_probs.gather(2, choices)).mean()
         straying = (log_probs.exp() * (log_probs - anchor(seen))).sum(2).mean()
 
-        remaining = 1 - update / UPDATES
-        optimiser.param_groups[0]["lr"] = RATE * remaining
         optimiser.zero_grad()
         (PULL * straying - gain).backward()
         optimiser.step()
         for slow, current in zip(anchor.parameters(), policy.parameters(), strict=True):
-            slow.lerp_(current.detach(), ANCHOR_RATE * min(1, 2 * remaining))
+            slow.lerp_(current.detach(), ANCHOR_RATE)
+        if update >= UPDATES // 3:
+            average.update_parameters(policy)
 
         for match, (shot, dive) in zip(matches, choices[:, :, 0].tolist(), strict=True):
             match.kick(shot, dive)
         matches = [new_match() if match.winner else match for match in matches]
-    return anchor
+    policy.load_state_dict(average.module.state_dict())
+    return policy

@@ -14,6 +14,7 @@ from ..policy.storage import Header, assign_weights, read_tensors, write_tensors
 
 FILE_NAME = "penalty.safetensors"
 PRETRAINED = Path(__file__).with_name(FILE_NAME)
+SITUATION_SCALE = 0.25  # small, so that noise in training leaves no quirks at rare scores
 _USED = OBSERVATION.index("round") + 1  # the habits come after, and stay hidden
 
 
@@ -34,9 +35,8 @@ class PenaltyPolicy(nn.Module):
         """Log probabilities `[..., 3]`. All rounds of sudden death look alike, as they play alike."""
         is_striker, kicks_first, own, theirs, round_number = observations[..., :_USED].unbind(-1)
         stage = round_number.clamp(max=ROUNDS + 1) / (ROUNDS + 1)
-        features = torch.stack(
-            [2 * is_striker - 1, kicks_first - 0.5, (own - theirs) / ROUNDS, stage - 0.5], -1
-        )
+        situation = torch.stack([kicks_first - 0.5, (own - theirs) / ROUNDS, stage - 0.5], -1)
+        features = torch.cat([2 * is_striker[..., None] - 1, SITUATION_SCALE * situation], -1)
         return self.layers(features).log_softmax(-1)
 
     @torch.inference_mode()

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
-from faulty_agents import CannotBid, NeverBids
 
 from ddz_agents import evaluate, load
 from ddz_agents.arena.play import seatings
 from ddz_agents.arena.ratings import ELO, fit_ratings, interval, resampled_wins
 from ddz_agents.arena.tally import Tally
 from ddz_env import Game
+from faulty_agents import CannotBid, NeverBids
 from support import finished_game
 
 

@@ -1,6 +1,6 @@
-import lockstep
 import pytest
 
+import lockstep
 from ddz_env import Game, move_table
 from ddz_env.cards import format_cards, parse_cards
 from support import shared_rows

@@ -1,7 +1,7 @@
 import { spread } from "./cards.js";
-import { art, button, byId, fill, make } from "./dom.js";
+import { button, byId, fill, make } from "./dom.js";
 import { say } from "./language.js";
-import { nameOf, roleOf, signed } from "./seats.js";
+import { avatarOf, nameOf, roleOf, signed } from "./seats.js";
 
 /** @param {State} state @param {(message: object) => void} send */
 export function showEnding(state, send) {
@@ -16,7 +16,7 @@ export function showEnding(state, send) {
     make(
       "div",
       seat === state.you ? "result yours" : "result",
-      art(player.avatar, "avatar"),
+      avatarOf(player),
       make("div", "", make("strong", "", nameOf(state, seat)), make("small", "", say(roleOf(seat, landlord))), spread(result.hands[seat])),
       signed(result.scores[seat]),
     ),

@@ -16,6 +16,9 @@ export function nameOf(state, seat) {
 /** @param {number} seat @param {number} landlord */
 export const roleOf = (seat, landlord) => (seat === landlord ? "landlord" : "farmer");
 
+/** @param {Player} player */
+export const avatarOf = (player) => art(player.avatar, player.brain === null ? "avatar" : "avatar robot");
+
 /** @param {number} score */
 export const signed = (score) => make("b", score > 0 ? "plus" : score < 0 ? "minus" : "", score > 0 ? `+${score}` : `${score}`);
 
@@ -61,7 +64,7 @@ function showPlayer(element, state, seat) {
     make(
       "div",
       "portrait-frame",
-      art(player.avatar, "avatar"),
+      avatarOf(player),
       role && art(role, "hat"),
       role && make("span", `badge ${role}`, say(role)),
       left > 0 && make("div", left <= 2 ? "pile low" : "pile", cardBack(), make("strong", "", String(left))),

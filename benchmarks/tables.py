@@ -1,0 +1,69 @@
+"""200 tables on loopback, each with a scripted player and two `pretrained` robots, at a move a second.
+
+The time runs from a player's move until both robots have answered and it is that player's turn again.
+"""
+
+import asyncio
+import json
+import random
+import re
+import subprocess
+import tempfile
+import time
+
+import numpy as np
+from websockets.asyncio.client import connect
+
+from measuring import DDZ, memory_mb
+
+TABLES, SECONDS = 200, 45
+
+
+async def player(address: str, waits: list[float]) -> None:
+    await asyncio.sleep(random.random())
+    async with connect(f"ws://{address}/ws", proxy=None) as socket:
+
+        async def exchange(**message: object) -> dict:
+            await socket.send(json.dumps(message))
+            while True:
+                reply = json.loads(await socket.recv())
+                assert reply["type"] != "error", reply
+                if reply.get("game") and reply["game"]["turn"] in (0, None):
+                    return reply["game"]
+
+        await socket.send(json.dumps({"type": "create"}))
+        game, due = await exchange(type="ready"), time.perf_counter()
+        for _ in range(SECONDS):
+            due += 1
+            await asyncio.sleep(due - time.perf_counter())
+            start = time.perf_counter()
+            if game["turn"] is None:
+                game = await exchange(type="ready")
+            else:
+                game = await exchange(
+                    type="act", ply=game["ply"], cards=[] if game["can_pass"] else game["hand"][:1]
+                )
+            waits.append(1000 * (time.perf_counter() - start))
+
+
+async def main(address: str, pid: int) -> None:
+    waits: list[float] = []
+    players, peak = asyncio.gather(*(player(address, waits) for _ in range(TABLES))), 0.0
+    while not players.done():
+        peak = max(peak, memory_mb(pid))
+        await asyncio.sleep(2)
+    await players
+    median, slow, worst = np.percentile(waits, [50, 99, 100])
+    print(
+        f"{len(waits):,} moves: median {median:.1f} ms, 99th percentile {slow:.1f}, worst {worst:.0f}; {peak:.0f} MB"
+    )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as records:
+        command = [*DDZ, "play", "--no-browser", "--port", "0", "--pace", "0", "--records", records]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                asyncio.run(main(re.findall(r"http://(.*?)/", server.stdout.readline())[0], server.pid))
+            finally:
+                server.terminate()
