@@ -25,6 +25,7 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	mkdir -p build/mypy && ln -sfn ../../agents build/mypy/ddz_agents
 	$(BIN)/mypy
+	npx --yes --package typescript@7.1.2 tsc --project .
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -53,10 +53,8 @@ async def main(address: str, pid: int) -> None:
         peak = max(peak, memory_mb(pid))
         await asyncio.sleep(2)
     await players
-    median, slow, worst = np.percentile(waits, [50, 99, 100])
-    print(
-        f"{len(waits):,} moves: median {median:.1f} ms, 99th percentile {slow:.1f}, worst {worst:.0f}; {peak:.0f} MB"
-    )
+    median, slow = np.percentile(waits, [50, 99])
+    print(f"{len(waits):,} moves: median {median:.1f} ms, 99th percentile {slow:.1f}; {peak:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The `ddz` command. A subcommand is imported only when it runs."""
 
 import importlib
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -32,6 +33,8 @@ def main(args: Sequence[str] | None = None) -> None:
 
 def run(command: str, args: Sequence[str] | None = None) -> None:
     """Run a subcommand. What a user can cause ends in one line, not a traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a Windows pipe may have no Chinese
     try:
         from ddz_env import InputError
 

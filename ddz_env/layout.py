@@ -1,6 +1,6 @@
 """Named fields of a flat vector, from which offsets, sizes and documentation all derive."""
 
-import collections
+from collections import namedtuple
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -23,8 +23,8 @@ class Layout:
     def __init__(self, **fields: Field) -> None:
         self.fields = fields
         *offsets, self.size = accumulate((field.size for field in fields.values()), initial=0)
-        offsets_type: Any = collections.namedtuple("Offsets", fields)  # type: ignore[misc]
-        self.at = offsets_type(*offsets)
+        make_type: Any = namedtuple
+        self.at: Any = make_type("Offsets", fields)(*offsets)
 
     def __getitem__(self, name: str) -> slice:
         start = getattr(self.at, name)

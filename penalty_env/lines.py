@@ -5,8 +5,14 @@ A line is one fragment from each list of its topic, so any of them must fit any 
 
 Fragments = list[tuple[str, str]]
 
-_WORDS = ["red", "红队", "blue", "蓝队", "left", "左", "centre", "中", "right", "右", "Bear", "巨熊", "Tiger", "猛虎", "Falcon", "猎鹰", "Wolf", "灰狼", "Leopard", "花豹", "Stallion", "骏马", "Fox", "火狐", "Eagle", "金雕", "Lion", "雄狮", "Stag", "雄鹿", "Lynx", "山猫", "Dragon", "飞龙", "Octopus", "章鱼", "Shark", "白鲨", "Dolphin", "海豚", "Marlin", "旗鱼", "Orca", "虎鲸", "Otter", "海獭", "Albatross", "信天翁", "Seal", "海豹", "Manta", "蝠鲼", "Penguin", "企鹅", "Whale", "蓝鲸", "Heron", "苍鹭"]
-CHINESE = dict(zip(_WORDS[::2], _WORDS[1::2], strict=True))
+CHINESE = {
+    "red": "红队", "blue": "蓝队", "left": "左", "centre": "中", "right": "右",
+    "Bear": "巨熊", "Tiger": "猛虎", "Falcon": "猎鹰", "Wolf": "灰狼", "Leopard": "花豹",
+    "Stallion": "骏马", "Fox": "火狐", "Eagle": "金雕", "Lion": "雄狮", "Stag": "雄鹿",
+    "Lynx": "山猫", "Dragon": "飞龙", "Octopus": "章鱼", "Shark": "白鲨", "Dolphin": "海豚",
+    "Marlin": "旗鱼", "Orca": "虎鲸", "Otter": "海獭", "Albatross": "信天翁", "Seal": "海豹",
+    "Manta": "蝠鲼", "Penguin": "企鹅", "Whale": "蓝鲸", "Heron": "苍鹭",
+}  # fmt: skip
 
 _SIDE_SHOT: Fragments = [
     ("{striker} drives it {shot}.", "{striker}抽射{shot}路。"),

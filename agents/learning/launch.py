@@ -2,10 +2,11 @@
 
 import os
 import signal
+import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any
@@ -52,7 +53,7 @@ def _stop_requests() -> Iterator[threading.Event]:
 
 def _supervise(job: Job, report: Report, stop: threading.Event) -> None:
     with ExitStack() as stack:
-        meeting_point = (Path(stack.enter_context(tempfile.TemporaryDirectory())) / "ranks").as_uri()
+        meeting_point = str(Path(stack.enter_context(tempfile.TemporaryDirectory()), "ranks"))
         children: list[Child] = []
 
         def start_rank() -> None:
@@ -64,7 +65,8 @@ def _supervise(job: Job, report: Report, stop: threading.Event) -> None:
         running, told_to_stop = {children[0].pipe}, False
         while running:
             if stop.is_set() and not told_to_stop:
-                children[0].pipe.send("stop")
+                with suppress(OSError):  # it may just have finished
+                    children[0].pipe.send("stop")
                 told_to_stop = True
             for pipe in wait(list(running), timeout=0.1):
                 assert isinstance(pipe, Connection)
@@ -104,13 +106,21 @@ def _rank_process(pipe: Connection, job: Job, rank: int, meeting_point: str) -> 
     try:
         ranks = _count_ranks(job)
         pipe.send(ranks)
-        group = {"init_method": meeting_point, "rank": rank, "world_size": ranks} if ranks > 1 else None
+        group = _local_group(meeting_point, rank, ranks) if ranks > 1 else None
         _run_rank(job, rank, pipe.send, pipe.poll, group)
         pipe.send(None)
     except (InputError, OSError, TrainingError) as error:
         pipe.send(error)
     except (RuntimeError, MemoryError) as error:  # out of memory, or a lost peer
         pipe.send(RuntimeError(f"rank {rank} failed: {str(error).strip().splitlines()[0]}"))
+
+
+def _local_group(meeting_point: str, rank: int, ranks: int) -> dict[str, Any]:
+    import torch.distributed as dist
+
+    if loopback := {"linux": "lo", "darwin": "lo0"}.get(sys.platform):  # else gloo listens on the network
+        os.environ.setdefault("GLOO_SOCKET_IFNAME", loopback)
+    return {"store": dist.FileStore(meeting_point, ranks), "rank": rank, "world_size": ranks}
 
 
 def _count_ranks(job: Job) -> int:

@@ -68,7 +68,7 @@ class Evaluate:
             print(json.dumps(result))
             return
         print(
-            "Against the computer player: won {win_rate:.3f} ± {win_rate_ci:.3f} of {matches:,} matches".format(
+            "Against the computer: won {win_rate:.3f} ± {win_rate_ci:.3f} of {matches:,} matches".format(
                 **result
             )
         )

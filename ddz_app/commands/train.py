@@ -56,12 +56,15 @@ def main(args: Sequence[str]) -> None:
         flags,
         {name: value for name in TrainConfig.model_fields if (value := getattr(flags, name)) is not None},
     )
+    speaks = os.environ.get("RANK", "0") == "0"  # torchrun starts this command once for each rank
+    if speaks:
+        print("Starting. The first run after an install compiles for about a minute.", flush=True)
     try:
         with _Dashboard() as dashboard:
             finished = train(job, dashboard.show)
     except RuntimeError as error:
         fail(str(error), 1)
-    if os.environ.get("RANK", "0") == "0":
+    if speaks:
         print(f"{'Trained' if finished else 'Stopped'}. The policy is saved: its agent spec is {job.out}")
     if not finished:
         raise SystemExit(130)
@@ -94,7 +97,7 @@ class _Dashboard(Bar):
         super().__init__(
             *columns, console=screen, transient=True, refresh_per_second=2, disable=not screen.is_terminal
         )
-        self._task = self.add_task("Starting. The first run compiles for about a minute.", total=1)
+        self._task = self.add_task("starting", total=1)
 
     def show(self, progress: Progress) -> None:
         left = f"{timedelta(seconds=round(progress.seconds_left))} left"

@@ -30,7 +30,8 @@ def create_app(
     network_address: str | None = None,
 ) -> FastAPI:
     """`network_address` is where friends can reach this server; None if it listens on loopback only."""
-    lobby, connections = Lobby(house), set()
+    lobby = Lobby(house)
+    connections: set[Connection] = set()
 
     async def sweep() -> None:
         while True:

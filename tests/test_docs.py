@@ -1,0 +1,36 @@
+"""The manual's code runs: `python` blocks in order within a page, and `$ ddz` lines."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+import tyro
+
+from ddz_app.commands.play import Play, make_app
+from ddz_env import OBSERVATION
+from support import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere_and_the_code_runs(page, tmp_path, monkeypatch, printed):
+    text, names = page.read_text("utf-8"), {}
+    for link in re.findall(r"\]\((?!http)([^)#]+)", text):
+        assert (page.parent / link).exists(), link
+    monkeypatch.chdir(tmp_path)
+    for language, code in re.findall(r"```(python|console)\n(.*?)```", text, re.S):
+        if saved_as := re.match(r"# (\w+\.py)\n", code):
+            Path(saved_as[1]).write_text(code, "utf-8")
+        elif language == "python":
+            exec(code, names)
+        for command, *args in map(shlex.split, re.findall(r"^\$ ddz (.*)", code, re.M)):
+            if command == "play":  # it would never return
+                assert args[-1] in make_app(tyro.cli(Play, args=args)).state.lobby.house.brains
+            else:
+                assert printed(command, *args)
+
+
+def test_the_observation_table_is_the_layouts():
+    assert OBSERVATION.markdown() in (ROOT / "docs" / "environments.md").read_text("utf-8")
