@@ -34,7 +34,7 @@ def main(args: Sequence[str] | None = None) -> None:
 def run(command: str, args: Sequence[str] | None = None) -> None:
     """Run a subcommand. What a user can cause ends in one line, not a traceback."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # a Windows pipe may have no Chinese
+        sys.stdout.reconfigure(errors="backslashreplace")  # a Windows pipe may have no Chinese
     try:
         from ddz_env import InputError
 

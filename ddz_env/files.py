@@ -37,9 +37,17 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
 def read_settings(path: Path, version: int) -> dict[str, Any]:
     """A TOML file without its `version` key, which may be left out."""
     values = _read_toml(path)
+    if not values:
+        raise InputError(f"{path}: the file has no settings")
     if (found := values.pop("version", version)) != version:
-        raise InputError(f"{path}: version {found!r} is unknown; a newer ddz may read it")
+        raise InputError(f"{path}: {unknown_version(found)}")
     return values
+
+
+def unknown_version(found: object) -> str:
+    if isinstance(found, int):
+        return f"version {found} is unknown; a newer ddz may read it"
+    return f"version must be a plain number, not {found!r:.60}"
 
 
 def _read_toml(path: Path) -> dict[str, Any]:

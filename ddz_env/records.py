@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from .cards import format_cards
 from .errors import InputError
-from .files import atomic_write, describe
+from .files import atomic_write, describe, unknown_version
 from .game import Game
 from .kernel import MAX_HISTORY, SEATS
 from .moves import Move
@@ -72,8 +72,9 @@ def from_record(line: str) -> Game:
     try:
         record = _Record.model_validate_json(line)
     except ValidationError as error:
-        if any(each["loc"] == ("version",) and each["type"] != "missing" for each in error.errors()):
-            raise InputError("this record's version is unknown; a newer ddz may read it") from None
+        for each in error.errors():  # a newer record may have other faults too, but this is the cause
+            if each["loc"] == ("version",) and each["type"] != "missing":
+                raise InputError(unknown_version(each["input"])) from None
         raise InputError(describe(error)) from None
     game = _dealt(record)
     for kind, moves in (

@@ -102,7 +102,7 @@ class League:
             "matches": [
                 {"agent": pair[0], "against": pair[1], **tally.summary()} for pair, tally in tallies.items()
             ],
-            **(self._ratings(names) if self.rated else {}),
+            **(self._ratings(names) if self.rated and tallies else {}),
             "agents": {name: describe_habits(sums) for name, sums in habits.items()},
             "failures": [
                 {"agent": f.agent, "deal": f.deal, "cause": f.cause} for f in self.failures.values()
@@ -112,7 +112,7 @@ class League:
     def _ratings(self, names: list[str]) -> dict[str, Any]:
         pairs = list(combinations(range(len(names)), 2))
         wins = {(first, second): self._wins[names[first], names[second]] for first, second in pairs}
-        ratings = fit_ratings(wins, len(names), names.index(ANCHOR))
+        ratings = fit_ratings(wins, len(names), names.index(ANCHOR) if ANCHOR in names else 0)
         order = sorted(range(len(names)), key=lambda at: -ratings[0, at])
         rows = [
             dict(

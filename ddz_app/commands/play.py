@@ -5,6 +5,7 @@ import socket
 import threading
 import webbrowser
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -69,7 +70,8 @@ def main(args: Sequence[str]) -> None:
         if not options.no_browser:
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
         logging.basicConfig(format="%(asctime)s %(message)s")
-        server.run([listener])
+        with suppress(KeyboardInterrupt):  # the usual way to stop
+            server.run([listener])
 
 
 def listen(options: Play) -> socket.socket:

@@ -77,17 +77,18 @@ def test_a_run_is_not_overwritten_unasked(tmp_path, smoke_run, refused):
 @pytest.mark.parametrize(
     ("text", "flags", "cause"),
     [
-        ("", ["--config", "fast"], "unknown config 'fast'"),
+        ("version = 1", ["--config", "fast"], "unknown config 'fast'"),
         ("widht = 3", [], "unknown key 'widht'"),
         ("width = 0", [], "width: Input should be greater than or equal to 8, not 0"),
         ("minutes = nan", [], "minutes"),
+        ("", [], "no settings"),
         ("version = 7", [], "version 7"),
         ("rules = 'poker'", [], "unknown rules 'poker'"),
         ("[rules]\nsprung = true", [], "unknown key 'sprung'"),
         ("minutes = ", [], "not valid TOML"),
-        ("", ["--minutes", "0"], "minutes"),
-        ("", ["--init", "heuristic"], "not a policy"),
-        ("", ["--resume"], "run folder"),
+        ("version = 1", ["--minutes", "0"], "minutes"),
+        ("version = 1", ["--init", "heuristic"], "not a policy"),
+        ("version = 1", ["--resume"], "run folder"),
     ],
 )
 def test_bad_options_get_one_line_and_leave_no_folder(tmp_path, refused, text, flags, cause):
