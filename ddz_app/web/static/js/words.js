@@ -57,7 +57,7 @@ export const WORDS = {
   yourHand: ["Your hand", "你的手牌"],
   yourTurn: ["Your turn", "轮到你了"],
   stakeBid: ["Bid {0}", "底分 {0}"],
-  stakeMultiplier: ["Multiplier ×{0}", "倍数 ×{0}"],
+  stakeMultiplier: ["Mult. ×{0}", "倍数 ×{0}"],
   noBid: ["No bid", "不叫"],
   bid: ["Bid {0}", "{0}分"],
   pass: ["Pass", "不出"],
