@@ -14,7 +14,7 @@ import numpy as np
 import torch
 
 from ddz_agents import load
-from ddz_agents.bridges.douzero import POSITIONS, checkpoint_files, codes_from_cards
+from ddz_agents.bridges.douzero import checkpoint_files, douzero_deal
 from ddz_env import Game
 from measuring import DDZ, ONE_THREAD, watched
 
@@ -29,8 +29,7 @@ def ours(deals: int, against: str = "pretrained") -> tuple[float, float]:
 
 def douzero(checkpoints: dict[str, Path], games: int) -> float:
     deals = [Game.deal(seed, bidding=False) for seed in range(games)]
-    keys = (*POSITIONS, "three_landlord_cards")
-    rows = [dict(zip(keys, map(codes_from_cards, (*game.hands, game.bottom)), strict=True)) for game in deals]
+    rows = [douzero_deal(game) for game in deals]
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "deals.pkl").write_bytes(pickle.dumps(rows))
         models = [checkpoints[position] for position in ("landlord", "landlord_up", "landlord_down")]

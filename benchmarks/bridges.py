@@ -12,7 +12,7 @@ from douzero.env.game import GameEnv
 from rlcard.models.doudizhu_rule_models import DouDizhuRuleAgentV1
 
 from ddz_agents import AsDouZeroAgent, AsRLCardAgent, evaluate, load
-from ddz_agents.bridges.douzero import POSITIONS, codes_from_cards
+from ddz_agents.bridges.douzero import POSITIONS, douzero_deal
 from ddz_env import Game
 from measuring import DDZ
 
@@ -28,13 +28,11 @@ def in_rlcard(ours: object) -> float:
 
 
 def in_douzero(ours: object, theirs: object) -> float:
-    wins, keys = 0, (*POSITIONS, "three_landlord_cards")
+    wins = 0
     for side, players in (("landlord", [ours, theirs, theirs]), ("farmer", [theirs, ours, ours])):
         env = GameEnv(dict(zip(POSITIONS, players, strict=True)))
         for game in (Game.deal(seed, bidding=False) for seed in range(DEALS)):
-            env.card_play_init(
-                dict(zip(keys, map(codes_from_cards, (*game.hands, game.bottom)), strict=True))
-            )
+            env.card_play_init(douzero_deal(game))
             while not env.game_over:
                 env.step()
             env.reset()

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 from ddz_env import Game, InputError, Rules
 from ddz_env.errors import whole_number
 
-from ..bridges.douzero import POSITIONS, cards_from_codes
+from ..bridges.douzero import DEAL_KEYS, cards_from_codes
 
 MAX_DEALS = 1 << 30
 CHECK_SEED = (1 << 32) - 1  # the trainer's; no benchmark can be given it
@@ -81,11 +81,10 @@ def read_deal_file(path: Path) -> dict[int, Hands]:
 
 
 def _hands(row: Any, source: str) -> Hands:
-    keys = (*POSITIONS, "three_landlord_cards")
-    if not isinstance(row, dict) or not all(isinstance(row.get(key), list) for key in keys):
-        raise InputError(f"{source}: expected lists of cards under {', '.join(keys)}")
+    if not isinstance(row, dict) or not all(isinstance(row.get(key), list) for key in DEAL_KEYS):
+        raise InputError(f"{source}: expected lists of cards under {', '.join(DEAL_KEYS)}")
     try:
-        *hands, bottom = (cards_from_codes(row[key]) for key in keys)
+        *hands, bottom = (cards_from_codes(row[key]) for key in DEAL_KEYS)
         if Game.from_hands(hands, bottom).is_bidding:
             raise InputError("the landlord must hold 20 cards")
     except InputError as error:

@@ -7,13 +7,14 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from ddz_env import IllegalMoveError, InputError, Move, Rules, View, move_table
+from ddz_env import Game, IllegalMoveError, InputError, Move, Rules, View, move_table
 from ddz_env.cards import RANKS
 
 from ..protocol import Agent
 from .peers import from_landlord, import_peer, require_rules, seeded_by, unplayed_bottom, whole_bottom
 
 POSITIONS = ("landlord", "landlord_down", "landlord_up")
+DEAL_KEYS = (*POSITIONS, "three_landlord_cards")
 _CODES = dict(zip(RANKS, [*range(3, 15), 17, 20, 30], strict=True))
 _NAMES = {code: name for name, code in _CODES.items()}
 
@@ -27,6 +28,11 @@ def cards_from_codes(codes: Iterable[Any]) -> str:
         return "".join(_NAMES[code] for code in sorted(codes))
     except (KeyError, TypeError):
         raise InputError(f"DouZero's cards are a list of 3 to 14, 17, 20 and 30, not {codes!r:.80}") from None
+
+
+def douzero_deal(game: Game) -> dict[str, list[int]]:
+    """A fresh game without bidding, as an entry of `eval_data.pkl`."""
+    return dict(zip(DEAL_KEYS, map(codes_from_cards, (*game.hands, game.bottom)), strict=True))
 
 
 def infoset(view: View) -> SimpleNamespace:

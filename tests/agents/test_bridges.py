@@ -11,7 +11,7 @@ import torch
 from ddz_agents import AgentError, AsDouZeroAgent, AsRLCardAgent, evaluate, load
 from ddz_agents.bridges.botzone import KEEP_RUNNING, _transcript
 from ddz_agents.bridges.botzone_bot import serve
-from ddz_agents.bridges.douzero import POSITIONS, codes_from_cards, infoset
+from ddz_agents.bridges.douzero import POSITIONS, codes_from_cards, douzero_deal, infoset
 from ddz_agents.bridges.rlcard import raw_state
 from ddz_env import Game, InputError
 from ddz_env.deck import cards_of
@@ -78,8 +78,7 @@ def test_an_rlcard_agent_gets_rlcards_observations_and_repeatable_chance(tmp_pat
 
 def douzero_game(players, game):
     env = pytest.importorskip("douzero.env.game").GameEnv(dict.fromkeys(POSITIONS, players))
-    keys = (*POSITIONS, "three_landlord_cards")
-    env.card_play_init(dict(zip(keys, map(codes_from_cards, (*game.hands, game.bottom)), strict=True)))
+    env.card_play_init(douzero_deal(game))
     return env
 
 

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from ddz_agents import evaluate
-from ddz_agents.bridges.douzero import POSITIONS, codes_from_cards
+from ddz_agents.bridges.douzero import douzero_deal
 from ddz_env import Game, read_records
 from support import ROOT, ddz, has_ended
 
@@ -83,10 +83,7 @@ def test_an_agent_that_hangs_or_dies_leaves_no_process(tmp_path, refused, monkey
 
 def test_deals_from_a_douzero_file(tmp_path, printed, refused):
     games, path = [Game.deal(seed, bidding=False) for seed in range(12)], tmp_path / "eval_data.pkl"
-    keys = (*POSITIONS, "three_landlord_cards")
-    deals = [
-        dict(zip(keys, map(codes_from_cards, (*game.hands, game.bottom)), strict=True)) for game in games
-    ]
+    deals = [douzero_deal(game) for game in games]
     command = "evaluate", "random", "--deal-file", path, "--no-bidding", "--workers", 1
     path.write_bytes(pickle.dumps(deals))
     assert (
