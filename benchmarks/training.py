@@ -1,4 +1,4 @@
-"""Training speed against DouZero's CPU trainer, the gain from a second rank, and memory.
+"""Training speed against DouZero's CPU trainer, and memory.
 
 `python benchmarks/training.py [FOLDER]` keeps DouZero's checkpoints in FOLDER for `arena.py`.
 """
@@ -19,10 +19,10 @@ MINUTES, DOUZERO_SECONDS = 0.75, 75
 DOUZERO = "from douzero.dmc import parser, train; train(parser.parse_args())"
 
 
-def ours(ranks: int) -> tuple[float, float]:
+def ours(ranks: int, minutes: float) -> tuple[float, float]:
     """Choices a second, checks of strength and saving included, and peak MB."""
     with tempfile.TemporaryDirectory() as out:
-        _, memory = watched([*DDZ, "train", "--minutes", str(MINUTES), "--ranks", str(ranks), "--out", out])
+        _, memory = watched([*DDZ, "train", "--minutes", str(minutes), "--ranks", str(ranks), "--out", out])
         header = load_policy(Path(out, "policy.safetensors"))[1]
     return header.choices / header.seconds, max(memory)
 
@@ -46,13 +46,13 @@ def douzero(folder: str) -> float:
 
 
 if __name__ == "__main__":
-    (one, _), (two, peak) = ours(1), ours(2)
+    two, peak = ours(2, MINUTES)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(sys.argv[1] if sys.argv[1:] else scratch).resolve()
         folder.mkdir(exist_ok=True)
         frames = douzero(str(folder))
     kept = two * load_config("quick").keep
-    print(f"one rank: {one:,.0f} choices/s; two: {two:,.0f}; ratio {two / one:.2f}; peak {peak:,.0f} MB")
+    print(f"two ranks: {two:,.0f} choices/s; peak {peak:,.0f} MB")
     print(f"DouZero: {frames:,.0f} frames/s; ratio {two / frames:.0f}")
     print(
         f"counting only the choices sampled for the backward pass: {kept:,.0f}/s; ratio {kept / frames:.0f}"

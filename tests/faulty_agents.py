@@ -70,6 +70,14 @@ class AlwaysRaises:
         raise KeyError("oops")
 
 
+class AlwaysShort:
+    def act(self, view):
+        return view.legal_moves()[0]
+
+    def act_batch(self, views):
+        return []
+
+
 class AlwaysStalls:
     def act(self, view):
         time.sleep(600)

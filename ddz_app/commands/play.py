@@ -1,5 +1,6 @@
 """`ddz play`."""
 
+import gc
 import logging
 import socket
 import threading
@@ -70,6 +71,7 @@ def main(args: Sequence[str]) -> None:
         if not options.no_browser:
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
         logging.basicConfig(format="%(asctime)s %(message)s")
+        gc.freeze()  # else each full collection walks all of torch while the tables wait
         with suppress(KeyboardInterrupt):  # the usual way to stop
             server.run([listener])
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from ddz_agents import Agent, load
 from ddz_agents.protocol import check_rules
-from ddz_env import InputError, Rules, load_rules
+from ddz_env import Game, InputError, Rules, load_rules
 from ddz_env.rules import PRESETS
 
 from .brains import Brain
@@ -40,6 +40,16 @@ class House:
             if hasattr(brain.agent, "rank") and not hasattr(brain.agent, "check_rules")
         )
         check_rules(next(iter(self.agents.values())), next(iter(self.rules.values())))
+        self._warm_up()
+
+    def _warm_up(self) -> None:
+        """Build and compile now what would otherwise stall every table on its first use."""
+        for rules in self.rules.values():
+            game = Game.deal(0, rules)
+            while not game.is_over:
+                view = game.view()
+                _ = view.unseen, view.multiplier, view.scores, game.multiplier, game.scores
+                game.play(view.legal_moves()[-1])
 
     def resolve(self, settings: Settings) -> Settings:
         """Fill in the defaults, and refuse what is not on offer."""

@@ -19,7 +19,10 @@ UNTIMED = {"countdown": False}
 def server(tmp_path_factory):
     robots = [
         "pretrained",
-        *(f"{FAULTY}:{name}" for name in ("AlwaysRaises", "AlwaysStalls", "AlwaysIllegal", "NeverBids")),
+        *(
+            f"{FAULTY}:{name}"
+            for name in ("AlwaysRaises", "AlwaysStalls", "AlwaysIllegal", "AlwaysShort", "NeverBids")
+        ),
     ]
     with running_server(
         tmp_path_factory.mktemp("records"), robot=robots, turn_seconds=0.3, think_seconds=1
@@ -207,7 +210,12 @@ def test_friends_share_a_table_and_seats_are_held_by_tokens(client):
 
 @pytest.mark.parametrize(
     ("brain", "logged"),
-    [("AlwaysRaises", "KeyError"), ("AlwaysStalls", "no answer"), ("AlwaysIllegal", "illegal")],
+    [
+        ("AlwaysRaises", "KeyError"),
+        ("AlwaysStalls", "no answer"),
+        ("AlwaysIllegal", "illegal"),
+        ("AlwaysShort", "shorter"),
+    ],
 )
 def test_the_heuristic_stands_in_for_a_failing_brain(client, caplog, brain, logged):
     me, game = as_landlord(client, brains=[f"faulty_agents.py:{brain}", "heuristic"])
