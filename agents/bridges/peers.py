@@ -44,7 +44,8 @@ def unplayed_bottom(view: View) -> str:
 def whole_bottom(bottom_left: str, landlord_played: str) -> str:
     """Peers show only the bottom cards not yet played. Played ones make up the three."""
     spent = sorted(landlord_played, key=lambda card: card not in bottom_left)
-    return bottom_left + "".join(spent[: BOTTOM_SIZE - len(bottom_left)])
+    # RLCard drops both fives of 55K when one is played; if too few are spent, the rest were such twins.
+    return bottom_left + "".join(spent * BOTTOM_SIZE)[: BOTTOM_SIZE - len(bottom_left)]
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from ddz_agents import AgentError, AsDouZeroAgent, AsRLCardAgent, evaluate, load
 from ddz_agents.bridges.botzone import KEEP_RUNNING, _transcript
 from ddz_agents.bridges.botzone_bot import serve
 from ddz_agents.bridges.douzero import POSITIONS, codes_from_cards, douzero_deal, infoset
+from ddz_agents.bridges.peers import whole_bottom
 from ddz_agents.bridges.rlcard import raw_state
 from ddz_env import Game, InputError
 from ddz_env.deck import cards_of
@@ -53,6 +54,14 @@ def test_rlcard_states_and_views_correspond_both_ways():
             state, _ = env.step(AsRLCardAgent(spy).eval_step(state)[0], raw_action=True)
             same_knowledge(spy.view, game.view())
             game.play(spy.move)
+
+
+@pytest.mark.parametrize(
+    ("left", "played", "whole"),
+    [("55K", "", "55K"), ("K", "5", "55K"), ("5K", "335", "55K"), ("", "5", "555")],
+)
+def test_the_bottom_is_rebuilt_from_what_a_peer_shows(left, played, whole):
+    assert sorted(whole_bottom(left, played)) == sorted(whole)
 
 
 RLCARD_FACTORY = """
