@@ -59,19 +59,20 @@ class Child:
 
 
 def kill_tree(pid: int) -> None:
-    family: list[psutil.Process] = []
+    """The root goes last, since it may be this very process."""
+    root, descendants = None, []
     with suppress(psutil.Error):
         root = psutil.Process(pid)
-        family = [*root.children(recursive=True), root]
+        descendants = root.children(recursive=True)
+    for descendant in descendants:
+        with suppress(psutil.Error):
+            descendant.kill()
     if sys.platform != "win32":  # the group also holds the orphans of a leader that has died
-        for member in family[:-1]:
-            with suppress(psutil.Error):
-                member.kill()
         with suppress(OSError):
             os.killpg(pid, signal.SIGKILL)
-    for member in family:
+    if root is not None:
         with suppress(psutil.Error):
-            member.kill()
+            root.kill()
 
 
 def _run_child(target: Callable[..., None], pipe: Connection, *args: Any) -> None:

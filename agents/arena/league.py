@@ -1,7 +1,7 @@
 """Every pair of agents on the same deals, and what can be said from the results."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, combinations
 from typing import Any, BinaryIO
@@ -41,7 +41,7 @@ def evaluate(
     return sum((play_deals(entrants, setting, numbers)[0] for numbers in _chunks(deals)), Tally()).summary()
 
 
-def _chunks(count: int) -> Any:
+def _chunks(count: int) -> Iterator[range]:
     return (range(start, min(start + CHUNK, count)) for start in range(0, count, CHUNK))
 
 
@@ -114,16 +114,10 @@ class League:
         wins = {(first, second): self._wins[names[first], names[second]] for first, second in pairs}
         ratings = fit_ratings(wins, len(names), names.index(ANCHOR) if ANCHOR in names else 0)
         order = sorted(range(len(names)), key=lambda at: -ratings[0, at])
-        rows = [
-            dict(
-                zip(
-                    ("agent", "rating", "low", "high"),
-                    (names[at], float(ratings[0, at]), *interval(ratings[:, at])),
-                    strict=True,
-                )
-            )
-            for at in order
-        ]
+        rows = []
+        for at in order:
+            low, high = interval(ratings[:, at])
+            rows.append({"agent": names[at], "rating": float(ratings[0, at]), "low": low, "high": high})
         gaps = {pair: interval(ratings[:, pair[0]] - ratings[:, pair[1]]) for pair in combinations(order, 2)}
         within_noise = [
             [names[first], names[second]]
