@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from ddz_env import Move, Rules, View
+from ddz_env import IllegalMoveError, Move, Rules, View, move_table
 
 from .heuristic import Heuristic
 
@@ -54,6 +54,15 @@ def check_rules(agent: Agent, rules: Rules) -> None:
     """Raise `InputError` if the agent cannot play under these rules."""
     if hasattr(agent, "check_rules"):
         agent.check_rules(rules)
+
+
+def checked_move(view: View, answer: Move | str) -> Move:
+    """An agent's answer as a `Move`; `IllegalMoveError` if it may not be played."""
+    table = move_table(view.rules)
+    move = table[table.id(answer)]
+    if move not in view.legal_moves():
+        raise IllegalMoveError(f"the agent chose the illegal move {move}")
+    return move
 
 
 def take_seat(agent: Agent) -> Agent:

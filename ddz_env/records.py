@@ -42,6 +42,10 @@ class _Record(BaseModel):
 
 def to_record(game: Game) -> str:
     """The game as one line of JSON. Deals that all three passed are left out."""
+    return _recorded(game).model_dump_json(exclude_defaults=True)
+
+
+def _recorded(game: Game) -> _Record:
     state, first = game._state, game.first_bidder
     hands = state["hands"] + state["public"]["played"]
     if first is None and (game.landlord != 0 or game.bid != 1):
@@ -64,7 +68,7 @@ def to_record(game: Game) -> str:
         moves=[str(move) for _, move in game.history],
         scores=list(game.scores) if game.is_over else None,
         players=[name[:MAX_NAME] for name in game.players],
-    ).model_dump_json(exclude_defaults=True)
+    )
 
 
 def from_record(line: str) -> Game:
@@ -100,7 +104,7 @@ def from_record(line: str) -> Game:
 
 def rewind(game: Game) -> tuple[Game, list[Move]]:
     """The game as its last deal began, and the bids and moves that lead from there to `game`."""
-    record = _Record.model_validate_json(to_record(game))
+    record = _recorded(game)
     start = _dealt(record)
     return start, [game._table[bid] for bid in record.bids] + [move for _, move in game.history]
 

@@ -5,11 +5,11 @@ from typing import Annotated, Any, BinaryIO, TextIO
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
-from ddz_env import InputError, View, load_rules, move_table
+from ddz_env import InputError, View, load_rules
 from ddz_env.deck import CARD_NAMES, cards_of, take_cards
 from ddz_env.files import describe
 
-from ..protocol import Agent, check_rules
+from ..protocol import Agent, check_rules, checked_move
 from .botzone import KEEP_RUNNING, MAX_LINE_BYTES
 
 Ids = Annotated[list[Annotated[int, Field(ge=0, lt=len(CARD_NAMES))]], Field(max_length=20)]
@@ -65,10 +65,7 @@ def _respond(agent: Agent, game: _Game) -> int | list[int]:
         view = View.for_bidding(cards_of(first.own or []), bids=first.bid, rules="botzone")
     else:
         view, hand = _card_play(game)
-    table = move_table(view.rules)
-    wanted = table[table.id(agent.act(view))]
-    if wanted not in view.legal_moves():
-        raise InputError(f"the agent chose the illegal move {wanted}")
+    wanted = checked_move(view, agent.act(view))
     return wanted.bid if view.is_bidding else take_cards(wanted.cards, hand)
 
 

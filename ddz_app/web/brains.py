@@ -9,8 +9,8 @@ from multiprocessing.pool import ThreadPool
 from typing import Any, TypeVar
 
 from ddz_agents.heuristic import Heuristic
-from ddz_agents.protocol import Agent, leave_seat, take_seat
-from ddz_env import IllegalMoveError, Move, View, move_table
+from ddz_agents.protocol import Agent, checked_move, leave_seat, take_seat
+from ddz_env import IllegalMoveError, Move, View
 
 log = logging.getLogger("ddz.table")
 Answer = TypeVar("Answer")
@@ -75,14 +75,6 @@ class Brain:
         self._pool.close()
 
 
-def _checked(view: View, answer: Move | str) -> Move:
-    table = move_table(view.rules)
-    move = table[table.id(answer)]
-    if move not in view.legal_moves():
-        raise IllegalMoveError(f"{move} is illegal")
-    return move
-
-
 class SeatedBrain:
     """A brain at one seat for one game."""
 
@@ -93,8 +85,8 @@ class SeatedBrain:
     async def choose(self, view: View) -> Move:
         try:
             if self.brain.batches:
-                return _checked(view, await self.brain.act_with_others(view))
-            return _checked(view, await self.brain.think(lambda: self._act(view)))
+                return checked_move(view, await self.brain.act_with_others(view))
+            return checked_move(view, await self.brain.think(lambda: self._act(view)))
         except (RuntimeError, IllegalMoveError) as error:
             log.warning("%s failed (%s); the heuristic makes this move", self.brain.name, error)
             self.leave()
