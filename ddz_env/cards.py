@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
 from .errors import InputError
 from .jit import jit
@@ -119,3 +119,8 @@ def above(rank: int) -> int:
 @jit
 def lowest(ranks: int) -> int:
     return trailing_zeros(ranks) >> 2
+
+
+@jit
+def highest(ranks: int) -> int:
+    return (63 - leading_zeros(ranks)) >> 2

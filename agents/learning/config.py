@@ -58,6 +58,9 @@ class TrainConfig(BaseModel):
     learning_rate: float = Field(6e-3, gt=0, le=1, description="At the start; it falls in a line to 3%.")
     entropy: float = Field(0.2, ge=0, le=10, description="The entropy bonus at the start.")
     final_entropy: float = Field(0.03, ge=0, le=10, description="The entropy bonus at the end.")
+    fine_tuning_share: float = Field(
+        0.15, gt=0, le=1, description="With --init, the policy's share of the rate and of the extra entropy."
+    )
     gae_lambda: float = Field(0.7, ge=0, le=1, description="0 trusts the critic, 1 the game's result.")
     clip: float = Field(0.2, gt=0, le=1, description="PPO's limit on the change of a move's probability.")
     weight_decay: float = Field(0.05, ge=0, le=1, description="On the matrices.")

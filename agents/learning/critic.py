@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ddz_env.cards import NUM_RANKS, above, at_least, run_starts
+from ddz_env.cards import NUM_RANKS, above, at_least, copies, count_cards, highest, run_starts
 from ddz_env.jit import jit
 from ddz_env.kernel import NOBODY, PASS, SEATS
 from ddz_env.layout import Field, Layout, put_counts
@@ -13,6 +13,7 @@ from ..policy.encoding import (
     ACTION,
     BID_BITS,
     CARD_BITS,
+    OUTLOOK,
     OUTRANKED_LEVELS,
     SIZE_BITS,
     Row,
@@ -20,14 +21,18 @@ from ..policy.encoding import (
     put_bids,
     put_cards,
     put_level,
+    put_outlook,
     put_outranked,
     put_size,
 )
 from ..policy.network import Trunk
 from ..policy.plan import count_bombs, new_stack, plan
+from ..policy.risk import exact_risks, new_risks, safest_plan
 
 REWARD, WIN = range(2)  # the two things that it values
 
+_TOP_SINGLES, _TOP_PAIRS = 6, 4
+_TOP_BITS = _TOP_SINGLES + _TOP_PAIRS
 HAND = Layout(
     cards=Field(CARD_BITS, "its cards"),
     size=Field(SIZE_BITS, "their number"),
@@ -48,7 +53,12 @@ CRITIC = Layout(
     bidding=Field(1, "the landlord is not yet known"),
     bids=Field(BID_BITS, "the bids, in the order of the hands"),
     bottom=Field(NUM_RANKS, "the bottom, during the bidding"),
+    outlooks=Field(SEATS * OUTLOOK.size, "of each hand's safest plan against the other side"),
+    tops=Field(
+        SEATS * _TOP_BITS, "each hand's copies of the highest ranks in play, then of the highest pairs"
+    ),
 )
+_OUTLOOK_SIZE = OUTLOOK.size
 _HAND, _HAND_SIZE, _CRITIC, _CRITIC_SIZE = HAND.at, HAND.size, CRITIC.at, CRITIC.size
 
 
@@ -87,22 +97,40 @@ def _put_hand(row: Row, table: np.void, state: np.void, seat: int, stack: np.nda
 
 
 @jit
+def _put_tops(row: Row, hands: np.ndarray, first: int) -> None:
+    """Counted from the top, a king reads as a joker once nothing higher is left."""
+    for width, at, count in ((1, _CRITIC.tops, _TOP_SINGLES), (2, _CRITIC.tops + _TOP_SINGLES, _TOP_PAIRS)):
+        ranks = at_least(hands[0], width) | at_least(hands[1], width) | at_least(hands[2], width)
+        for step in range(min(count, count_cards(ranks))):
+            rank = highest(ranks)
+            ranks ^= 1 << 4 * rank
+            for place in range(SEATS):
+                row[at + place * _TOP_BITS + step] = copies(hands[(first + place) % SEATS], rank) >> width - 1
+
+
+@jit
 def encode_open_hands(table: np.void, states: np.ndarray) -> tuple[Row, np.ndarray]:
     """The critic's features, `[n, CRITIC.size]`, and each seat's place among the hands, `[n, 3]`."""
     features, places = (
         np.zeros((len(states), _CRITIC_SIZE), np.int8),
         np.empty((len(states), SEATS), np.int64),
     )
-    stack = new_stack()
+    stack, risks = new_stack(), new_risks(1)[0]
     for index in range(len(states)):
         state, row = states[index], features[index]
-        public = state["public"]
+        public, hands = state["public"], state["hands"]
         bidding = public["landlord"] == NOBODY
         first = public["turn"] if bidding else public["landlord"]
         for place in range(SEATS):
             seat = (first + place) % SEATS
             places[index, seat] = place
             _put_hand(row[_CRITIC.hands + place * _HAND_SIZE :], table, state, seat, stack)
+            if bidding or place == 0:
+                exact_risks(risks, hands[seat], hands[(seat + 1) % SEATS], hands[(seat + 2) % SEATS])
+            else:
+                exact_risks(risks, hands[seat], hands[first], 0)
+            put_outlook(row, _CRITIC.outlooks + place * _OUTLOOK_SIZE, safest_plan(hands[seat], risks, stack))
+        _put_tops(row, hands, first)
         put_action(row, _CRITIC.trick, table, public["trick"])
         put_level(row, _CRITIC.bombs_played, public["bombs"], 5)
         put_bids(row, _CRITIC.bids, public, first)

@@ -4,6 +4,8 @@
 CPU without it.
 """
 
+from collections.abc import Sequence
+
 import torch
 import torch.distributed as dist
 from torch import Tensor, nn
@@ -25,47 +27,69 @@ def orthogonalise(matrix: Tensor) -> Tensor:
     return matrix
 
 
-class Muon:
-    """Moves the parameters into one flat vector, so that a step is a few large operations."""
+def share_out(matrices: Sequence[Tensor], ranks: int) -> list[int]:
+    """The rank that orthogonalises each matrix, so that all have about as much to do."""
+    costs = [min(matrix.shape) ** 2 * (min(matrix.shape) + 2 * max(matrix.shape)) for matrix in matrices]
+    loads, workers = [0] * ranks, [0] * len(matrices)
+    for at in sorted(range(len(costs)), key=lambda at: -costs[at]):
+        workers[at] = loads.index(min(loads))
+        loads[workers[at]] += costs[at]
+    return workers
 
-    def __init__(self, model: nn.Module, weight_decay: float, dtype: torch.dtype) -> None:
+
+def _is_matrix(parameter: Tensor) -> bool:
+    return parameter.ndim == 2 and min(parameter.shape) >= SMALLEST_MATRIX
+
+
+class Muon:
+    """Moves the parameters into one flat vector, matrices first, so that a step is a few large operations."""
+
+    def __init__(self, networks: Sequence[nn.Module], weight_decay: float, dtype: torch.dtype) -> None:
         self._weight_decay, self._dtype = weight_decay, dtype
-        self._matrices = [
-            each for each in model.parameters() if each.ndim == 2 and min(each.shape) >= SMALLEST_MATRIX
-        ]
-        taken = set(map(id, self._matrices))
-        self._parameters = self._matrices + [each for each in model.parameters() if id(each) not in taken]
+        self._network_of = {each: at for at, network in enumerate(networks) for each in network.parameters()}
+        self.parameters = sorted(self._network_of, key=lambda each: not _is_matrix(each))
+        self._matrices = [each for each in self.parameters if _is_matrix(each)]
         self._split = sum(matrix.numel() for matrix in self._matrices)
 
-        self.weights = nn.utils.parameters_to_vector(self._parameters).detach()
-        nn.utils.vector_to_parameters(self.weights, self._parameters)
+        self.weights = nn.utils.parameters_to_vector(self.parameters).detach()
+        nn.utils.vector_to_parameters(self.weights, self.parameters)
         self.momentum = torch.zeros_like(self.weights)
         self.squares = torch.zeros_like(self.weights[self._split :])
         self.updates = torch.tensor(0)
 
     @torch.no_grad()
-    def step(self, rate: float) -> None:
+    def step(self, rates: Sequence[float]) -> None:
+        """Update each network at its own rate."""
         gradient = torch.cat(
-            [(torch.zeros_like(p) if p.grad is None else p.grad).flatten() for p in self._parameters]
+            [(torch.zeros_like(p) if p.grad is None else p.grad).flatten() for p in self.parameters]
         )
-        for parameter in self._parameters:
+        for parameter in self.parameters:
             parameter.grad = None
         if dist.is_initialized():
             dist.all_reduce(gradient)  # a sum will do: both methods ignore the gradient's scale
-        updates = int(self.updates.add_(1))
+        updates, split = int(self.updates.add_(1)), self._split
         self.momentum.lerp_(gradient, 1 - MOMENTUM)
-
-        split = self._split
-        nesterov = gradient[:split].lerp_(self.momentum[:split], MOMENTUM).to(self._dtype)
-        for matrix, direction in zip(
-            self._matrices, nesterov.split([m.numel() for m in self._matrices]), strict=True
-        ):
-            update = orthogonalise(direction.view_as(matrix))
-            # This scale gives the updates the size that AdamW's would have.
-            matrix.mul_(1 - rate * self._weight_decay).add_(
-                update, alpha=-rate * 0.2 * max(matrix.shape) ** 0.5
-            )
-
         self.squares.lerp_(gradient[split:].square(), 1 - SQUARE_DECAY)
+
         spread = (self.squares / (1 - SQUARE_DECAY**updates)).sqrt_().add_(1e-8)
-        self.weights[split:].addcdiv_(self.momentum[split:], spread, value=-rate / (1 - MOMENTUM**updates))
+        gradient[split:] = self.momentum[split:] / spread / (1 - MOMENTUM**updates)
+        self._orthogonalise_all(gradient[:split].lerp_(self.momentum[:split], MOMENTUM))
+        for parameter, direction in zip(
+            self.parameters, gradient.split([each.numel() for each in self.parameters]), strict=True
+        ):
+            rate = rates[self._network_of[parameter]]
+            if _is_matrix(parameter):
+                parameter.mul_(1 - rate * self._weight_decay)
+                rate *= 0.2 * max(parameter.shape) ** 0.5  # the size that AdamW's updates would have
+            parameter.add_(direction.view_as(parameter), alpha=-rate)
+
+    def _orthogonalise_all(self, directions: Tensor) -> None:
+        """In place. On a CPU this costs more than sending the result, so the ranks share the work."""
+        shared = dist.is_initialized() and directions.is_cpu
+        rank, ranks = (dist.get_rank(), dist.get_world_size()) if shared else (0, 1)
+        parts = directions.split([matrix.numel() for matrix in self._matrices])
+        for matrix, part, worker in zip(self._matrices, parts, share_out(self._matrices, ranks), strict=True):
+            direction = part.view_as(matrix)
+            direction[:] = orthogonalise(direction.to(self._dtype)) if worker == rank else 0
+        if shared:
+            dist.all_reduce(directions)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from ddz_env import Batch, BatchedEnv
@@ -36,7 +36,7 @@ BIDDING_SCALE = 0.4  # brings the stakes of bidding to the size of card play's
 class Schedule(NamedTuple):
     rate: float
     entropy_bonus: float
-    critic_only: bool = False
+    policy_share: float = 1  # of the rate; the critic has all of it
 
 
 class OpenHands(NamedTuple):
@@ -80,9 +80,7 @@ class Learner:
         self.policy = PolicyNetwork(config.width, config.depth, config.move_width)
         self.critic = Critic(config.critic_width, config.critic_depth)
         self.average = copy.deepcopy(self.policy).requires_grad_(False)  # what is saved and played
-        self.optimiser = Muon(
-            nn.ModuleList([self.policy, self.critic]).to(device), config.weight_decay, dtype
-        )
+        self.optimiser = Muon([self.policy.to(device), self.critic.to(device)], config.weight_decay, dtype)
         self.env = BatchedEnv(
             config.games,
             config.rules,
@@ -104,18 +102,19 @@ class Learner:
         steps = self._play_batch()
         # Credit is measured in units of a typical move's gain, so one entropy bonus suits any objective.
         spread = float(np.std([(s.after.worth() - s.before.value)[:, REWARD] for s in steps])) + 1e-8
-        rate, entropy_bonus, critic_only = schedule
+        rate, entropy_bonus, policy_share = schedule
         totals: Counter[str] = Counter()
         for at in self.rng.permutation(config.horizon):
             with self._timed("gradients"):
                 totals.update(self._train_critic(steps[at]))
-                if not critic_only:
+                if policy_share:
                     totals.update(self._train_policy(steps[at], spread, entropy_bonus))
             with self._timed("optimiser"):
-                self.optimiser.step(rate * min(1, (int(self.optimiser.updates) + 1) / WARM_UP_UPDATES))
+                warmed = rate * min(1, (int(self.optimiser.updates) + 1) / WARM_UP_UPDATES)
+                self.optimiser.step([warmed * policy_share, warmed])
         self._update_average()
         return {name: float(total) / config.horizon for name, total in totals.items()} | {
-            "charts/learning_rate": rate
+            "charts/learning_rate": rate * policy_share
         }
 
     @torch.no_grad()

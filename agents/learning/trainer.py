@@ -30,7 +30,6 @@ from .job import Job, Progress, TrainingError
 from .ppo import Learner, Schedule
 
 FINAL_RATE = 0.03
-FINE_TUNING_RATE = 0.15  # the full rate would undo the policy that it starts from
 CRITIC_WARM_UP = 0.1  # a policy file has no critic: this share of a fine-tuning run trains one first
 MAX_RECOVERIES = 3
 COLLAPSED_ENTROPY = 0.005
@@ -118,10 +117,11 @@ class Trainer:
     def _schedule(self) -> Schedule:
         config, done = self.config, self._done()
         rate = config.learning_rate * (1 - (1 - FINAL_RATE) * done) / 2**self.counters.recoveries
+        share, eased_in = 1.0, 1.0
         if self.counters.fine_tuning:
-            warming = done < CRITIC_WARM_UP
-            return Schedule(rate if warming else rate * FINE_TUNING_RATE, config.final_entropy, warming)
-        return Schedule(rate, config.entropy + (config.final_entropy - config.entropy) * done)
+            share, eased_in = config.fine_tuning_share, min(max(done / CRITIC_WARM_UP - 1, 0), 1)
+        entropy = config.final_entropy + (config.entropy - config.final_entropy) * (1 - done) * share
+        return Schedule(rate, entropy, share * eased_in)
 
     def _account(self, metrics: dict[str, float], seconds: float, stop: bool) -> bool:
         """Average the ranks' figures, so that all take the same decisions. Return whether to stop."""

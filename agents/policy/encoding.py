@@ -9,6 +9,7 @@ from ddz_env.kernel import FIRST_CARD_ACTION, MAX_BID, NOBODY, SEATS
 from ddz_env.layout import Field, Layout
 
 from .plan import pairs_of, singles_of
+from .risk import Outlook
 
 Row = NDArray[np.int8]
 
@@ -29,13 +30,35 @@ ACTION = Layout(
     size=Field(4, "at least 6, 7, 8 and 10 cards"),
     rank=Field(NUM_RANKS, "the body's lowest rank"),
 )
-_ACTION = ACTION.at
+OUTLOOK = Layout(
+    losers=Field(9, "expected moves of the safest plan that are beaten"),
+    winners=Field(5, "expected singles, pairs and bombs of it that take a trick"),
+    balance=Field(7, "winners less losers, one-hot"),
+    moves=Field(1, "its moves"),
+)
+_ACTION, _OUTLOOK = ACTION.at, OUTLOOK.at
+_LOSER_STEPS, _WINNER_STEPS = (0.0, 0.2, 0.5, 0.9, 1.3, 1.8, 2.5, 3.5, 4.5), (0.4, 0.9, 1.5, 2.3, 3.3)
 
 
 @jit
 def put_level(row: Row, at: int, value: int, levels: int) -> None:
     """One-hot; the last level stands for itself and more."""
     row[at + min(max(value, 0), levels - 1)] = 1
+
+
+@jit
+def put_steps(row: Row, at: int, value: float, steps: tuple[float, ...]) -> None:
+    """A bit for each step that the value exceeds."""
+    for place in range(len(steps)):
+        row[np.uint64(at + place)] = value > steps[place]
+
+
+@jit
+def put_outlook(row: Row, at: int, outlook: Outlook) -> None:
+    put_steps(row, at + _OUTLOOK.losers, outlook.losers, _LOSER_STEPS)
+    put_steps(row, at + _OUTLOOK.winners, outlook.winners, _WINNER_STEPS)
+    put_level(row, at + _OUTLOOK.balance, int(outlook.winners - outlook.losers + 4.5), 7)
+    row[at + _OUTLOOK.moves] = outlook.moves
 
 
 @jit

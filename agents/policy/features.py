@@ -1,8 +1,10 @@
 """What the policy is told: features of the position and of each legal move.
 
 They are computed from the public record and one hand, so they cannot hold a hidden card. Stored
-policies name this layout: to change a feature, add a layout under a new name and keep this one.
+policies name this layout: never change a feature, but append new ones under a new name.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,10 +15,12 @@ from ddz_env.jit import jit
 from ddz_env.kernel import FIRST_CARD_ACTION, MAX_BID, MAX_LEGAL, NOBODY, PASS, SEATS
 from ddz_env.layout import Field, Layout, put_counts
 
+from .clues import CLUES, put_clues
 from .encoding import (
     ACTION,
     BID_BITS,
     CARD_BITS,
+    OUTLOOK,
     OUTRANKED_LEVELS,
     SIZE_BITS,
     SUITED,
@@ -25,14 +29,19 @@ from .encoding import (
     put_bids,
     put_cards,
     put_level,
+    put_outlook,
     put_outranked,
     put_ranks,
     put_size,
+    put_steps,
 )
 from .plan import count_bombs, new_stack, pairs_of, plan, singles_of
+from .risk import CERTAIN, Risks, estimate_risks, new_risks, safest_plan, slot
 
-FEATURE_LAYOUT = "ddz-1"
+FEATURE_LAYOUT = "ddz-2"
 _ACTION_BITS = ACTION.size
+_RISK_STEPS = (0.0, 0.15, 0.4, 0.7, 0.92)
+_RISK_BITS = len(_RISK_STEPS)
 _PASSED_BITS = NUM_RANKS + SUITED
 
 STATE = Layout(
@@ -57,6 +66,8 @@ STATE = Layout(
     outranked=Field(2 * OUTRANKED_LEVELS, "those, by how many unseen ranks outrank them"),
     bombs_held=Field(1, "own bombs"),
     spare=Field(5, "zeros, to a size that matrix products like"),
+    outlook=Field(OUTLOOK.size, "of the safest plan"),
+    clues=Field(2 * CLUES.size, "what each other seat's moves give away"),
 )
 MOVE = Layout(
     action=Field(_ACTION_BITS, "shape and rank"),
@@ -76,9 +87,22 @@ MOVE = Layout(
     bombs_held=Field(1, "own bombs afterwards"),
     bombs_spent=Field(1, "bombs that the move plays or breaks"),
     weak=Field(2, "at most one, and at most two, of the plan's moves can be outranked"),
+    risk=Field(2 * _RISK_BITS, "the chance that each other seat can outrank it"),
+    outlook=Field(OUTLOOK.size, "of the safest plan afterwards"),
 )
 STATE_SIZE, MOVE_SIZE = STATE.size, MOVE.size
 _STATE, _MOVE = STATE.at, MOVE.at
+
+
+class Added(NamedTuple):
+    """How many features today's layout has beyond an older one."""
+
+    state: int
+    move: int
+    critic: int
+
+
+ADDED_SINCE = {"ddz-1": Added(state=96, move=32, critic=96)}
 
 
 @jit
@@ -171,6 +195,31 @@ def _put_hand_after(
 
 
 @jit
+def _estimate_all_risks(risks: Risks, public: np.void, hand: int) -> None:
+    """Row 1 is against the next seat, row 2 the previous one, and row 0 whichever are opponents."""
+    turn, landlord = public["turn"], public["landlord"]
+    bottom = 0 if landlord == turn else kernel.unplayed_bottom(public)
+    pool = kernel.unseen_cards(public, hand) - bottom
+    for place in (1, 2):
+        seat = (turn + place) % SEATS
+        estimate_risks(risks[place], hand, bottom * (seat == landlord), pool, public["cards_left"][seat])
+    next_opposes, previous_opposes = landlord != (turn + 2) % SEATS, landlord != (turn + 1) % SEATS
+    for at in range(risks.shape[1]):  # a sum suits, since two rivals seldom both hold the same rank
+        risks[0, at] = min(risks[1, at] * next_opposes + risks[2, at] * previous_opposes, CERTAIN)
+
+
+@jit
+def _put_risk(row: Row, table: np.void, public: np.void, action: int, risks: Risks) -> None:
+    shape = table["shapes"][table["shape"][action]]
+    if shape["width"] == 4 or action >= table["first_bomb"]:
+        return
+    for place in (1, 2):
+        if public["cards_left"][(public["turn"] + place) % SEATS] >= shape["size"]:
+            risk = risks[place, slot(shape["width"], shape["length"], table["rank"][action])]
+            put_steps(row, _MOVE.risk + (place - 1) * _RISK_BITS, risk / CERTAIN, _RISK_STEPS)
+
+
+@jit
 def encode(
     table: np.void,
     publics: np.ndarray,
@@ -181,22 +230,30 @@ def encode(
     """Features of `n` positions, `[n, STATE_SIZE]`, and of their legal moves, `[moves, MOVE_SIZE]`."""
     states = np.zeros((len(hands), STATE_SIZE), np.int8)
     moves = np.zeros((len(legal), MOVE_SIZE), np.int8)
-    stack = new_stack()
+    stack, risks = new_stack(), new_risks(SEATS)
+    opposed = risks[0]
     for index in range(len(hands)):
         public, hand = publics[index], hands[index]
         unseen = kernel.unseen_cards(public, hand)
         before, rest_before = plan(hand, stack)
         _put_state(states[index], table, public, hand, before, rest_before)
+        _estimate_all_risks(risks, public, hand)
+        outlook_before = safest_plan(hand, opposed, stack)
+        put_outlook(states[index], _STATE.outlook, outlook_before)
+        put_clues(states[index], _STATE.clues, table, public)
         for at in range(offsets[index], offsets[index + 1]):
-            row, action = moves[at], legal[at]
+            row, action, outlook = moves[at], legal[at], outlook_before
             after, fewest, rest = hand - table["cards"][action], before, rest_before
             put_action(row, _MOVE.action, table, action)
             if action >= FIRST_CARD_ACTION:
                 _put_cards_played(row, table, public, hand, unseen, action)
                 fewest, rest = plan(after, stack)
+                outlook = safest_plan(after, opposed, stack)
+                _put_risk(row, table, public, action, risks)
             elif action != PASS:
                 row[_MOVE.bid + action - 1] = 1
             _put_hand_after(row, hand, after, unseen, fewest - before, fewest, rest)
+            put_outlook(row, _MOVE.outlook, outlook)
     return states, moves
 
 

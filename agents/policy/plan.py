@@ -8,14 +8,14 @@ from ddz_env.jit import jit
 
 CHAIN_RANKS = ONES >> 4 * (14 - ACE)
 LOW_RANKS = CHAIN_RANKS >> 8  # up to the queen
-_SHORTEST_CHAIN = (0, 5, 3)  # by width
+SHORTEST_CHAIN = (0, 5, 3, 2)  # by width
 _PER_MOVE = 32  # a move costs more than any number of low cards
 
 
 @jit
 def new_stack() -> NDArray[np.int64]:
-    """Scratch space for `plan`; a 20-card hand has under 100 chains at each of 4 depths."""
-    return np.empty((400, 3), np.int64)
+    """Scratch space for a search of plans; a 20-card hand has under 100 chains at each of 4 depths."""
+    return np.empty((400, 5), np.int64)
 
 
 @jit
@@ -64,7 +64,7 @@ def plan(hand: int, stack: NDArray[np.int64]) -> tuple[int, int]:
             continue
         for width in (1, 2):
             ranks = at_least(rest, width) & CHAIN_RANKS
-            starts = run_starts(ranks, _SHORTEST_CHAIN[width]) & above(floor - 1)
+            starts = run_starts(ranks, SHORTEST_CHAIN[width]) & above(floor - 1)
             while starts:
                 start = lowest(starts)
                 starts &= starts - 1
@@ -73,7 +73,7 @@ def plan(hand: int, stack: NDArray[np.int64]) -> tuple[int, int]:
                     if not ranks >> 4 * rank & 1:
                         break
                     left -= width << 4 * rank
-                    if rank - start + 1 >= _SHORTEST_CHAIN[width]:
+                    if rank - start + 1 >= SHORTEST_CHAIN[width]:
                         stack[depth, 0], stack[depth, 1], stack[depth, 2] = left, spent + _PER_MOVE, start
                         depth += 1
     return best_cost // _PER_MOVE, best_rest

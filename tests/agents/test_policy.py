@@ -53,11 +53,17 @@ def test_the_fused_scores_and_their_gradients_equal_torchs(dtype, tolerance):
     torch.testing.assert_close(*results, atol=tolerance, rtol=0.02)
 
 
-def test_the_feature_layout_never_changes():
+@pytest.mark.parametrize(
+    ("state_size", "move_size", "digest"),
+    [(448, 128, "b941d22679ef"), (544, 160, "029174d97c9d")],
+    ids=["ddz-1", "ddz-2"],
+)
+def test_a_feature_layout_never_changes(state_size, move_size, digest):
     table, publics, hands = stack_views(some_views(30, "botzone"))
     _, legal, offsets = list_choices(table, publics, hands, False)
-    features = b"".join(each.tobytes() for each in encode(table, publics, hands, legal, offsets))
-    assert hashlib.sha256(features).hexdigest()[:12] == "b941d22679ef"
+    states, moves = encode(table, publics, hands, legal, offsets)
+    features = states[:, :state_size].tobytes() + moves[:, :move_size].tobytes()
+    assert hashlib.sha256(features).hexdigest()[:12] == digest
 
 
 def test_a_released_policy_still_decides_as_it_did():
@@ -121,6 +127,8 @@ def rewritten(header=(), **tensors):
         (lambda: safetensors.torch.save({"weight": torch.zeros(1)}), "not a ddz policy"),
         (lambda: rewritten({"version": 2}), "version 2 is unknown"),
         (lambda: rewritten({"features": "other"}), "features 'other'"),
+        (lambda: rewritten({"features": "ddz-2"}), "do not fit"),
+        (lambda: rewritten(**{"move.weight": torch.tensor(0.0)}), "do not fit"),
         (lambda: rewritten({"width": 64}), "do not fit"),
         (lambda: rewritten({"width": 10**9}), "width"),
         (lambda: rewritten(**{"win.bias": torch.tensor([np.nan])}), "not finite"),

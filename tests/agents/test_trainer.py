@@ -10,10 +10,12 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from ddz_agents import evaluate, load
-from ddz_agents.learning.checkpoint import read_checkpoint
+from ddz_agents.learning.checkpoint import read_checkpoint, restore
 from ddz_agents.learning.config import load_config, preset_names
 from ddz_agents.learning.folder import RunFolder
 from ddz_agents.learning.job import Job, TrainingError
+from ddz_agents.learning.muon import share_out
+from ddz_agents.learning.ppo import Learner
 from ddz_agents.learning.ragged import draw_moves, priority_sample
 from ddz_agents.learning.trainer import Trainer
 from ddz_agents.policy.storage import load_policy
@@ -71,12 +73,25 @@ def test_the_seed_and_the_objective_matter(tmp_path):
     assert len({weights(tmp_path / str(at)).sum().item() for at in range(4)}) == 4
 
 
-def test_a_released_run_resumes(tmp_path):
-    out = shutil.copytree(DATA / "run-v1", tmp_path / "run")
+@pytest.mark.parametrize("sample", ["run-v1", "run-v1-ddz-2"])
+def test_a_released_run_resumes(tmp_path, sample):
+    out = shutil.copytree(DATA / sample, tmp_path / "run")
     before = read_checkpoint(out / "checkpoint.safetensors")[0].counters.choices
     config = load_config(out / "config.toml", {"steps": before + 1})
     Trainer(Job(config, out, resume=True), 0, lambda progress: None).run(lambda: False)
     assert load_policy(out / "policy.safetensors")[1].choices == before + config.games * config.horizon
+
+
+def test_a_checkpoint_of_an_older_layout_is_restored_whole():
+    header, stored = read_checkpoint(DATA / "run-v1" / "checkpoint.safetensors")
+    learner = Learner(load_config(DATA / "run-v1" / "config.toml"), 0, torch.device("cpu"), torch.float32)
+    restore(learner, header, stored, 0)
+    assert torch.equal(learner.critic.trunk.input.weight[:, :352], stored["critic.trunk.input.weight"])
+    for name in ("momentum", "squares"):
+        flat = getattr(learner.optimiser, name)
+        had_a_weight = learner.optimiser.weights[-len(flat) :] != 0
+        assert torch.equal(flat[had_a_weight], stored[f"optimiser.{name}"])
+        assert not flat[~had_a_weight].any()
 
 
 def test_a_run_recovers_from_a_non_finite_weight(tmp_path):
@@ -115,6 +130,21 @@ def test_fine_tuning_under_house_rules_keeps_the_strength(tmp_path):
     assert evaluate(str(tmp_path), deals=150, rules=rules, bidding=False)["wp"] > 0.72
 
 
+def test_fine_tuning_leaves_the_policy_alone_until_it_has_a_critic(tmp_path):
+    start, unchanged = load_policy(PRETRAINED)[0].trunk.input.weight, []
+
+    def look(trainer, batch):
+        unchanged.append(torch.equal(trainer.learner.policy.trunk.input.weight, start))
+
+    run(tmp_path, before_batch=look, job={"init": PRETRAINED}, steps=25 * 2048, stop_after=6)
+    assert unchanged == [True] * 4 + [False] * 2
+
+
+def test_the_ranks_get_even_shares_of_the_matrices():
+    small, large = torch.empty(32, 32), torch.empty(32, 80)  # twice the work
+    assert share_out([small, large, small], 2) == [1, 0, 1]
+
+
 def test_a_full_disk_leaves_the_last_checkpoint_whole(tmp_path, monkeypatch):
     def full(descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")
@@ -126,7 +156,7 @@ def test_a_full_disk_leaves_the_last_checkpoint_whole(tmp_path, monkeypatch):
 
 
 def test_every_preset_loads_and_survives_a_round_trip(tmp_path):
-    assert preset_names() == ["gpu", "quick", "smoke", "strong"]
+    assert preset_names() == ["gpu", "polish", "quick", "smoke", "strong"]
     for name in preset_names():
         text = load_config(name).to_toml()
         (tmp_path / "saved.toml").write_bytes(b"\xef\xbb\xbf" + text.replace("\n", " \r\n\r\n").encode())

@@ -1,0 +1,77 @@
+"""What the features of risk and the clues mean. `test_policy.py` pins their values."""
+
+import numpy as np
+import pytest
+
+from ddz_agents.policy.clues import CLUES
+from ddz_agents.policy.features import STATE, encode, list_choices
+from ddz_agents.policy.plan import new_stack
+from ddz_agents.policy.risk import CERTAIN, estimate_risks, exact_risks, new_risks, safest_plan, slot
+from ddz_env import Game, View, legal_moves
+from ddz_env.cards import RANKS, parse_cards
+from ddz_env.view import stack_views
+
+BODIES = ["5", "K", "2", "55", "QQ", "666", "34567", "456789", "334455", "444555"]
+
+
+def slot_of(body):
+    length = len(set(body))
+    return slot(len(body) // length, length, RANKS.index(body[0]))
+
+
+def outranks(hand, body):
+    return any(
+        len(set(move.cards)) == len(set(body)) and len(move.cards) == len(body) and move.cards != "BR"
+        for move in legal_moves(hand, body)
+    )
+
+
+@pytest.mark.parametrize("body", BODIES)
+def test_open_risks_agree_with_the_legal_moves(body):
+    risks, seen = new_risks(1)[0], set()
+    for seed in range(150):
+        game = Game.deal(seed, bidding=False)
+        rivals = game.view(0).hand, game.view(1).hand[: seed % 17]
+        exact_risks(risks, parse_cards(body), *map(parse_cards, rivals))
+        assert risks[slot_of(body)] == CERTAIN * any(outranks(hand, body) for hand in rivals)
+        seen.add(risks[slot_of(body)])
+    assert CERTAIN in seen
+
+
+@pytest.mark.parametrize("body", BODIES)
+@pytest.mark.parametrize(("known", "drawn"), [("", 1), ("", 6), ("8A", 11)])
+def test_estimated_risks_are_near_the_share_of_draws(body, known, drawn):
+    pool, rng, risks = "3566777889999TTTJJQKKAA2B", np.random.default_rng(0), new_risks(1)[0]
+    estimate_risks(risks, parse_cards(body), parse_cards(known), parse_cards(pool), len(known) + drawn)
+    draws = [known + "".join(rng.choice(list(pool), drawn, replace=False)) for _ in range(500)]
+    assert risks[slot_of(body)] / CERTAIN == pytest.approx(
+        np.mean([outranks(hand, body) for hand in draws]), abs=0.1
+    )
+
+
+@pytest.mark.parametrize(
+    ("hand", "rival", "losers", "winners", "moves"),
+    [
+        ("32", "A", 0, 1, 2),  # the 3 goes last
+        ("342", "A", 1, 1, 3),
+        ("34999", "A", 0, 0, 2),  # the triple carries one
+        ("345679", "A", 0, 0, 2),
+        ("345679", "6789T", 1, 0, 2),
+        ("3TJQKA", "6789T", 0, 0, 2),
+        ("345555", "A", 1, 1, 3),
+    ],
+)
+def test_the_safest_plan(hand, rival, losers, winners, moves):
+    risks = new_risks(1)[0]
+    exact_risks(risks, parse_cards(hand), parse_cards(rival), 0)
+    assert safest_plan(parse_cards(hand), risks, new_stack()) == (losers, winners, moves)
+
+
+def test_clues_mark_the_ranks_that_a_seat_went_past():
+    view = View.from_history("334466778899JJKKA2B", ["5", "9", "Q"], landlord=0)
+    table, publics, hands = stack_views([view])
+    states, _ = encode(table, publics, hands, *list_choices(table, publics, hands, False)[1:])
+    seats = states[0, STATE["clues"]].reshape(2, -1)
+    skipped = ["".join(RANKS[at] for at in seat[CLUES["skipped_singles"]].nonzero()[0]) for seat in seats]
+    assert skipped == ["678", "TJ"]
+    assert seats[:, CLUES.at.overtook].tolist() == [0, 1]
