@@ -146,6 +146,8 @@ def _run_rank(
     from .trainer import Trainer
 
     torch.set_num_threads(1)
+    # The momentum of an idle unit decays to denormal numbers, which Intel CPUs multiply very slowly.
+    torch.set_flush_denormal(True)
     if group is not None:
         dist.init_process_group(
             "gloo", **group

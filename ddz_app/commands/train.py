@@ -28,7 +28,7 @@ class Run:
     """Train a robot by self-play. The run folder is then an agent spec. Ctrl-C saves and stops."""
 
     config: str | None = None
-    """A preset (quick, strong, gpu, smoke) or a TOML file; quick if not given. Flags override it."""
+    """A preset (quick, strong, polish, gpu, smoke) or a TOML file; quick by default. Flags override it."""
     out: Path | None = None
     """The run folder; runs/DATE-TIME if not given."""
     resume: Flag = False

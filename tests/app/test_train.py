@@ -21,6 +21,7 @@ from ddz_app.cli import run
 train = Trainer.run
 def train_and_dump(self, stop):
     train(self, stop)
+    assert torch.tensor(1e-37) / 100 == 0, "denormal numbers would slow the optimiser"
     torch.save(self.learner.optimiser.weights, Path(sys.argv[1], f"weights-{self.rank}.pt"))
 Trainer.run = train_and_dump
 run("train", ["--config", "smoke", "--out", sys.argv[1] + "/run"])
