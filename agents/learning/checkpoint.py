@@ -1,6 +1,5 @@
 """Everything that a run needs to carry on exactly, in one safetensors file."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +12,7 @@ from torch import Tensor
 from ddz_env import InputError
 from ddz_env.kernel import STATE
 
-from ..policy.features import ADDED_SINCE, Added
-from ..policy.storage import Header, read_tensors, widened, write_tensors
+from ..policy.storage import Header, read_tensors, write_tensors
 from .ppo import Learner
 
 
@@ -30,7 +28,6 @@ class Counters(BaseModel):
 
 class CheckpointHeader(Header):
     KIND = "checkpoint"
-    OLDER_FEATURES = tuple(ADDED_SINCE)
 
     counters: Counters
     game_layout: str
@@ -67,7 +64,12 @@ def save_checkpoint(path: Path, learner: Learner, counters: Counters) -> None:
         dist.gather_object(mine, ranks if dist.get_rank() == 0 else None)
         if dist.get_rank() > 0:
             return
-    header = CheckpointHeader(counters=counters, game_layout=str(STATE), generators=[rng for rng, _ in ranks])
+    header = CheckpointHeader(
+        features=learner.config.features,
+        counters=counters,
+        game_layout=str(STATE),
+        generators=[rng for rng, _ in ranks],
+    )
     games = {f"games.{rank}": torch.from_numpy(states) for rank, (_, states) in enumerate(ranks)}
     write_tensors(path, header, copy_state(learner) | games)
 
@@ -76,32 +78,7 @@ def read_checkpoint(path: Path) -> tuple[CheckpointHeader, dict[str, Tensor]]:
     return read_tensors(path, CheckpointHeader)
 
 
-def _migrated(learner: Learner, tensors: dict[str, Tensor], added: Added) -> dict[str, Tensor]:
-    """Widen the input layers, and their parts of the optimiser's flat vectors."""
-    columns = {"critic.trunk.input.weight": added.critic}
-    for prefix in ("policy", "average"):
-        columns |= {f"{prefix}.trunk.input.weight": added.state, f"{prefix}.move.weight": added.move}
-    name_of = {
-        parameter: name
-        for prefix, network in (("policy", learner.policy), ("critic", learner.critic))
-        for name, parameter in network.named_parameters(prefix)
-    }
-    migrated = widened(tensors, columns)
-    for key in ("optimiser.momentum", "optimiser.squares"):
-        rest, parts = tensors[key], {}
-        for parameter in reversed(learner.optimiser.parameters):  # `squares` covers only the last ones
-            if len(rest):
-                stored = tensors[name_of[parameter]]
-                parts[name_of[parameter]] = rest[-stored.numel() :].view_as(stored)
-                rest = rest[: -stored.numel()]
-        migrated[key] = torch.cat([part.flatten() for part in reversed(widened(parts, columns).values())])
-    return migrated
-
-
 def restore(learner: Learner, header: CheckpointHeader, tensors: dict[str, Tensor], rank: int) -> None:
-    if added := ADDED_SINCE.get(header.features):
-        with suppress(KeyError, RuntimeError):  # it does not fit, which is said below
-            tensors = _migrated(learner, tensors, added)
     live = shared_state(learner)
     if any(name not in tensors or tensors[name].shape != tensor.shape for name, tensor in live.items()):
         raise InputError("the checkpoint does not fit the network sizes in the run's config.toml")

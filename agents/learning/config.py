@@ -44,6 +44,9 @@ class TrainConfig(BaseModel):
         0.4, ge=0, le=1, description="Share of bids made at random, so that the policy meets other styles."
     )
 
+    features: Literal["ddz-1", "ddz-2"] = Field(
+        "ddz-1", description="ddz-2 adds risks and clues: it learns more from each choice, but is slower."
+    )
     width: int = Field(128, ge=8, le=2048, description="Units in each layer of the policy's trunk.")
     depth: int = Field(2, ge=0, le=16, description="Residual layers in that trunk.")
     move_width: int = Field(64, ge=8, le=2048, description="Units that score each move.")
@@ -80,7 +83,7 @@ class TrainConfig(BaseModel):
     def _resolve_rules(cls, spec: Any) -> Rules:
         return load_rules(spec)
 
-    @field_validator("objective", "device", "precision", mode="before")
+    @field_validator("objective", "features", "device", "precision", mode="before")
     @classmethod
     def _fold_case(cls, word: Any) -> Any:
         return word.strip().lower() if isinstance(word, str) else word

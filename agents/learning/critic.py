@@ -59,7 +59,8 @@ CRITIC = Layout(
     ),
 )
 _OUTLOOK_SIZE = OUTLOOK.size
-_HAND, _HAND_SIZE, _CRITIC, _CRITIC_SIZE = HAND.at, HAND.size, CRITIC.at, CRITIC.size
+_HAND, _HAND_SIZE, _CRITIC = HAND.at, HAND.size, CRITIC.at
+_SIZES = {"ddz-1": _CRITIC.outlooks, "ddz-2": CRITIC.size}
 
 
 @jit
@@ -108,42 +109,57 @@ def _put_tops(row: Row, hands: np.ndarray, first: int) -> None:
                 row[at + place * _TOP_BITS + step] = copies(hands[(first + place) % SEATS], rank) >> width - 1
 
 
+def encode_open_hands(table: np.void, states: np.ndarray, layout: str) -> tuple[Row, np.ndarray]:
+    """The critic's features, `[n, size]`, and each seat's place among the hands, `[n, 3]`."""
+    features = np.zeros((len(states), _SIZES[layout]), np.int8)
+    places = _put_basics(features, table, states)
+    if layout == "ddz-2":
+        _put_risks_and_tops(features, states)
+    return features, places
+
+
 @jit
-def encode_open_hands(table: np.void, states: np.ndarray) -> tuple[Row, np.ndarray]:
-    """The critic's features, `[n, CRITIC.size]`, and each seat's place among the hands, `[n, 3]`."""
-    features, places = (
-        np.zeros((len(states), _CRITIC_SIZE), np.int8),
-        np.empty((len(states), SEATS), np.int64),
-    )
+def _put_risks_and_tops(features: Row, states: np.ndarray) -> None:
     stack, risks = new_stack(), new_risks(1)[0]
     for index in range(len(states)):
-        state, row = states[index], features[index]
-        public, hands = state["public"], state["hands"]
+        row, public, hands = features[index], states[index]["public"], states[index]["hands"]
         bidding = public["landlord"] == NOBODY
         first = public["turn"] if bidding else public["landlord"]
         for place in range(SEATS):
             seat = (first + place) % SEATS
-            places[index, seat] = place
-            _put_hand(row[_CRITIC.hands + place * _HAND_SIZE :], table, state, seat, stack)
             if bidding or place == 0:
                 exact_risks(risks, hands[seat], hands[(seat + 1) % SEATS], hands[(seat + 2) % SEATS])
             else:
                 exact_risks(risks, hands[seat], hands[first], 0)
             put_outlook(row, _CRITIC.outlooks + place * _OUTLOOK_SIZE, safest_plan(hands[seat], risks, stack))
         _put_tops(row, hands, first)
+
+
+@jit
+def _put_basics(features: Row, table: np.void, states: np.ndarray) -> np.ndarray:
+    places, stack = np.empty((len(states), SEATS), np.int64), new_stack()
+    for index in range(len(states)):
+        state, row = states[index], features[index]
+        public = state["public"]
+        bidding = public["landlord"] == NOBODY
+        first = public["turn"] if bidding else public["landlord"]
+        for place in range(SEATS):
+            seat = (first + place) % SEATS
+            places[index, seat] = place
+            _put_hand(row[_CRITIC.hands + place * _HAND_SIZE :], table, state, seat, stack)
         put_action(row, _CRITIC.trick, table, public["trick"])
         put_level(row, _CRITIC.bombs_played, public["bombs"], 5)
         put_bids(row, _CRITIC.bids, public, first)
         if bidding:
             row[_CRITIC.bidding] = 1
             put_counts(row, _CRITIC.bottom, state["bottom"])
-    return features, places
+    return places
 
 
 class Critic(nn.Module):
-    def __init__(self, width: int, depth: int) -> None:
+    def __init__(self, width: int, depth: int, layout: str) -> None:
         super().__init__()
-        self.trunk = Trunk(CRITIC.size, width, depth)
+        self.trunk = Trunk(_SIZES[layout], width, depth)
         self.values = nn.Linear(width, 2 * (1 + SEATS))
         nn.init.zeros_(self.values.weight)
 

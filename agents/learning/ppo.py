@@ -40,7 +40,7 @@ class Schedule(NamedTuple):
 
 
 class OpenHands(NamedTuple):
-    features: NDArray[np.int8]  # [n, CRITIC.size]
+    features: NDArray[np.int8]  # [n, size]
     places: NDArray[np.int64]  # [n, 3]
 
 
@@ -77,8 +77,8 @@ class Learner:
     def __init__(self, config: TrainConfig, rank: int, device: torch.device, dtype: torch.dtype) -> None:
         self.config, self.device, self.dtype = config, device, dtype
         torch.manual_seed(config.seed)  # the same initial weights on every rank
-        self.policy = PolicyNetwork(config.width, config.depth, config.move_width)
-        self.critic = Critic(config.critic_width, config.critic_depth)
+        self.policy = PolicyNetwork(config.width, config.depth, config.move_width, config.features)
+        self.critic = Critic(config.critic_width, config.critic_depth, config.features)
         self.average = copy.deepcopy(self.policy).requires_grad_(False)  # what is saved and played
         self.optimiser = Muon([self.policy.to(device), self.critic.to(device)], config.weight_decay, dtype)
         self.env = BatchedEnv(
@@ -137,7 +137,14 @@ class Learner:
         batch, states = self.batch, self.env._states
         with self._timed("features"):
             hands = states["hands"][np.arange(len(states)), batch.seat]
-            features = encode(self.env.table.record, states["public"], hands, batch.legal, batch.offsets)
+            features = encode(
+                self.env.table.record,
+                states["public"],
+                hands,
+                batch.legal,
+                batch.offsets,
+                self.config.features,
+            )
             choices = Choices(*features, batch.offsets)
         with self._timed("inference"):
             logits, _ = self._policy(choices)
@@ -180,7 +187,7 @@ class Learner:
 
     def _appraise(self, env: BatchedEnv, batch: Batch, was_bidding: np.ndarray | np.bool_) -> Position:
         with self._timed("features"):
-            hands = OpenHands(*encode_open_hands(env.table.record, env._states))
+            hands = OpenHands(*encode_open_hands(env.table.record, env._states, self.config.features))
             reward, carry = outcome(self.config, batch, env._states["public"], was_bidding)
         with self._timed("inference"):
             return Position(hands, self._values(hands).cpu().numpy(), reward, carry)

@@ -20,6 +20,7 @@ from ..arena.play import Entrant, play_deals
 from ..arena.tally import Tally
 from ..heuristic import Heuristic
 from ..policy.agent import Policy
+from ..policy.features import FEATURE_SIZES
 from ..policy.network import PolicyNetwork
 from ..policy.storage import PolicyHeader, load_policy, save_policy
 from ..protocol import Agent
@@ -45,13 +46,16 @@ class Trainer:
         self.rank, self.ranks = (dist.get_rank(), dist.get_world_size()) if dist.is_initialized() else (0, 1)
         self._report = report if self.rank == 0 else lambda progress: None
         start = self._on_first_rank(lambda: job.init and load_policy(job.init)[0])
-        self.config = job.config.model_copy(update=start.sizes if start else {})
+        self.config = job.config
+        if start:
+            longer = max(start.features, job.config.features, key=FEATURE_SIZES.__getitem__)
+            self.config = job.config.model_copy(update=start.sizes | {"features": longer})
         device = choose_device(self.config, local_rank)
         self.learner = Learner(self.config, self.rank, device, choose_dtype(self.config, device))
         self.counters = Counters(fine_tuning=start is not None)
         if start:
             for network in (self.learner.policy, self.learner.average):
-                network.load_state_dict(start.state_dict())
+                network.start_from(start)
         self.saved: PolicyNetwork = copy.deepcopy(self.learner.average)  # what the policy file holds
         self._choices_per_second = 0.0
 
@@ -194,6 +198,7 @@ class Trainer:
             rules=stored_rules(self.config.rules),
             seconds=counters.seconds,
             choices=counters.choices,
+            features=self.saved.features,
             **self.saved.sizes,
         )
         paths = [self.folder.policy]

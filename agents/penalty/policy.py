@@ -20,7 +20,7 @@ _USED = OBSERVATION.index("round") + 1  # the habits come after, and stay hidden
 
 class PenaltyHeader(Header):
     KIND = "penalty"
-    FEATURES = "penalty-1"
+    FEATURES = ("penalty-1",)
 
     odds: Odds
 
@@ -45,7 +45,9 @@ class PenaltyPolicy(nn.Module):
 
 
 def save_penalty_policy(path: Path, policy: PenaltyPolicy) -> None:
-    write_tensors(path, PenaltyHeader(odds=policy.odds), policy.state_dict())
+    write_tensors(
+        path, PenaltyHeader(features=PenaltyHeader.FEATURES[0], odds=policy.odds), policy.state_dict()
+    )
 
 
 def load_penalty_policy(path: Path) -> PenaltyPolicy:

@@ -59,7 +59,6 @@ class Policy:
     def _forward(
         self, table: np.void, publics: np.ndarray, hands: np.ndarray, legal: np.ndarray, offsets: np.ndarray
     ) -> tuple[Tensor, Tensor]:
-        states, moves = (
-            torch.from_numpy(each).float() for each in encode(table, publics, hands, legal, offsets)
-        )
+        features = encode(table, publics, hands, legal, offsets, self._network.features)
+        states, moves = (torch.from_numpy(each).float() for each in features)
         return self._network(states, moves, offsets)

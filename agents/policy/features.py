@@ -1,10 +1,8 @@
 """What the policy is told: features of the position and of each legal move.
 
 They are computed from the public record and one hand, so they cannot hold a hidden card. Stored
-policies name this layout: never change a feature, but append new ones under a new name.
+policies name their layout: never change a feature, but append new ones under a new name.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,7 +36,6 @@ from .encoding import (
 from .plan import count_bombs, new_stack, pairs_of, plan, singles_of
 from .risk import CERTAIN, Risks, estimate_risks, new_risks, safest_plan, slot
 
-FEATURE_LAYOUT = "ddz-2"
 _ACTION_BITS = ACTION.size
 _RISK_STEPS = (0.0, 0.15, 0.4, 0.7, 0.92)
 _RISK_BITS = len(_RISK_STEPS)
@@ -90,19 +87,9 @@ MOVE = Layout(
     risk=Field(2 * _RISK_BITS, "the chance that each other seat can outrank it"),
     outlook=Field(OUTLOOK.size, "of the safest plan afterwards"),
 )
-STATE_SIZE, MOVE_SIZE = STATE.size, MOVE.size
 _STATE, _MOVE = STATE.at, MOVE.at
-
-
-class Added(NamedTuple):
-    """How many features today's layout has beyond an older one."""
-
-    state: int
-    move: int
-    critic: int
-
-
-ADDED_SINCE = {"ddz-1": Added(state=96, move=32, critic=96)}
+# `ddz-2` appends to `ddz-1`. It teaches more for each choice, and each choice takes longer.
+FEATURE_SIZES = {"ddz-1": (_STATE.outlook, _MOVE.risk), "ddz-2": (STATE.size, MOVE.size)}
 
 
 @jit
@@ -219,42 +206,75 @@ def _put_risk(row: Row, table: np.void, public: np.void, action: int, risks: Ris
             put_steps(row, _MOVE.risk + (place - 1) * _RISK_BITS, risk / CERTAIN, _RISK_STEPS)
 
 
-@jit
 def encode(
     table: np.void,
     publics: np.ndarray,
     hands: NDArray[np.int64],
     legal: NDArray[np.int32],
     offsets: np.ndarray,
+    layout: str,
 ) -> tuple[Row, Row]:
-    """Features of `n` positions, `[n, STATE_SIZE]`, and of their legal moves, `[moves, MOVE_SIZE]`."""
-    states = np.zeros((len(hands), STATE_SIZE), np.int8)
-    moves = np.zeros((len(legal), MOVE_SIZE), np.int8)
-    stack, risks = new_stack(), new_risks(SEATS)
-    opposed = risks[0]
+    """Features of `n` positions, `[n, size]`, and of their legal moves, `[moves, size]`."""
+    state_size, move_size = FEATURE_SIZES[layout]
+    states, moves = np.zeros((len(hands), state_size), np.int8), np.zeros((len(legal), move_size), np.int8)
+    _put_basics(states, moves, table, publics, hands, legal, offsets)
+    if layout == "ddz-2":
+        _put_risks_and_clues(states, moves, table, publics, hands, legal, offsets)
+    return states, moves
+
+
+@jit
+def _put_basics(
+    states: Row,
+    moves: Row,
+    table: np.void,
+    publics: np.ndarray,
+    hands: np.ndarray,
+    legal: np.ndarray,
+    offsets: np.ndarray,
+) -> None:
+    stack = new_stack()
     for index in range(len(hands)):
         public, hand = publics[index], hands[index]
         unseen = kernel.unseen_cards(public, hand)
         before, rest_before = plan(hand, stack)
         _put_state(states[index], table, public, hand, before, rest_before)
-        _estimate_all_risks(risks, public, hand)
-        outlook_before = safest_plan(hand, opposed, stack)
-        put_outlook(states[index], _STATE.outlook, outlook_before)
-        put_clues(states[index], _STATE.clues, table, public)
         for at in range(offsets[index], offsets[index + 1]):
-            row, action, outlook = moves[at], legal[at], outlook_before
+            row, action = moves[at], legal[at]
             after, fewest, rest = hand - table["cards"][action], before, rest_before
             put_action(row, _MOVE.action, table, action)
             if action >= FIRST_CARD_ACTION:
                 _put_cards_played(row, table, public, hand, unseen, action)
                 fewest, rest = plan(after, stack)
-                outlook = safest_plan(after, opposed, stack)
-                _put_risk(row, table, public, action, risks)
             elif action != PASS:
                 row[_MOVE.bid + action - 1] = 1
             _put_hand_after(row, hand, after, unseen, fewest - before, fewest, rest)
+
+
+@jit
+def _put_risks_and_clues(
+    states: Row,
+    moves: Row,
+    table: np.void,
+    publics: np.ndarray,
+    hands: np.ndarray,
+    legal: np.ndarray,
+    offsets: np.ndarray,
+) -> None:
+    stack, risks = new_stack(), new_risks(SEATS)
+    opposed = risks[0]
+    for index in range(len(hands)):
+        public, hand = publics[index], hands[index]
+        _estimate_all_risks(risks, public, hand)
+        before = safest_plan(hand, opposed, stack)
+        put_outlook(states[index], _STATE.outlook, before)
+        put_clues(states[index], _STATE.clues, table, public)
+        for at in range(offsets[index], offsets[index + 1]):
+            row, action, outlook = moves[at], legal[at], before
+            if action >= FIRST_CARD_ACTION:
+                outlook = safest_plan(hand - table["cards"][action], opposed, stack)
+                _put_risk(row, table, public, action, risks)
             put_outlook(row, _MOVE.outlook, outlook)
-    return states, moves
 
 
 @jit

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from ddz_env.jit import jit
 
-from .features import MOVE_SIZE, STATE_SIZE
+from .features import FEATURE_SIZES
 from .scoring import score_moves
 
 
@@ -26,21 +26,29 @@ class Trunk(nn.Module):
 
 
 class PolicyNetwork(nn.Module):
-    def __init__(self, width: int, depth: int, move_width: int) -> None:
+    def __init__(self, width: int, depth: int, move_width: int, features: str) -> None:
         super().__init__()
         self.sizes: dict[str, Any] = {"width": width, "depth": depth, "move_width": move_width}
-        self.trunk = Trunk(STATE_SIZE, width, depth)
+        self.features = features
+        state_size, move_size = FEATURE_SIZES[features]
+        self.trunk = Trunk(state_size, width, depth)
         self.shift = nn.Linear(width, move_width)
         self.weight = nn.Linear(width, move_width)
-        self.move = nn.Linear(MOVE_SIZE, move_width, bias=False)
+        self.move = nn.Linear(move_size, move_width, bias=False)
         self.win = nn.Linear(width, 1)
+
+    def start_from(self, other: "PolicyNetwork") -> None:
+        """Play as `other` does: features that its layout lacks get zero weights."""
+        theirs = other.state_dict()
+        for name, weights in self.state_dict().items():
+            weights.zero_()[..., : theirs[name].shape[-1]] = theirs[name]
 
     def forward(self, states: Tensor, moves: Tensor, offsets: NDArray[np.int64]) -> tuple[Tensor, Tensor]:
         """Logits of the moves, `[offsets[-1]]`, and of each position's chance of winning, `[n]`.
 
         Args:
-            states: `[n, STATE_SIZE]`.
-            moves: `[m, MOVE_SIZE]`, the legal moves of all positions in one list, then any padding.
+            states: `[n, state_size]`.
+            moves: `[m, move_size]`, the legal moves of all positions in one list, then any padding.
             offsets: `[n + 1]`, where each position's moves begin.
         """
         hidden = self.trunk(states)

@@ -9,12 +9,11 @@ import safetensors.torch
 import torch
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from torch import Tensor
-from torch.nn.functional import pad
 
 from ddz_env import InputError
 from ddz_env.files import atomic_write, validate
 
-from .features import ADDED_SINCE, FEATURE_LAYOUT
+from .features import FEATURE_SIZES
 from .network import PolicyNetwork
 
 MAX_FILE_BYTES = 4 << 30
@@ -26,16 +25,13 @@ class Header(BaseModel):
 
     KIND: ClassVar[str]
     VERSION: ClassVar[int] = 1
-    FEATURES: ClassVar[str] = FEATURE_LAYOUT
-    OLDER_FEATURES: ClassVar[tuple[str, ...]] = ()
+    FEATURES: ClassVar[tuple[str, ...]] = tuple(FEATURE_SIZES)
 
-    features: str = Field(default="", exclude=True)
-    """The layout of the file that was read."""
+    features: str
 
 
 class PolicyHeader(Header):
     KIND = "policy"
-    OLDER_FEATURES = tuple(ADDED_SINCE)
 
     rules: str | dict[str, Any]
     """What it was trained under."""
@@ -52,9 +48,7 @@ _JSON_OBJECT = TypeAdapter(dict[str, Any])
 
 
 def write_tensors(path: Path, header: Header, tensors: Mapping[str, Tensor]) -> None:
-    text = _JSON_OBJECT.dump_json(
-        {"version": header.VERSION, "features": header.FEATURES, **header.model_dump()}
-    ).decode()
+    text = _JSON_OBJECT.dump_json({"version": header.VERSION, **header.model_dump()}).decode()
     on_cpu = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
     with atomic_write(path) as file:
         file.write(safetensors.torch.save(on_cpu, {f"ddz-{header.KIND}": text}))
@@ -70,8 +64,8 @@ def read_tensors(path: Path, kind: type[AnyHeader]) -> tuple[AnyHeader, dict[str
                 raise InputError(f"{path}: a safetensors file, but not a ddz {kind.KIND}")
             values = _JSON_OBJECT.validate_json(text)
             for key, known in (
-                ("version", [kind.VERSION]),
-                ("features", [kind.FEATURES, *kind.OLDER_FEATURES]),
+                ("version", (kind.VERSION,)),
+                ("features", kind.FEATURES),
             ):
                 if values.get(key) not in known:
                     raise InputError(f"{path}: {key} {values.get(key)!r} is unknown; a newer ddz may read it")
@@ -83,24 +77,14 @@ def read_tensors(path: Path, kind: type[AnyHeader]) -> tuple[AnyHeader, dict[str
     return validate(kind, values, path), tensors
 
 
-def widened(tensors: Mapping[str, Tensor], added: Mapping[str, int]) -> dict[str, Tensor]:
-    """Give named matrices zero weights for the features added since they were stored."""
-    return {
-        name: pad(tensor, (0, added[name])) if name in added and tensor.ndim else tensor
-        for name, tensor in tensors.items()
-    }
-
-
 def save_policy(path: Path, network: PolicyNetwork, header: PolicyHeader) -> None:
     write_tensors(path, header, network.state_dict())
 
 
 def load_policy(path: Path) -> tuple[PolicyNetwork, PolicyHeader]:
     header, weights = read_tensors(path, PolicyHeader)
-    if added := ADDED_SINCE.get(header.features):
-        weights = widened(weights, {"trunk.input.weight": added.state, "move.weight": added.move})
     return assign_weights(
-        lambda: PolicyNetwork(header.width, header.depth, header.move_width), weights, path
+        lambda: PolicyNetwork(header.width, header.depth, header.move_width, header.features), weights, path
     ), header
 
 

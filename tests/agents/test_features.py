@@ -70,7 +70,7 @@ def test_the_safest_plan(hand, rival, losers, winners, moves):
 def test_clues_mark_the_ranks_that_a_seat_went_past():
     view = View.from_history("334466778899JJKKA2B", ["5", "9", "Q"], landlord=0)
     table, publics, hands = stack_views([view])
-    states, _ = encode(table, publics, hands, *list_choices(table, publics, hands, False)[1:])
+    states, _ = encode(table, publics, hands, *list_choices(table, publics, hands, False)[1:], "ddz-2")
     seats = states[0, STATE["clues"]].reshape(2, -1)
     skipped = ["".join(RANKS[at] for at in seat[CLUES["skipped_singles"]].nonzero()[0]) for seat in seats]
     assert skipped == ["678", "TJ"]

@@ -53,16 +53,11 @@ def test_the_fused_scores_and_their_gradients_equal_torchs(dtype, tolerance):
     torch.testing.assert_close(*results, atol=tolerance, rtol=0.02)
 
 
-@pytest.mark.parametrize(
-    ("state_size", "move_size", "digest"),
-    [(448, 128, "b941d22679ef"), (544, 160, "029174d97c9d")],
-    ids=["ddz-1", "ddz-2"],
-)
-def test_a_feature_layout_never_changes(state_size, move_size, digest):
+@pytest.mark.parametrize(("layout", "digest"), [("ddz-1", "b941d22679ef"), ("ddz-2", "029174d97c9d")])
+def test_a_feature_layout_never_changes(layout, digest):
     table, publics, hands = stack_views(some_views(30, "botzone"))
     _, legal, offsets = list_choices(table, publics, hands, False)
-    states, moves = encode(table, publics, hands, legal, offsets)
-    features = states[:, :state_size].tobytes() + moves[:, :move_size].tobytes()
+    features = b"".join(each.tobytes() for each in encode(table, publics, hands, legal, offsets, layout))
     assert hashlib.sha256(features).hexdigest()[:12] == digest
 
 

@@ -10,17 +10,16 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from ddz_agents import evaluate, load
-from ddz_agents.learning.checkpoint import read_checkpoint, restore
+from ddz_agents.learning.checkpoint import read_checkpoint
 from ddz_agents.learning.config import load_config, preset_names
 from ddz_agents.learning.folder import RunFolder
 from ddz_agents.learning.job import Job, TrainingError
 from ddz_agents.learning.muon import share_out
-from ddz_agents.learning.ppo import Learner
 from ddz_agents.learning.ragged import draw_moves, priority_sample
 from ddz_agents.learning.trainer import Trainer
 from ddz_agents.policy.storage import load_policy
 from ddz_agents.specs import PRETRAINED
-from ddz_env import InputError
+from ddz_env import Game, InputError
 from support import DATA
 
 
@@ -82,16 +81,13 @@ def test_a_released_run_resumes(tmp_path, sample):
     assert load_policy(out / "policy.safetensors")[1].choices == before + config.games * config.horizon
 
 
-def test_a_checkpoint_of_an_older_layout_is_restored_whole():
-    header, stored = read_checkpoint(DATA / "run-v1" / "checkpoint.safetensors")
-    learner = Learner(load_config(DATA / "run-v1" / "config.toml"), 0, torch.device("cpu"), torch.float32)
-    restore(learner, header, stored, 0)
-    assert torch.equal(learner.critic.trunk.input.weight[:, :352], stored["critic.trunk.input.weight"])
-    for name in ("momentum", "squares"):
-        flat = getattr(learner.optimiser, name)
-        had_a_weight = learner.optimiser.weights[-len(flat) :] != 0
-        assert torch.equal(flat[had_a_weight], stored[f"optimiser.{name}"])
-        assert not flat[~had_a_weight].any()
+def test_fine_tuning_with_more_features_starts_from_the_same_play(tmp_path):
+    start = DATA / "run-v1" / "policy.safetensors"
+    run(tmp_path, job={"init": start}, features="ddz-2", stop_after=1)
+    assert load_policy(RunFolder(tmp_path).policy)[1].features == "ddz-2"
+    view = Game.deal(0, bidding=False).view()
+    assert dict(load(tmp_path).rank(view)) == pytest.approx(dict(load(start).rank(view)), rel=1e-3)
+    run(tmp_path, job={"resume": True}, **dict(load_config(tmp_path / "config.toml")))
 
 
 def test_a_run_recovers_from_a_non_finite_weight(tmp_path):
