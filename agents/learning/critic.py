@@ -70,6 +70,12 @@ def _best_bomb(hand: int) -> int:
 
 
 @jit
+def _first_seat(public: np.void) -> int:
+    """The hands are listed from the landlord on, or from the bidder on."""
+    return public["turn"] if public["landlord"] == NOBODY else public["landlord"]
+
+
+@jit
 def _put_hand(row: Row, table: np.void, state: np.void, seat: int, stack: np.ndarray) -> None:
     public, hand = state["public"], state["hands"][seat]
     landlord, trick = public["landlord"], public["trick"]
@@ -123,8 +129,7 @@ def _put_risks_and_tops(features: Row, states: np.ndarray) -> None:
     stack, risks = new_stack(), new_risks(1)[0]
     for index in range(len(states)):
         row, public, hands = features[index], states[index]["public"], states[index]["hands"]
-        bidding = public["landlord"] == NOBODY
-        first = public["turn"] if bidding else public["landlord"]
+        bidding, first = public["landlord"] == NOBODY, _first_seat(public)
         for place in range(SEATS):
             seat = (first + place) % SEATS
             if bidding or place == 0:
@@ -141,8 +146,7 @@ def _put_basics(features: Row, table: np.void, states: np.ndarray) -> np.ndarray
     for index in range(len(states)):
         state, row = states[index], features[index]
         public = state["public"]
-        bidding = public["landlord"] == NOBODY
-        first = public["turn"] if bidding else public["landlord"]
+        bidding, first = public["landlord"] == NOBODY, _first_seat(public)
         for place in range(SEATS):
             seat = (first + place) % SEATS
             places[index, seat] = place

@@ -47,12 +47,16 @@ class Muon:
     def __init__(self, networks: Sequence[nn.Module], weight_decay: float, dtype: torch.dtype) -> None:
         self._weight_decay, self._dtype = weight_decay, dtype
         self._network_of = {each: at for at, network in enumerate(networks) for each in network.parameters()}
-        self.parameters = sorted(self._network_of, key=lambda each: not _is_matrix(each))
-        self._matrices = [each for each in self.parameters if _is_matrix(each)]
+        self._parameters = sorted(self._network_of, key=lambda each: not _is_matrix(each))
+        self._matrices = [each for each in self._parameters if _is_matrix(each)]
         self._split = sum(matrix.numel() for matrix in self._matrices)
+        # On a CPU, orthogonalising costs more than sending the result, so the ranks share the work.
+        self._shared = dist.is_initialized() and self._parameters[0].is_cpu
+        rank, ranks = (dist.get_rank(), dist.get_world_size()) if self._shared else (0, 1)
+        self._mine = [worker == rank for worker in share_out(self._matrices, ranks)]
 
-        self.weights = nn.utils.parameters_to_vector(self.parameters).detach()
-        nn.utils.vector_to_parameters(self.weights, self.parameters)
+        self.weights = nn.utils.parameters_to_vector(self._parameters).detach()
+        nn.utils.vector_to_parameters(self.weights, self._parameters)
         self.momentum = torch.zeros_like(self.weights)
         self.squares = torch.zeros_like(self.weights[self._split :])
         self.updates = torch.tensor(0)
@@ -61,9 +65,9 @@ class Muon:
     def step(self, rates: Sequence[float]) -> None:
         """Update each network at its own rate."""
         gradient = torch.cat(
-            [(torch.zeros_like(p) if p.grad is None else p.grad).flatten() for p in self.parameters]
+            [(torch.zeros_like(p) if p.grad is None else p.grad).flatten() for p in self._parameters]
         )
-        for parameter in self.parameters:
+        for parameter in self._parameters:
             parameter.grad = None
         if dist.is_initialized():
             dist.all_reduce(gradient)  # a sum will do: both methods ignore the gradient's scale
@@ -75,7 +79,7 @@ class Muon:
         gradient[split:] = self.momentum[split:] / spread / (1 - MOMENTUM**updates)
         self._orthogonalise_all(gradient[:split].lerp_(self.momentum[:split], MOMENTUM))
         for parameter, direction in zip(
-            self.parameters, gradient.split([each.numel() for each in self.parameters]), strict=True
+            self._parameters, gradient.split([each.numel() for each in self._parameters]), strict=True
         ):
             rate = rates[self._network_of[parameter]]
             if _is_matrix(parameter):
@@ -84,12 +88,10 @@ class Muon:
             parameter.add_(direction.view_as(parameter), alpha=-rate)
 
     def _orthogonalise_all(self, directions: Tensor) -> None:
-        """In place. On a CPU this costs more than sending the result, so the ranks share the work."""
-        shared = dist.is_initialized() and directions.is_cpu
-        rank, ranks = (dist.get_rank(), dist.get_world_size()) if shared else (0, 1)
+        """In place."""
         parts = directions.split([matrix.numel() for matrix in self._matrices])
-        for matrix, part, worker in zip(self._matrices, parts, share_out(self._matrices, ranks), strict=True):
+        for matrix, part, mine in zip(self._matrices, parts, self._mine, strict=True):
             direction = part.view_as(matrix)
-            direction[:] = orthogonalise(direction.to(self._dtype)) if worker == rank else 0
-        if shared:
+            direction[:] = orthogonalise(direction.to(self._dtype)) if mine else 0
+        if self._shared:
             dist.all_reduce(directions)

@@ -63,10 +63,7 @@ def read_tensors(path: Path, kind: type[AnyHeader]) -> tuple[AnyHeader, dict[str
             if text is None:
                 raise InputError(f"{path}: a safetensors file, but not a ddz {kind.KIND}")
             values = _JSON_OBJECT.validate_json(text)
-            for key, known in (
-                ("version", (kind.VERSION,)),
-                ("features", kind.FEATURES),
-            ):
+            for key, known in (("version", (kind.VERSION,)), ("features", kind.FEATURES)):
                 if values.get(key) not in known:
                     raise InputError(f"{path}: {key} {values.get(key)!r} is unknown; a newer ddz may read it")
             # Cloned, so that no mapping keeps the file open while a run replaces it.
