@@ -11,8 +11,9 @@ from .moves import Kind, Move
 from .observation import OBSERVATION
 from .records import read_records, write_records
 from .rules import Rules, load_rules
-from .single import SingleAgentEnv, SingleAgentVectorEnv
+from .single import SingleAgentEnv
 from .table import action_mask, legal_moves, move_table
+from .vector import SingleAgentVectorEnv
 from .view import View
 
 env = raw_env = DouDizhuEnv

@@ -23,7 +23,7 @@ from .observation import (
     rewards_are_wins,
 )
 from .render import RENDER_MODES, checked_render_mode, render
-from .rules import RulesSpec
+from .rules import Rules, RulesSpec
 from .table import move_table
 
 AGENTS = tuple(f"player_{seat}" for seat in range(SEATS))
@@ -68,7 +68,7 @@ class DouDizhuEnv(AECEnv):
         self.state_space = spaces.Box(0, OPEN_STATE.highs(), dtype=np.int8)
         self._bidding, self._wins = bidding, rewards_are_wins(reward)
         self._max_redeals = whole_number("max_redeals", max_redeals, 0, 1 << 30)
-        self._rng = np.random.default_rng()
+        self._rng: np.random.Generator | None = None  # until seeded, so that copies deal other games
         self._game: Game | None = None
         self._live = False
 
@@ -86,15 +86,11 @@ class DouDizhuEnv(AECEnv):
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Deal as `Game.deal(seed)` does, or start from a copy of `options["game"]`."""
-        start = (options or {}).get("game")
-        if start is not None and (
-            not isinstance(start, Game) or start.rules != self.table.rules or start.is_over
-        ):
-            raise InputError("options['game'] must be an unfinished Game under this environment's rules")
-        if seed is None:
-            seed = int(self._rng.integers(1 << 63))
-        else:
+        start = starting_game(options, self.table.rules)
+        if seed is not None:
             self._rng = np.random.default_rng(seed_or_entropy(seed))
+        elif self._rng is not None:
+            seed = int(self._rng.integers(1 << 63))
         self._game = start.copy() if start else Game.deal(seed, self.table.rules, self._bidding)
         self._live = True
         self.agents = list(AGENTS)
@@ -140,6 +136,13 @@ class DouDizhuEnv(AECEnv):
 
     def close(self) -> None:
         """There is nothing to release."""
+
+
+def starting_game(options: dict[str, Any] | None, rules: Rules) -> Game | None:
+    start = (options or {}).get("game")
+    if start is not None and (not isinstance(start, Game) or start.rules != rules or start.is_over):
+        raise InputError("options['game'] must be an unfinished Game under this environment's rules")
+    return start
 
 
 @jit

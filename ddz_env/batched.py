@@ -78,11 +78,12 @@ class BatchedEnv:
         )
         self._wins = rewards_are_wins(reward)
         self._columns = OBSERVATION_SIZE if observations else 0
-        self._started = False
+        self._started = self._seeded = False
 
     def reset(self, seed: int | None = None) -> Batch:
-        """Deal every game. Without a seed, a started environment continues its random stream."""
-        if seed is not None or not self._started:
+        """Deal every game. Without a seed, an environment that has had one continues its random stream."""
+        if seed is not None or not self._seeded:
+            self._seeded = seed is not None
             seeds = np.random.SeedSequence(seed_or_entropy(seed))
             self._states["rng"] = seeds.generate_state(self.num_games, np.uint64)
         _deal_all(self._states, self._options[0])

@@ -1,13 +1,12 @@
 """Cards as text, and as 15 four-bit counts packed in one integer (the 3s in the lowest bits)."""
 
-import re
-import unicodedata
 from functools import lru_cache
 
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
 from .errors import InputError
 from .jit import jit
+from .notation import card_names
 
 RANKS = "3456789TJQKA2BR"
 NUM_RANKS = len(RANKS)
@@ -20,33 +19,11 @@ GUARDS = 8 * ONES  # a spare high bit for each count, which a borrow clears
 DECK = 0x114444444444444
 JOKERS = 0x110000000000000
 
-MAX_TEXT = 1000
-_SPELLINGS = {"10": "T", "小王": "B", "大王": "R", "X": "B", "D": "R"}
-_IGNORED = re.compile(r"[\s,、♠♥♦♣♤♡♢♧\ufe0e\ufe0f\ufeff]")
-
-
-def normalise(text: str) -> str:
-    """Fold letter case, full-width forms and surrounding space."""
-    if not isinstance(text, str):
-        raise InputError(f"cards are written as text, such as '33344', not as {type(text).__name__}")
-    if len(text) > MAX_TEXT:
-        raise InputError(f"cards are written in at most {MAX_TEXT} characters, not {len(text)}")
-    return unicodedata.normalize("NFKC", text).upper().strip()
-
 
 def parse_cards(text: str) -> int:
-    """Pack cards typed in any of the usual ways: `33344`, `3 3 10 j`, `♠3,10♥`, `小王大王`, `XD`."""
-    names = normalise(text)
-    for spelling, name in _SPELLINGS.items():
-        names = names.replace(spelling, name)
-    names = _IGNORED.sub("", names)
-    cards = 0
-    for name in dict.fromkeys(names):
-        rank = RANKS.find(name)
-        if rank < 0:
-            raise InputError(f"{name!r} in {text!r} is not a card; the ranks are {' '.join(RANKS)}")
-        cards += _within_deck(rank, names.count(name)) << 4 * rank
-    return cards
+    """Pack cards typed in any of the usual ways: `33344`, `3 3 10 j`, `♠3,10♥`, `Kd Qh`, `小王大王`, `XD`."""
+    names = card_names(text)
+    return sum(_within_deck(rank, names.count(name)) << 4 * rank for rank, name in enumerate(RANKS))
 
 
 def join_cards(*parts: int) -> int:
@@ -98,6 +75,11 @@ def count_cards(cards: int) -> int:
 def at_least(cards: int, count: int) -> int:
     """The set of ranks held `count` times or more."""
     return ((cards + (8 - count) * ONES) >> 3) & ONES
+
+
+@jit
+def count_bombs(hand: int) -> int:
+    return count_cards(at_least(hand, 4)) + (hand & JOKERS == JOKERS)
 
 
 @jit

@@ -1,6 +1,7 @@
 """Reading settings and writing files so that a failure loses nothing."""
 
 import os
+import time
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from pydantic import BaseModel, ValidationError
 from .errors import InputError
 
 MAX_SETTINGS_BYTES = 1 << 20
+REPLACE_PAUSES = (0.01, 0.05, 0.2, 0.5, 1, 3)  # seconds
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -19,19 +21,68 @@ Model = TypeVar("Model", bound=BaseModel)
 @contextmanager
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
     """Write a file that takes the place of `path` only once it is whole and on disk."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        with partial.open("wb") as file:
+    with Staging() as staging, staging.open(path) as file:
+        yield file
+
+
+def write_together(contents: Mapping[Path, bytes]) -> None:
+    """Replace none of these files until all are on disk."""
+    with Staging() as staging:
+        for path, content in contents.items():
+            with staging.open(path) as file:
+                file.write(content)
+
+
+class Staging:
+    """Files written under other names, which take their places if the `with` block ends well."""
+
+    def __init__(self) -> None:
+        self._partials: dict[Path, Path] = {}
+
+    def __enter__(self) -> "Staging":
+        return self
+
+    def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
+        try:
+            if error_type is None:
+                for path, partial in self._partials.items():
+                    with self._blaming(path):
+                        _replace(partial, path)
+        finally:
+            self.discard()
+
+    @contextmanager
+    def open(self, path: Path) -> Iterator[BinaryIO]:
+        partial = self._partials[path] = path.with_name(f".{path.name}.{os.getpid()}.partial")
+        with self._blaming(path), partial.open("wb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
-    except OSError as error:
-        if error.filename in (None, str(partial)):
-            error.filename = str(path)
-        raise
-    finally:
-        partial.unlink(missing_ok=True)
+
+    def discard(self) -> None:
+        while self._partials:
+            self._partials.popitem()[1].unlink(missing_ok=True)
+
+    @contextmanager
+    def _blaming(self, path: Path) -> Iterator[None]:
+        """Errors name the file that the user knows."""
+        try:
+            yield
+        except OSError as error:
+            if error.strerror and error.filename in (None, str(self._partials[path])):
+                error.filename = str(path)
+            raise
+
+
+def _replace(partial: Path, path: Path) -> None:
+    """Windows refuses while a reader or a virus scanner holds the old file, so try for some seconds."""
+    for pause in REPLACE_PAUSES:
+        try:
+            partial.replace(path)
+            return
+        except PermissionError:
+            time.sleep(pause)
+    partial.replace(path)
 
 
 def read_settings(path: Path, version: int) -> dict[str, Any]:
@@ -68,14 +119,17 @@ def validate(model: type[Model], values: Mapping[str, Any], source: object) -> M
     try:
         return model.model_validate(values)
     except ValidationError as error:
-        raise InputError(f"{source}: {describe(error)}") from None
+        raise InputError(f"{source}: {describe(error, model)}") from None
 
 
-def describe(error: ValidationError) -> str:
+def describe(error: ValidationError, model: type[BaseModel] | None = None) -> str:
+    """With the `model`, an unknown key is answered with the valid ones."""
     first = error.errors()[0]
     key = ".".join(map(str, first["loc"]))
     if first["type"] == "extra_forbidden":
-        return f"unknown key {key!r}"
+        if model is None or len(first["loc"]) > 1:
+            return f"unknown key {key!r}"
+        return f"unknown key {key!r}; the keys are {', '.join(model.model_fields)}"
     message = first["msg"].removeprefix("Value error, ")
     if key and first["type"] not in ("missing", "value_error"):
         message += f", not {first['input']!r:.60}"

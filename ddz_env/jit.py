@@ -1,15 +1,22 @@
 """The one place where this project compiles functions.
 
-Numba's cache notices edits to a function's own file only. After editing a compiled function that
-another file calls, delete the `*.nbi` files; `make` does so.
+Machine code holds the functions and constants of other files, but Numba's cache watches only a
+function's own file. Here it is keyed on every file that imports this module, so keep the constants
+that compiled code reads in such files.
 """
 
+import hashlib
+import re
+import sys
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import TypeVar
 
 import numba
 
 Function = TypeVar("Function", bound=Callable[..., object])
+_USES_JIT = re.compile(rb"^(from \S*\.jit import|import numba)", re.MULTILINE)
 
 
 def jit(function: Function) -> Function:
@@ -25,6 +32,21 @@ def jit_floats(function: Function) -> Function:
 
 def _compile(function: Function, **options: object) -> Function:
     try:
-        return numba.njit(cache=True, error_model="numpy", **options)(function)
+        compiled = numba.njit(cache=True, error_model="numpy", **options)(function)
     except RuntimeError:  # neither the install nor the user's cache folder is writable
         return numba.njit(error_model="numpy", **options)(function)
+    if compiled is not function:  # as it is under NUMBA_DISABLE_JIT
+        # Numba has no public key. It compares this one before it unpickles anything of the old code.
+        packages = (module.partition(".")[0] for module in (__name__, function.__module__))
+        compiled._cache._cache_file._version = (numba.__version__, *map(_sources_digest, packages))
+    return compiled
+
+
+@cache
+def _sources_digest(package: str) -> str:
+    digest = hashlib.sha256()
+    for folder in getattr(sys.modules[package], "__path__", ()):
+        for path in sorted(Path(folder).rglob("*.py")):
+            if _USES_JIT.search(source := path.read_bytes()):
+                digest.update(source)
+    return digest.hexdigest()

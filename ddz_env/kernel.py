@@ -31,6 +31,7 @@ FIRST_CARD_ACTION = MAX_BID + 1
 MAX_ACTIONS = 150_000  # every option at once stays below this
 MAX_SHAPES = 64
 MAX_LEGAL = 2048  # for 20 cards; `classic` reaches 519
+MAX_BOMBS = 14
 MAX_HISTORY = 160  # 52 plays with two passes between them
 
 SHAPE = np.dtype(

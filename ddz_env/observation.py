@@ -9,9 +9,8 @@ from . import kernel
 from .cards import LANDLORD_SIZE, NUM_RANKS
 from .errors import InputError
 from .jit import jit
-from .kernel import MAX_BID, NOBODY, PASS, SEATS
+from .kernel import MAX_BID, MAX_BOMBS, NOBODY, PASS, SEATS
 from .layout import Field, Layout, put_counts
-from .positions import MAX_BOMBS
 
 Reward: TypeAlias = Literal["score", "win"]
 DEFAULT_MAX_REDEALS = 10

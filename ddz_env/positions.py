@@ -10,6 +10,7 @@ from .cards import (
     DECK,
     LANDLORD_SIZE,
     NUM_RANKS,
+    count_bombs,
     count_cards,
     format_cards,
     join_cards,
@@ -18,13 +19,12 @@ from .cards import (
     without,
 )
 from .errors import InputError, whole_number
-from .kernel import MAX_BID, NOBODY, PASS, SEATS
+from .kernel import MAX_BID, MAX_BOMBS, NOBODY, PASS, SEATS
 from .moves import Move
 from .refusals import refusal
 from .table import MoveTable, trick_id
 
 Position = tuple[bytes, int, int]  # the public record, the seat to act and its hand
-MAX_BOMBS = 14
 
 
 def seat_number(name: str, seat: object) -> int:
@@ -133,9 +133,24 @@ def with_played(
         raise InputError("the landlord plays first, but has played nothing")
     if public["trick"] == PASS and any(gone) and not gone[public["turn"]]:
         raise InputError("a player who has played nothing cannot have the lead: name the move to beat")
+    _check_bombs(table, public, [sum(heaps)] if isinstance(played, str) else heaps, gone)
     public["played"], public["cards_left"] = heaps, left
     public["plays"] = np.minimum(gone, 2)  # the true counts are lost; 2 rules out a spring
     return _checked(public, hand)
+
+
+def _check_bombs(table: MoveTable, public: np.void, heaps: list[int], gone: list[int]) -> None:
+    """`heaps` are the cards played: by seat, or all in one."""
+    trick, heaps, gone = public["trick"], list(heaps), list(gone)
+    if PASS < trick < table.record["first_bomb"]:  # the cards of an ordinary move were no bomb
+        cards, owner = int(table.record["cards"][trick]), public["trick_owner"]
+        heaps[owner if len(heaps) == SEATS else 0] -= cards
+        gone[owner] -= count_cards(cards)
+    # The 2 makes room for the rocket, which only one seat can have played.
+    room = sum(size // 4 for size in gone) + any(size % 4 >= 2 for size in gone)
+    most = min(sum(map(count_bombs, heaps)), room)
+    if public["bombs"] > most:
+        raise InputError(f"{public['bombs']} bombs are impossible: the cards played hold {most} at most")
 
 
 def _share_out(public: np.void, hand: int, heap: int, gone: list[int], known: list[int]) -> list[int]:

@@ -79,7 +79,7 @@ def from_record(line: str) -> Game:
         for each in error.errors():  # a newer record may have other faults too, but this is the cause
             if each["loc"] == ("version",) and each["type"] != "missing":
                 raise InputError(unknown_version(each["input"])) from None
-        raise InputError(describe(error)) from None
+        raise InputError(describe(error, _Record)) from None
     game = _dealt(record)
     for kind, moves in (
         ("bid", [f"bid {bid}" if bid else "pass" for bid in record.bids]),
@@ -131,8 +131,21 @@ def write_records(path: str | os.PathLike[str], games: Iterable[Game], *, overwr
 
 
 def read_records(path: str | os.PathLike[str]) -> Iterator[Game]:
-    """Stream the games of a file. A bad line raises `InputError` with its number and the cause."""
-    with Path(path).open("rb") as file:
+    """Stream the games of a file, or of a folder's `.jsonl` files in the order of their names.
+
+    A bad line raises `InputError` with its number and the cause.
+    """
+    path = Path(path)
+    if not path.is_dir():
+        yield from _read_file(path)
+        return
+    for each in sorted(path.iterdir()):
+        if each.suffix.lower() == ".jsonl" and each.is_file() and not each.name.startswith("."):
+            yield from _read_file(each)
+
+
+def _read_file(path: Path) -> Iterator[Game]:
+    with path.open("rb") as file:
         for number in count(1):
             line = file.readline(MAX_LINE_BYTES + 1)
             if not line:

@@ -1,17 +1,17 @@
-"""Gymnasium environments, plain and vector: one seat against two callables."""
+"""The Gymnasium environment: one seat against two opponents."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from collections import defaultdict
+from collections.abc import Callable, Generator, Sequence
+from contextlib import suppress
+from typing import Any, Protocol, TypeAlias
 
 import gymnasium
 import numpy as np
 from gymnasium import spaces
-from gymnasium.vector import AutoresetMode, SyncVectorEnv
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from . import kernel
-from .aec import AGENTS, DouDizhuEnv
-from .batched import MAX_GAMES, checked_actions
+from .aec import AGENTS, DouDizhuEnv, starting_game
 from .errors import IllegalMoveError, InputError, whole_number
 from .moves import Move
 from .observation import DEFAULT_MAX_REDEALS, Reward
@@ -21,14 +21,25 @@ from .render import RENDER_MODES
 from .rules import RulesSpec
 from .view import View
 
-Opponent: TypeAlias = Callable[[View], Move | str]
+MAX_RESTARTS = 1000
+
+
+class _Agent(Protocol):
+    def act(self, view: View) -> Move | str: ...
+
+
+Act: TypeAlias = Callable[[View], Move | str]
+Opponent: TypeAlias = Act | _Agent
+# A game that is under way asks an opponent about a view, and is sent the move.
+Questions: TypeAlias = Generator[tuple[Act, View], Any, None]
 
 
 class SingleAgentEnv(gymnasium.Env[NDArray[np.int8], Any]):
     """One seat of a game. `action_masks()` gives its legal moves.
 
     Args:
-        opponents: one callable for both other seats, or two in playing order. None plays at random.
+        opponents: an agent or a callable that takes a `View`, for both other seats, or two in playing
+            order. None plays at random.
         seat: with bidding off, 0 is the landlord. None draws a seat for each game.
     """
 
@@ -48,14 +59,16 @@ class SingleAgentEnv(gymnasium.Env[NDArray[np.int8], Any]):
         self._table = DouDizhuEnv(
             rules, bidding, reward=reward, max_redeals=max_redeals, render_mode=render_mode
         )
-        self._opponents = list(opponents) if isinstance(opponents, Sequence) else [opponents, opponents]
+        pair = opponents if isinstance(opponents, Sequence) else [opponents, opponents]
+        self._opponents: list[Any] = [each if callable(each) else getattr(each, "act", each) for each in pair]
         if len(self._opponents) != 2 or not all(each is None or callable(each) for each in self._opponents):
-            raise InputError("opponents must be a callable that takes a View, or two of them")
+            raise InputError("opponents must be an agent or a callable that takes a View, or two of them")
         self._fixed_seat = None if seat is None else seat_number("seat", seat)
         self.seat = self._fixed_seat or 0
         self.render_mode = render_mode
         self.observation_space = self._table.observation_space(AGENTS[0])["observation"]
         self.action_space = _LegalActions(self._table)
+        self._unseeded: np.random.Generator | None = None
 
     def view(self) -> View:
         return self._table.game.view(self.seat)
@@ -66,24 +79,39 @@ class SingleAgentEnv(gymnasium.Env[NDArray[np.int8], Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[NDArray[np.int8], dict[str, Any]]:
-        super().reset(seed=seed)
-        while True:  # again if an opponent goes out before this seat's first turn
-            self.seat = (
-                int(self.np_random.integers(kernel.SEATS)) if self._fixed_seat is None else self._fixed_seat
-            )
-            self._table.reset(int(self.np_random.integers(1 << 63)))
-            self._play_opponents()
-            if self._table._live:
-                return self._observe(), {}
+        """Deal, or start from a copy of `options["game"]`: by default as its seat to act."""
+        play_together([self._resetting(seed, options)])
+        return self._observe(), {}
 
     def step(self, action: int) -> tuple[NDArray[np.int8], float, bool, bool, dict[str, Any]]:
         if isinstance(action, _Drawn) and not self.action_masks()[action] and self._table._live:
             action = self.np_random.choice(np.flatnonzero(self.action_masks()))
         self._check_action(action)
+        play_together([self._stepping(action)])
+        return self._observe(), *self._outcome(), {}
+
+    def _resetting(self, seed: int | None, options: dict[str, Any] | None) -> Questions:
+        start = starting_game(options, self._table.table.rules)
+        if seed is None and self._np_random is self._unseeded:  # afresh, so that copies deal other games
+            self._np_random = None
+            self._unseeded = self.np_random
+        super().reset(seed=seed)
+        for _ in range(MAX_RESTARTS):  # again if an opponent goes out before this seat's first turn
+            if self._fixed_seat is None:
+                self.seat = start.turn if start else int(self.np_random.integers(kernel.SEATS))
+            self._table.reset(int(self.np_random.integers(1 << 63)), options)
+            yield from self._opponents_turns()
+            if self._table._live:
+                return
+        raise InputError(f"the game ends before seat {self.seat} has a turn")
+
+    def _stepping(self, action: int) -> Questions:
         self._table.step(action)
-        self._play_opponents()
+        yield from self._opponents_turns()
+
+    def _outcome(self) -> tuple[float, bool, bool]:
         table, me = self._table, AGENTS[self.seat]
-        return self._observe(), table.rewards[me], table.terminations[me], table.truncations[me], {}
+        return table.rewards[me], table.terminations[me], table.truncations[me]
 
     def _check_action(self, action: int) -> None:
         """Raise `IllegalMoveError` if `step` would refuse this action."""
@@ -101,7 +129,7 @@ class SingleAgentEnv(gymnasium.Env[NDArray[np.int8], Any]):
     def _observe(self) -> NDArray[np.int8]:
         return self._table.observe(AGENTS[self.seat])["observation"]
 
-    def _play_opponents(self) -> None:
+    def _opponents_turns(self) -> Questions:
         game = self._table.game
         while self._table._live and game.turn != self.seat:
             opponent = self._opponents[(game.turn - self.seat - 1) % kernel.SEATS]
@@ -109,11 +137,33 @@ class SingleAgentEnv(gymnasium.Env[NDArray[np.int8], Any]):
                 moves = game.legal_moves()
                 move: Move | str = moves[self.np_random.integers(len(moves))]
             else:
-                move = opponent(game.view())
+                move = yield opponent, game.view()
             try:
                 self._table.step(self._table.table.id(move))
             except IllegalMoveError as error:
                 raise IllegalMoveError(f"the opponent at seat {game.turn}: {error}") from None
+
+
+def play_together(games: Sequence[Questions]) -> None:
+    """Answer until no game has a question. An agent with `act_batch` gets those of a round at once."""
+    answers: list[tuple[Questions, Any]] = [(game, None) for game in games]
+    while answers:
+        asked: dict[int, list[tuple[Questions, Act, View]]] = defaultdict(list)
+        for game, move in answers:
+            with suppress(StopIteration):
+                act, view = game.send(move)
+                asked[id(getattr(act, "__self__", act))].append((game, act, view))
+        answers = []
+        for questions in asked.values():
+            waiting, acts, views = zip(*questions, strict=True)
+            answers += zip(waiting, _decide(acts, views), strict=True)
+
+
+def _decide(acts: Sequence[Act], views: Sequence[View]) -> Sequence[Move | str]:
+    agent: Any = getattr(acts[0], "__self__", None)
+    if len(views) > 1 and hasattr(agent, "act_batch") and all(act == agent.act for act in acts):
+        return agent.act_batch(list(views))
+    return [act(view) for act, view in zip(acts, views, strict=True)]
 
 
 class _Drawn(np.int64):
@@ -134,26 +184,3 @@ class _LegalActions(spaces.Discrete):
         return _Drawn(
             super().sample(table.observe(table.agent_selection)["action_mask"] if table._live else None)
         )
-
-
-class SingleAgentVectorEnv(SyncVectorEnv):
-    """Many `SingleAgentEnv`. A game that ends restarts in the same step, so no mask is empty."""
-
-    envs: list[Any]
-
-    def __init__(self, num_envs: int, **options: Any) -> None:
-        count = whole_number("num_envs", num_envs, 1, MAX_GAMES)
-        super().__init__([lambda: SingleAgentEnv(**options)] * count, autoreset_mode=AutoresetMode.SAME_STEP)
-
-    def action_masks(self) -> NDArray[np.bool_]:
-        return np.stack([env.action_masks() for env in self.envs])
-
-    def step(self, actions: ArrayLike) -> Any:
-        """If any action is refused, no game moves."""
-        ids = checked_actions(actions, self.num_envs, int(self.envs[0].action_space.n))
-        for index, env in enumerate(self.envs):
-            try:
-                env._check_action(ids[index])
-            except IllegalMoveError as error:
-                raise IllegalMoveError(f"game {index}: {error}") from None
-        return super().step(ids)

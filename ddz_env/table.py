@@ -1,20 +1,17 @@
 """The action ids of a rule set, and the legal moves of a hand outside any game."""
 
-import re
 from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import kernel
-from .cards import DECK, GUARDS, NUM_RANKS, RANKS, format_cards, normalise, parse_cards, rank_counts
+from .cards import DECK, GUARDS, NUM_RANKS, RANKS, format_cards, parse_cards, rank_counts
 from .errors import IllegalMoveError, InputError, whole_number
 from .kernel import FIRST_CARD_ACTION, MAX_BID, PASS
 from .moves import Kind, Move, moves_of, shapes
+from .notation import PASS_WORDS, normalise, typed_bid
 from .rules import Rules, RulesSpec, load_rules
-
-_PASSES = ("", "PASS", "不出", "过")
-_BID = re.compile(r"BID\s*(-?\d+)")
 
 
 class MoveTable:
@@ -83,10 +80,12 @@ class MoveTable:
 
     def _parse(self, text: str) -> int:
         words = normalise(text)
-        if words in _PASSES:
+        if words in PASS_WORDS:
             return PASS
-        if bid := _BID.fullmatch(words):
-            return whole_number("a bid", int(bid[1]), 1, MAX_BID)
+        if (bid := typed_bid(words)) is not None:
+            return whole_number("a bid", bid, 1, MAX_BID)
+        if words == "0":
+            raise InputError("'0' may be a pass or a ten: write pass or T")
         cards = parse_cards(text)
         if cards not in self._id_of_cards:
             shown = format_cards(cards) or repr(text)

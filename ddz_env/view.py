@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 Role: TypeAlias = Literal["landlord", "farmer_down", "farmer_up"]
 ROLES: tuple[Role, ...] = ("landlord", "farmer_down", "farmer_up")
+_NOTHING_TO_DECIDE = "there is nothing to decide: the game is over, or it is another seat's turn"
 
 
 def seat_or_none(seat: int) -> int | None:
@@ -272,6 +273,11 @@ class View(Knowledge):
         )
 
 
+def require_turn(view: View) -> None:
+    if view.is_over or view.turn != view.seat:
+        raise InputError(_NOTHING_TO_DECIDE)
+
+
 def stack_views(views: Sequence[View]) -> tuple[np.void, np.ndarray, np.ndarray]:
     """Views of seats to act as the kernel's arrays: the table, `PUBLIC[n]` and the hands `[n]`."""
     table = views[0]._table
@@ -279,7 +285,7 @@ def stack_views(views: Sequence[View]) -> tuple[np.void, np.ndarray, np.ndarray]
     if any(view._table is not table for view in views):
         raise InputError("the views of one batch must share a rule set")
     if ((publics["phase"] == kernel.OVER) | (publics["turn"] != [view._seat for view in views])).any():
-        raise InputError("there is nothing to decide: the game is over, or it is another seat's turn")
+        raise InputError(_NOTHING_TO_DECIDE)
     return table.record, publics, np.array([view._hand for view in views], np.int64)
 
 

@@ -58,7 +58,7 @@ class PenaltyEnv(ParallelEnv):
         highs = np.array([1, 1, max_rounds, max_rounds, max_rounds + 1, 1, 1, 1], np.float32)
         self.observation_spaces = {side: spaces.Box(0, highs) for side in SIDES}
         self.action_spaces = {side: spaces.Discrete(len(DIRECTIONS)) for side in SIDES}
-        self._rng = np.random.default_rng()
+        self._rng: np.random.Generator | None = None  # until seeded, so that copies play other matches
 
     def observation_space(self, agent: Side) -> spaces.Box:
         return self.observation_spaces[agent]
@@ -71,8 +71,9 @@ class PenaltyEnv(ParallelEnv):
     ) -> tuple[dict[Side, Any], ...]:
         if seed is not None:
             self._rng = np.random.default_rng(seed)
-        first = self._first or SIDES[self._rng.integers(2)]
-        self.match = Match(int(self._rng.integers(1 << 63)), first=first, odds=self._odds)
+        rng = self._rng or np.random.default_rng()
+        first = self._first or SIDES[rng.integers(2)]
+        self.match = Match(int(rng.integers(1 << 63)), first=first, odds=self._odds)
         self.agents = list(SIDES)
         return self._observations(), {side: {} for side in SIDES}
 

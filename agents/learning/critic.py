@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ddz_env.cards import NUM_RANKS, above, at_least, copies, count_cards, highest, run_starts
+from ddz_env.cards import NUM_RANKS, above, at_least, copies, count_bombs, count_cards, highest, run_starts
 from ddz_env.jit import jit
 from ddz_env.kernel import NOBODY, PASS, SEATS
 from ddz_env.layout import Field, Layout, put_counts
@@ -26,7 +26,7 @@ from ..policy.encoding import (
     put_size,
 )
 from ..policy.network import Trunk
-from ..policy.plan import count_bombs, new_stack, plan
+from ..policy.plan import new_stack, plan
 from ..policy.risk import exact_risks, new_risks, safest_plan
 
 REWARD, WIN = range(2)  # the two things that it values

@@ -8,7 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ddz_env import kernel
-from ddz_env.cards import JOKERS, NUM_RANKS, ONES, above, at_least, copies, count_cards, run_starts
+from ddz_env.cards import (
+    JOKERS,
+    NUM_RANKS,
+    ONES,
+    above,
+    at_least,
+    copies,
+    count_bombs,
+    count_cards,
+    run_starts,
+)
 from ddz_env.jit import jit
 from ddz_env.kernel import FIRST_CARD_ACTION, MAX_BID, MAX_LEGAL, NOBODY, PASS, SEATS
 from ddz_env.layout import Field, Layout, put_counts
@@ -33,7 +43,7 @@ from .encoding import (
     put_size,
     put_steps,
 )
-from .plan import count_bombs, new_stack, pairs_of, plan, singles_of
+from .plan import new_stack, pairs_of, plan, singles_of
 from .risk import CERTAIN, Risks, estimate_risks, new_risks, safest_plan, slot
 
 _ACTION_BITS = ACTION.size

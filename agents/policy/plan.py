@@ -3,7 +3,18 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ddz_env.cards import ACE, JOKERS, ONES, TWO, above, at_least, count_cards, lowest, run_starts
+from ddz_env.cards import (
+    ACE,
+    JOKERS,
+    ONES,
+    TWO,
+    above,
+    at_least,
+    count_bombs,
+    count_cards,
+    lowest,
+    run_starts,
+)
 from ddz_env.jit import jit
 
 CHAIN_RANKS = ONES >> 4 * (14 - ACE)
@@ -28,11 +39,6 @@ def singles_of(hand: int) -> int:
 @jit
 def pairs_of(hand: int) -> int:
     return at_least(hand, 2) ^ at_least(hand, 3)
-
-
-@jit
-def count_bombs(hand: int) -> int:
-    return count_cards(at_least(hand, 4)) + (hand & JOKERS == JOKERS)
 
 
 @jit

@@ -10,10 +10,20 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ddz_env.cards import NUM_RANKS, TWO, above, at_least, copies, count_cards, lowest, run_starts
+from ddz_env.cards import (
+    NUM_RANKS,
+    TWO,
+    above,
+    at_least,
+    copies,
+    count_bombs,
+    count_cards,
+    lowest,
+    run_starts,
+)
 from ddz_env.jit import jit
 
-from .plan import CHAIN_RANKS, SHORTEST_CHAIN, count_bombs, pairs_of, singles_of
+from .plan import CHAIN_RANKS, SHORTEST_CHAIN, pairs_of, singles_of
 
 Risks = NDArray[np.int16]  # for each body, at `slot`, in parts of CERTAIN
 CERTAIN = 1024
