@@ -86,3 +86,11 @@ class AlwaysStalls:
 class AlwaysIllegal:
     def act(self, view):
         return "bid 1"
+
+
+class NeverCloses(NeverBids):
+    def new_seat(self):
+        return NeverCloses()
+
+    def close(self):
+        time.sleep(600)

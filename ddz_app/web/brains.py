@@ -2,27 +2,32 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+import threading
+from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from functools import partial
-from multiprocessing.pool import ThreadPool
 from typing import Any, TypeVar
 
 from ddz_agents.heuristic import Heuristic
 from ddz_agents.protocol import Agent, checked_move, leave_seat, take_seat
 from ddz_env import IllegalMoveError, Move, View
 
+from . import limits
+
 log = logging.getLogger("ddz.table")
 Answer = TypeVar("Answer")
-THREADS = 4
+CALLS_AT_ONCE = 4
+CLOSING_SECONDS = 1  # how long a server that stops waits for its robots
 
 
 class Brain:
-    """Each has its own pool, so one that stalls starves no other. Its threads do not delay exit."""
+    """Each call has its own thread, so one that hangs is left behind and delays nothing, not even exit."""
 
     def __init__(self, name: str, agent: Agent, think_seconds: float) -> None:
         self.name, self.agent, self.think_seconds = name, agent, think_seconds
-        self._pool = ThreadPool(THREADS)
+        self._turns = asyncio.Semaphore(CALLS_AT_ONCE)
+        self._unanswered: set[Future[Any]] = set()
+        self._closing: set[asyncio.Task[None]] = set()
         self._waiting: list[tuple[View, asyncio.Future[Move | str]]] = []
         self._batcher: asyncio.Task[None] | None = None
 
@@ -56,6 +61,38 @@ class Brain:
         return [move for _, move in zip(views, agent.act_batch(views), strict=True)]
 
     async def think(self, question: Callable[[], Answer]) -> Answer:
+        if len(self._unanswered) >= limits.MAX_STALLED_CALLS:
+            raise RuntimeError(f"{len(self._unanswered)} of its calls have not returned")
+        return await self._in_time(self._in_turn(question))
+
+    def close_seat(self, instance: Agent) -> None:
+        """Out of turn, since closing may be what frees a stalled call."""
+
+        async def close() -> None:
+            try:
+                await self._in_time(self._in_thread(lambda: leave_seat(self.agent, instance)))
+            except RuntimeError as error:
+                log.warning("%s failed to close (%s)", self.name, error)
+
+        task = asyncio.create_task(close())
+        self._closing.add(task)
+        task.add_done_callback(self._closing.discard)
+
+    async def finish_closing(self) -> None:
+        if self._closing:
+            await asyncio.wait(self._closing, timeout=CLOSING_SECONDS)
+
+    async def _in_time(self, answer: Awaitable[Answer]) -> Answer:
+        try:
+            return await asyncio.wait_for(answer, self.think_seconds)
+        except TimeoutError:
+            raise RuntimeError(f"no answer within {self.think_seconds:g} s") from None
+
+    async def _in_turn(self, question: Callable[[], Answer]) -> Answer:
+        async with self._turns:
+            return await self._in_thread(question)
+
+    def _in_thread(self, question: Callable[[], Answer]) -> asyncio.Future[Answer]:
         future: Future[Answer] = Future()
 
         def work() -> None:
@@ -65,14 +102,10 @@ class Brain:
                 except (Exception, SystemExit) as error:
                     future.set_exception(RuntimeError(f"{type(error).__name__}: {error}"))
 
-        self._pool.apply_async(work)
-        try:
-            return await asyncio.wait_for(asyncio.wrap_future(future), self.think_seconds)
-        except TimeoutError:
-            raise RuntimeError(f"no answer within {self.think_seconds:g} s") from None
-
-    def close(self) -> None:
-        self._pool.close()
+        threading.Thread(target=work, daemon=True).start()
+        self._unanswered.add(future)
+        future.add_done_callback(self._unanswered.discard)
+        return asyncio.wrap_future(future)
 
 
 class SeatedBrain:
@@ -100,5 +133,4 @@ class SeatedBrain:
     def leave(self) -> None:
         instance, self._instance = self._instance, None
         if instance is not None and instance is not self.brain.agent:
-            # Not in the brain's pool: closing may be what frees its stalled threads.
-            asyncio.get_running_loop().run_in_executor(None, leave_seat, self.brain.agent, instance)
+            self.brain.close_seat(instance)

@@ -1,7 +1,10 @@
 """What one server accepts. docs/playing.md states these."""
 
 MAX_TABLES = 500
-MAX_CONNECTIONS = 2000
+MAX_CONNECTIONS = 2000  # of players; fewer if the system allows too few open files
+PAGE_CONNECTIONS = 200  # more sockets, to serve the page and to tell a player that the server is full
+SPARE_FILES = 400  # for records, the page's files and robots' pipes
+MAX_STALLED_CALLS = 256  # a robot is not asked while so many of its calls have never returned
 MAX_MESSAGE_BYTES = 2048  # larger ones get an error
 MAX_FRAME_BYTES = 1 << 16  # larger ones close the connection unread
 MESSAGES_PER_SECOND, MESSAGE_BURST = 20, 100

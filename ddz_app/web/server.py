@@ -15,6 +15,7 @@ from . import limits, shootout
 from .connection import Connection
 from .guard import Guard
 from .house import House
+from .listener import connection_limits
 from .lobby import Lobby
 
 STATIC = Path(__file__).with_name("static")
@@ -32,6 +33,7 @@ def create_app(
     """`network_address` is where friends can reach this server; None if it listens on loopback only."""
     lobby = Lobby(house)
     connections: set[Connection] = set()
+    max_connections = connection_limits()[0]
 
     async def sweep() -> None:
         while True:
@@ -45,13 +47,12 @@ def create_app(
         sweeper.cancel()
         for table in lobby.tables.values():
             table.close()
-        for brain in house.brains.values():
-            brain.close()
+        await asyncio.gather(*(brain.finish_closing() for brain in house.brains.values()))
 
     async def accept(socket: WebSocket, serve: Callable[[Connection], Awaitable[None]]) -> None:
         await socket.accept()
         connection = Connection(socket)
-        if len(connections) >= limits.MAX_CONNECTIONS:
+        if len(connections) >= max_connections:
             connection.close("server_full")
         connections.add(connection)
         try:
