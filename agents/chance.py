@@ -3,7 +3,7 @@
 from hashlib import blake2b
 
 from ddz_env import Move, View
-from ddz_env.view import view_bytes
+from ddz_env.view import require_turn, view_bytes
 
 
 def position_seed(view: View) -> int:
@@ -15,5 +15,6 @@ class RandomAgent:
     """Any legal move or bid, each as likely as the next."""
 
     def act(self, view: View) -> Move:
+        require_turn(view)
         moves = view.legal_moves()
         return moves[position_seed(view) % len(moves)]

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ddz_env import IllegalMoveError, Kind, Move, View, move_table
 from ddz_env.cards import ACE, BIG_JOKER, RANKS, SMALL_JOKER, TWO
+from ddz_env.view import require_turn
 
 Cards = tuple[int, ...]
 TEN, KING = RANKS.index("T"), RANKS.index("K")
@@ -26,6 +27,8 @@ class Heuristic:
     """Bids and plays from its own hand, the roles, the cards left and the move to beat."""
 
     def act(self, view: View) -> Move:
+        if isinstance(view, View):  # the original's recorded decisions are not whole positions
+            require_turn(view)
         table, hand = move_table(view.rules), _counts(view.hand)
         if view.is_bidding:
             bid = wanted_bid(hand)

@@ -7,10 +7,14 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from multiprocessing.connection import Connection
 from typing import Any
 
 import psutil
+
+if sys.platform == "win32":
+    from multiprocessing.connection import PipeConnection as Pipe
+else:
+    from multiprocessing.connection import Connection as Pipe
 
 CONTEXT = multiprocessing.get_context("spawn")
 _ENVIRONMENT = {
@@ -24,18 +28,13 @@ _ENVIRONMENT = {
 }
 
 
-def usable_cores() -> int:
-    process = psutil.Process()
-    allowed = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count() or 1
-    return min(allowed, psutil.cpu_count(logical=False) or allowed)
-
-
 class Child:
     """Runs `target(pipe, *args)` in a new process; `pipe` here is the other end."""
 
     def __init__(self, target: Callable[..., None], *args: Any) -> None:
         self.pipe, far_end = CONTEXT.Pipe()
-        self.process = CONTEXT.Process(target=_run_child, args=(target, far_end, *args))
+        self._started = CONTEXT.RawValue("b", False)
+        self.process = CONTEXT.Process(target=_run_child, args=(target, far_end, self._started, *args))
         before = dict(os.environ)
         os.environ.update(_ENVIRONMENT)
         # The child inherits this, so a Ctrl-C cannot catch it half imported.
@@ -49,6 +48,24 @@ class Child:
             if in_main_thread:
                 signal.signal(signal.SIGINT, handler)
         far_end.close()
+
+    def cause_of_death(self) -> str:
+        """What ended it, to follow "the process"."""
+        self.process.join(5)
+        status = self.process.exitcode
+        if status is None:
+            return "closed its pipe"
+        if status < 0:
+            name = next((each.name for each in signal.Signals if each == -status), f"signal {-status}")
+            return f"was killed by {name}" + (
+                ", as happens when memory runs out" if name == "SIGKILL" else ""
+            )
+        if not self._started.value:
+            return (
+                "ended while it imported the main script. A script that starts processes must be a file, "
+                'and make the call under `if __name__ == "__main__":`'
+            )
+        return f"ended with exit status {status}"
 
     def kill(self) -> None:
         """End it, and whatever it started."""
@@ -75,7 +92,8 @@ def kill_tree(pid: int) -> None:
             root.kill()
 
 
-def _run_child(target: Callable[..., None], pipe: Connection, *args: Any) -> None:
+def _run_child(target: Callable[..., None], pipe: Pipe, started: Any, *args: Any) -> None:
+    started.value = True
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
         os.setsid()

@@ -5,7 +5,9 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from importlib.metadata import version
+
+from .failure import fail
 
 COMMANDS = {
     "train": "train a robot by self-play",
@@ -16,7 +18,7 @@ COMMANDS = {
     "bot": "speak Botzone's protocol",
     "penalty": "train or evaluate a penalty shoot-out policy",
 }
-USAGE = "usage: ddz COMMAND [--help]\n\n" + "\n".join(
+USAGE = "usage: ddz COMMAND [--help], or ddz --version\n\n" + "\n".join(
     f"  {name:<10}{text}" for name, text in COMMANDS.items()
 )
 
@@ -25,6 +27,8 @@ def main(args: Sequence[str] | None = None) -> None:
     command, *rest = (sys.argv[1:] if args is None else args) or ["--help"]
     if command in ("-h", "--help"):
         print(USAGE)
+    elif command in ("-V", "--version"):
+        print(f"ddz {version('ddz')}")
     elif command in COMMANDS:
         run(command, rest)
     else:
@@ -51,8 +55,3 @@ def run(command: str, args: Sequence[str] | None = None) -> None:
             fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
     except KeyboardInterrupt:
         fail("interrupted", 130)
-
-
-def fail(message: str, status: int = 2) -> NoReturn:
-    print(f"error: {' '.join(message.splitlines())}", file=sys.stderr)
-    raise SystemExit(status)

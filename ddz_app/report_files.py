@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ddz_env.files import atomic_write
+from ddz_env.files import write_together
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -23,17 +23,28 @@ _GREEN = "#1c7a50"
 
 
 def write(result: dict[str, Any], folder: Path) -> None:
-    with atomic_write(folder / RESULTS) as file:
-        file.write(json.dumps(result, indent=2).encode())
-    _write_csv(folder / MATCHES, [_flat(match) for match in result["matches"]])
+    files = {
+        RESULTS: json.dumps(result, indent=2).encode(),
+        MATCHES: _csv([_flat(match) for match in result["matches"]]),
+    }
     if "ratings" in result:
-        _write_csv(folder / RATINGS, result["ratings"])
-        _plot_ratings(folder / RATINGS_PLOT, result["ratings"])
+        files |= {RATINGS: _csv(result["ratings"]), RATINGS_PLOT: _plot_ratings(result["ratings"])}
     if "snapshots" in result:
-        _plot_curve(folder / CURVE_PLOT, result)
-    for name, key in ((RATINGS, "ratings"), (RATINGS_PLOT, "ratings"), (CURVE_PLOT, "snapshots")):
-        if key not in result:  # left by the results that these replace
-            (folder / name).unlink(missing_ok=True)
+        files[CURVE_PLOT] = _plot_curve(result)
+    outdated = _earlier_files(folder) - files.keys()
+    write_together({folder / name: content for name, content in files.items()})
+    for name in outdated:
+        (folder / name).unlink(missing_ok=True)
+
+
+def _earlier_files(folder: Path) -> set[str]:
+    """Those that the results in the folder came with. Any other file of such a name is the user's."""
+    try:
+        earlier = json.loads((folder / RESULTS).read_bytes())
+    except (OSError, ValueError):
+        return set()
+    made_for = {RATINGS: "ratings", RATINGS_PLOT: "ratings", CURVE_PLOT: "snapshots"}
+    return {name for name, key in made_for.items() if isinstance(earlier, dict) and key in earlier}
 
 
 def _flat(match: dict[str, Any]) -> dict[str, Any]:
@@ -46,11 +57,10 @@ def _as_text(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell
 
 
-def _write_csv(path: Path, rows: list[dict[str, Any]]) -> None:
+def _csv(rows: list[dict[str, Any]]) -> bytes:
     text = io.StringIO()
     csv.writer(text).writerows([rows[0].keys(), *(map(_as_text, row.values()) for row in rows)])
-    with atomic_write(path) as file:
-        file.write(text.getvalue().encode())
+    return text.getvalue().encode()
 
 
 def _axes(height: float) -> "Axes":
@@ -62,13 +72,14 @@ def _axes(height: float) -> "Axes":
     return axes
 
 
-def _save(axes: "Axes", path: Path) -> None:
+def _png(axes: "Axes") -> bytes:
     figure: Any = axes.figure
-    with atomic_write(path) as file:
-        figure.savefig(file, format="png", dpi=130)
+    image = io.BytesIO()
+    figure.savefig(image, format="png", dpi=130)
+    return image.getvalue()
 
 
-def _plot_ratings(path: Path, ratings: list[dict[str, Any]]) -> None:
+def _plot_ratings(ratings: list[dict[str, Any]]) -> bytes:
     axes, places = _axes(1.4 + 0.4 * len(ratings)), range(len(ratings))
     axes.hlines(
         places, [row["low"] for row in ratings], [row["high"] for row in ratings], _GREEN, linewidth=2
@@ -76,10 +87,10 @@ def _plot_ratings(path: Path, ratings: list[dict[str, Any]]) -> None:
     axes.plot([row["rating"] for row in ratings], places, "o", color=_GREEN, markersize=5)
     axes.set_yticks(places, [row["agent"][-40:] for row in ratings], parse_math=False)
     axes.set(xlabel=_RATING_AXIS, ylim=(len(ratings) - 0.5, -0.5))
-    _save(axes, path)
+    return _png(axes)
 
 
-def _plot_curve(path: Path, result: dict[str, Any]) -> None:
+def _plot_curve(result: dict[str, Any]) -> bytes:
     axes, others = _axes(4.5), {row["agent"]: row for row in result["ratings"]}
     points = [
         (each["seconds"] / 60, others.pop(each["agent"]))
@@ -108,4 +119,4 @@ def _plot_curve(path: Path, result: dict[str, Any]) -> None:
         )
     axes.set(xscale="log", xlabel="minutes of training", ylabel=_RATING_AXIS)
     axes.xaxis.set_major_formatter("{x:g}")
-    _save(axes, path)
+    return _png(axes)

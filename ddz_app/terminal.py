@@ -1,6 +1,9 @@
 """What the commands share for reading flags and printing."""
 
-from typing import Annotated
+import os
+import sys
+from collections.abc import Sequence
+from typing import Annotated, Any, TypeVar
 
 import tyro
 from rich import box
@@ -8,14 +11,36 @@ from rich.console import Console
 from rich.table import Table
 
 Flag = Annotated[bool, tyro.conf.FlagCreatePairsOff]
+Options = TypeVar("Options")
+
+
+def parse(options: type[Options], args: Sequence[str], command: str) -> Options:
+    return tyro.cli(options, args=args, prog=f"ddz {command}", config=(tyro.conf.DisallowNone,))
+
+
+def default(meaning: object) -> Any:
+    """For `Annotated`: what `--help` gives as the default of a flag whose own is None or empty."""
+    return tyro.conf.arg(help_behavior_hint=f"(default: {meaning})")
+
+
+class _Screen(Console):
+    def on_broken_pipe(self) -> None:
+        """The reader has left, as `head` does. The work goes on."""
+        self.quiet = True
+        os.dup2(os.open(os.devnull, os.O_WRONLY), (sys.stderr if self.stderr else sys.stdout).fileno())
 
 
 def console(stderr: bool = False) -> Console:
     """Markup is off, so that a user's text stays text."""
-    made = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+    made = _Screen(stderr=stderr, markup=False, highlight=False, emoji=False)
     if not made.is_terminal:
         made.width = 200
     return made
+
+
+def say(line: str) -> None:
+    """Print a line whole, whether or not anyone still reads."""
+    console().print(line, soft_wrap=True)
 
 
 def table(*headings: str, title: str | None = None) -> Table:

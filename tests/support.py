@@ -36,6 +36,12 @@ def has_ended(pid):
     return False
 
 
+def files_in(folder):
+    """The content of every file by its relative path, a trainer's empty lock aside."""
+    paths = [path for path in folder.rglob("*") if path.is_file() and path.name != ".lock"]
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
 def rows(path):
     return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
 

@@ -1,4 +1,4 @@
-"""The deals of a match: numbered from a seed, or read from DouZero's `eval_data.pkl`."""
+"""The deals of a match: numbered from a seed, or read from DouZero's or AlphaDou's `eval_data.pkl`."""
 
 import pickle
 from collections.abc import Mapping
@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ddz_env import Game, InputError, Rules
+from ddz_env.cards import HAND_SIZE
 from ddz_env.errors import whole_number
 
 from ..bridges.douzero import DEAL_KEYS, cards_from_codes
@@ -14,8 +15,9 @@ from ..bridges.douzero import DEAL_KEYS, cards_from_codes
 MAX_DEALS = 1 << 30
 CHECK_SEED = (1 << 32) - 1  # the trainer's; no benchmark can be given it
 MAX_DEAL_FILE_BYTES = 256 << 20
+BIDDING_KEYS = ("first", "second", "third", "three_landlord_cards")
 
-Hands = tuple[list[str], str]  # the landlord's 20 cards and the farmers' 17, then the bottom
+Hands = tuple[list[str], str]  # by seat, the landlord's 20 or the first bidder's 17 first; then the bottom
 
 
 @dataclass(frozen=True)
@@ -28,12 +30,15 @@ class Deals:
 
     def __post_init__(self) -> None:
         whole_number("deals", self.count, 1, MAX_DEALS)
-        if self.fixed is not None and self.bidding:
-            raise InputError("a deal file names its landlords: add --no-bidding")
+        for hands, _ in (self.fixed or {}).values():
+            if self.bidding and len(hands[0]) != HAND_SIZE:
+                raise InputError("the deal file names its landlords: add --no-bidding")
+            if not self.bidding and len(hands[0]) == HAND_SIZE:
+                raise InputError("the deal file holds deals for bidding: leave out --no-bidding")
 
     def game(self, number: int) -> Game:
         if self.fixed is not None:
-            return Game.from_hands(*self.fixed[number], self.rules)
+            return Game.from_hands(*self.fixed[number], self.rules, seed=self._seed_of(number))
         return Game.deal(self._seed_of(number), self.rules, self.bidding)
 
     def describe(self, number: int) -> str:
@@ -81,12 +86,15 @@ def read_deal_file(path: Path) -> dict[int, Hands]:
 
 
 def _hands(row: Any, source: str) -> Hands:
-    if not isinstance(row, dict) or not all(isinstance(row.get(key), list) for key in DEAL_KEYS):
-        raise InputError(f"{source}: expected lists of cards under {', '.join(DEAL_KEYS)}")
+    keys = BIDDING_KEYS if isinstance(row, dict) and BIDDING_KEYS[0] in row else DEAL_KEYS
+    if not isinstance(row, dict) or not all(isinstance(row.get(key), list) for key in keys):
+        raise InputError(
+            f"{source}: expected lists of cards under {', '.join(DEAL_KEYS)}, or {', '.join(BIDDING_KEYS)}"
+        )
     try:
-        *hands, bottom = (cards_from_codes(row[key]) for key in DEAL_KEYS)
-        if Game.from_hands(hands, bottom).is_bidding:
-            raise InputError("the landlord must hold 20 cards")
+        *hands, bottom = (cards_from_codes(row[key]) for key in keys)
+        if Game.from_hands(hands, bottom).is_bidding != (keys is BIDDING_KEYS):
+            raise InputError("a landlord holds 20 cards, and a first bidder 17")
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
     return hands, bottom

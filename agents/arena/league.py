@@ -1,5 +1,6 @@
 """Every pair of agents on the same deals, and what can be said from the results."""
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -22,8 +23,8 @@ MAX_AGENTS = 64
 
 
 def evaluate(
-    agent: Agent | str,
-    against: Agent | str = ANCHOR,
+    agent: Agent | str | os.PathLike[str],
+    against: Agent | str | os.PathLike[str] = ANCHOR,
     *,
     deals: int = 1000,
     rules: RulesSpec = "classic",
@@ -32,13 +33,16 @@ def evaluate(
 ) -> dict[str, Any]:
     """Play duplicate deals in this process. The result has the measures of `evaluate.py --json`."""
     setting = Deals(deals, load_rules(rules), bidding, benchmark_seed(seed))
-    entrants = [
-        Entrant(each, load(each)) if isinstance(each, str) else Entrant(type(each).__name__, with_bids(each))
-        for each in (agent, against)
-    ]
+    entrants = [_entrant(agent), _entrant(against)]
     for entrant in entrants:
         check_rules(entrant.agent, setting.rules)
     return sum((play_deals(entrants, setting, numbers)[0] for numbers in _chunks(deals)), Tally()).summary()
+
+
+def _entrant(agent: Agent | str | os.PathLike[str]) -> Entrant:
+    if isinstance(agent, str | os.PathLike):
+        return Entrant(os.fspath(agent), load(agent))
+    return Entrant(type(agent).__name__, with_bids(agent))
 
 
 def _chunks(count: int) -> Iterator[range]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from multiprocessing.connection import Connection, wait
+from multiprocessing.connection import wait
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ import numpy as np
 from ddz_env import InputError
 from ddz_env.records import to_record
 
-from ..processes import CONTEXT, Child
+from ..processes import CONTEXT, Child, Pipe
 from ..protocol import check_rules
 from ..specs import load
 from .deals import Deals
@@ -125,9 +125,9 @@ class _Worker:
     def _blame(self, cause: str) -> AgentError:
         assert self.ticket is not None
         task, (side, deal, _) = self.ticket.task, self._pulse
-        self.kill()
         if side == NOBODY:
-            raise ChildProcessError("a worker died while no agent was deciding, perhaps out of memory")
+            raise ChildProcessError(f"while no agent was deciding, a worker {self.child.cause_of_death()}")
+        self.kill()
         if deal == LOADING:
             raise InputError(f"{task.pair[side].name} {cause} while loading")
         return AgentError(task.pair[side].name, task.deals.describe(deal), cause)
@@ -138,7 +138,7 @@ class _Worker:
         self.alive = False
 
 
-def _work(pipe: Connection, pulse: Any) -> None:
+def _work(pipe: Pipe, pulse: Any) -> None:
     shared, load_once = memoryview(pulse).cast("B").cast("q"), cache(load)
 
     def heartbeat(side: int, deal: int) -> None:

@@ -12,6 +12,7 @@ from typing import Any
 from ddz_env import InputError, Move, Rules, View, move_table
 from ddz_env.cards import format_cards, parse_cards, without
 from ddz_env.deck import CARD_NAMES, cards_of, take_cards
+from ddz_env.view import require_turn
 
 from ..processes import kill_tree
 from .peers import require_rules
@@ -20,16 +21,24 @@ KEEP_RUNNING = ">>>BOTZONE_REQUEST_KEEP_RUNNING<<<"
 MAX_LINE_BYTES = 1 << 20
 
 
+def split_command(command: str, windows: bool) -> list[str]:
+    """Either kind of quotes groups words. On Windows a backslash belongs to a path and escapes nothing."""
+    words = shlex.shlex(command, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    if windows:
+        words.escape = ""
+    return list(words)
+
+
 class BotzoneProgram:
     """A command that is started, without a shell, for each turn or each game as it asks."""
 
     def __init__(self, command: str) -> None:
         try:
-            words = shlex.split(command, posix=os.name != "nt")
+            self._command = split_command(command, windows=os.name == "nt")
         except ValueError as error:
             raise InputError(f"cannot read the command {command!r}: {error}") from None
-        self._command = [word.strip('"') for word in words] if os.name == "nt" else words
-        if not words or shutil.which(self._command[0]) is None:
+        if not self._command or shutil.which(self._command[0]) is None:
             raise InputError(f"botzone:{command} names no program that can be run")
 
     def check_rules(self, rules: Rules) -> None:
@@ -40,6 +49,7 @@ class BotzoneProgram:
 
     def act(self, view: View) -> Move:
         self.check_rules(view.rules)
+        require_turn(view)
         seat = self.new_seat()
         try:
             return seat.act(view)

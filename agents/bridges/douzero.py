@@ -9,6 +9,7 @@ from typing import Any
 
 from ddz_env import Game, IllegalMoveError, InputError, Move, Rules, View, move_table
 from ddz_env.cards import RANKS
+from ddz_env.view import require_turn
 
 from ..protocol import Agent
 from .peers import from_landlord, import_peer, require_rules, seeded_by, unplayed_bottom, whole_bottom
@@ -73,6 +74,7 @@ class FromDouZero:
 
     def act(self, view: View) -> Move:
         self.check_rules(view.rules)
+        require_turn(view)
         state, table = infoset(view), move_table(view.rules)
         with seeded_by(view):
             codes = self._players[state.player_position].act(state)

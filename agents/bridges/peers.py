@@ -2,6 +2,7 @@
 
 import importlib
 import random
+import subprocess
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -26,6 +27,8 @@ def import_peer(module: str) -> Any:
         raise InputError(
             f"this agent needs the peers extra ({error}): pip install '.[peers]' in the checkout"
         ) from None
+    except subprocess.CalledProcessError:  # rlcard.agents runs `pip freeze` as it is imported
+        raise InputError(f"{module} needs pip in this environment: python -m ensurepip") from None
 
 
 def require_rules(who: str, rules: Rules, name: str) -> None:

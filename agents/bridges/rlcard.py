@@ -1,10 +1,13 @@
 """RLCard's agents as ours, and ours as RLCard's."""
 
+import importlib.util
+import sys
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 from ddz_env import InputError, Move, Rules, View, move_table
+from ddz_env.view import require_turn
 
 from ..protocol import Agent
 from .peers import from_landlord, import_peer, require_rules, seeded_by, unplayed_bottom, whole_bottom
@@ -47,6 +50,7 @@ class FromRLCard:
 
     def act(self, view: View) -> Move:
         self.check_rules(view.rules)
+        require_turn(view)
         raw = raw_state(view)
         agent = self._agents[raw["self"]]
         with seeded_by(view):
@@ -62,8 +66,24 @@ class FromRLCard:
 
 
 def rule_agent() -> FromRLCard:
-    rules = import_peer("rlcard.models.doudizhu_rule_models")
-    return FromRLCard(rules.DouDizhuRuleAgentV1(), needs_observation=False)
+    return FromRLCard(_rule_models().DouDizhuRuleAgentV1(), needs_observation=False)
+
+
+@cache
+def _rule_models() -> Any:
+    """The one module, without its package's `__init__`, which needs pip and distutils for other games."""
+    import_peer("rlcard")
+    package = "rlcard.models"
+    if package in sys.modules:
+        return import_peer(f"{package}.doudizhu_rule_models")
+    found = importlib.util.find_spec(package)
+    assert found is not None
+    sys.modules[package] = importlib.util.module_from_spec(found)
+    try:
+        return import_peer(f"{package}.doudizhu_rule_models")
+    finally:  # whoever imports the package later gets all of it
+        for name in [name for name in sys.modules if name.startswith(package)]:
+            del sys.modules[name]
 
 
 class AsRLCardAgent:

@@ -5,15 +5,16 @@ from typing import Any
 
 import numpy as np
 import torch
-import torch.distributed as dist
 from pydantic import BaseModel
 from torch import Tensor
 
 from ddz_env import InputError
 from ddz_env.kernel import STATE
+from ddz_env.rules import stored_rules
 
-from ..policy.storage import Header, read_tensors, write_tensors
+from ..policy.storage import Header, Parent, read_tensors, tensor_file
 from .ppo import Learner
+from .ranks import from_every_rank
 
 
 class Counters(BaseModel):
@@ -32,6 +33,9 @@ class CheckpointHeader(Header):
     counters: Counters
     game_layout: str
     generators: list[dict[str, Any]]
+    rules: str | dict[str, Any] | None = None
+    """Those of the games in progress. The first release did not store them."""
+    parent: Parent | None = None
 
 
 def shared_state(learner: Learner) -> dict[str, Tensor]:
@@ -56,22 +60,19 @@ def set_state(learner: Learner, state: dict[str, Tensor]) -> None:
         tensor.copy_(state[name])
 
 
-def save_checkpoint(path: Path, learner: Learner, counters: Counters) -> None:
-    """Call on every rank; rank 0 writes."""
-    ranks: list[Any] = [(learner.rng.bit_generator.state, learner.env._states.view(np.uint8))]
-    if dist.is_initialized():
-        mine, ranks = ranks[0], [None] * dist.get_world_size()
-        dist.gather_object(mine, ranks if dist.get_rank() == 0 else None)
-        if dist.get_rank() > 0:
-            return
+def checkpoint_file(learner: Learner, counters: Counters, parent: Parent | None) -> bytes:
+    """Call on every rank."""
+    ranks = from_every_rank((learner.rng.bit_generator.state, learner.env._states.view(np.uint8)))
     header = CheckpointHeader(
         features=learner.config.features,
         counters=counters,
         game_layout=str(STATE),
-        generators=[rng for rng, _ in ranks],
+        generators=[dict(rng) for rng, _ in ranks],
+        rules=stored_rules(learner.config.rules),
+        parent=parent,
     )
     games = {f"games.{rank}": torch.from_numpy(states) for rank, (_, states) in enumerate(ranks)}
-    write_tensors(path, header, copy_state(learner) | games)
+    return tensor_file(header, copy_state(learner) | games)
 
 
 def read_checkpoint(path: Path) -> tuple[CheckpointHeader, dict[str, Tensor]]:
@@ -84,8 +85,9 @@ def restore(learner: Learner, header: CheckpointHeader, tensors: dict[str, Tenso
         raise InputError("the checkpoint does not fit the network sizes in the run's config.toml")
     set_state(learner, tensors)
     games = tensors.get(f"games.{rank}")
-    if games is not None and header.game_layout == str(STATE) and len(games) == learner.env._states.nbytes:
+    same_game = header.game_layout == str(STATE) and header.rules == stored_rules(learner.config.rules)
+    if games is not None and same_game and len(games) == learner.env._states.nbytes:
         learner.rng.bit_generator.state = header.generators[rank]
         learner.batch = learner.env._restore(games.numpy().view(STATE))
-    else:  # a new rank, or another number of games: only the games in progress are lost
+    else:  # a new rank, other rules or another number of games: only the games in progress are lost
         learner.deal(rank, header.counters.choices)

@@ -1,6 +1,7 @@
 """Training options, and the TOML files that hold them."""
 
 import json
+import os
 from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
@@ -27,6 +28,10 @@ class TrainConfig(BaseModel):
     )
     seed: int = Field(
         0, ge=0, lt=1 << 32, description="Fixes the deals, the initial weights and exploration."
+    )
+    init: str = Field(
+        "",
+        description="Fine-tune this policy: pretrained, a run folder or a policy file. Its sizes are kept.",
     )
     rules: Rules = Field(Rules(), description="classic, rlcard, botzone or a rules file.")
     objective: Literal["score", "wins", "blend"] = Field(
@@ -69,12 +74,14 @@ class TrainConfig(BaseModel):
     weight_decay: float = Field(0.05, ge=0, le=1, description="On the matrices.")
 
     device: Literal["auto", "cpu", "cuda", "mps"] = Field(
-        "auto", description="auto tries CUDA, MPS, then CPU."
+        "auto", description="auto takes CUDA if there is any, else the CPU."
     )
     precision: Literal["auto", "float32", "bfloat16"] = Field(
         "auto", description="auto takes bfloat16 only where the hardware has it."
     )
-    ranks: int = Field(0, ge=0, le=256, description="Processes of one thread; 0 is one for each core or GPU.")
+    ranks: int = Field(
+        0, ge=0, le=256, description="Processes of one thread; 0 is one for each GPU, or each core that fits."
+    )
     save_seconds: float = Field(20, ge=0, description="Time between checks of strength and checkpoints.")
     check_deals: int = Field(200, ge=10, le=10_000, description="Duplicate deals in each check.")
 
@@ -83,27 +90,42 @@ class TrainConfig(BaseModel):
     def _resolve_rules(cls, spec: Any) -> Rules:
         return load_rules(spec)
 
+    @field_validator("init", mode="before")
+    @classmethod
+    def _locate_parent(cls, spec: Any) -> Any:
+        """A path is made absolute, so that the run's config means the same from any folder."""
+        if not isinstance(spec, str | os.PathLike):
+            return spec
+        text = os.fspath(spec).strip()
+        return text.lower() if text.lower() in ("", "pretrained") else str(Path(text).expanduser().absolute())
+
     @field_validator("objective", "features", "device", "precision", mode="before")
     @classmethod
     def _fold_case(cls, word: Any) -> Any:
         return word.strip().lower() if isinstance(word, str) else word
 
+    def stored(self) -> dict[str, Any]:
+        """Every option, as a file holds it."""
+        return self.model_dump() | {"rules": stored_rules(self.rules)}
+
     def to_toml(self) -> str:
-        values = {"version": CONFIG_VERSION, **self.model_dump(), "rules": stored_rules(self.rules)}
+        values = {"version": CONFIG_VERSION, **self.stored()}
         return "".join(f"{key} = {_toml_value(value)}\n" for key, value in values.items())
 
 
 def _toml_value(value: Any) -> str:
     if isinstance(value, dict):
         return "{ " + ", ".join(f"{key} = {json.dumps(each)}" for key, each in value.items()) + " }"
-    return json.dumps(value)
+    return json.dumps(value, ensure_ascii=False)  # TOML has no surrogate pairs
 
 
 def preset_names() -> list[str]:
     return sorted(path.stem for path in PRESET_FOLDER.glob("*.toml"))
 
 
-def load_config(name_or_file: str | Path, overrides: Mapping[str, Any] | None = None) -> TrainConfig:
+def load_config(
+    name_or_file: str | os.PathLike[str], overrides: Mapping[str, Any] | None = None
+) -> TrainConfig:
     """Read a preset or a file, then apply `overrides`."""
     name = str(name_or_file).strip().lower()
     path = PRESET_FOLDER / f"{name}.toml" if name in preset_names() else Path(name_or_file)
@@ -114,6 +136,9 @@ def load_config(name_or_file: str | Path, overrides: Mapping[str, Any] | None = 
     values = read_settings(path, CONFIG_VERSION)
     if isinstance(values.get("rules"), str) and (path.parent / values["rules"]).is_file():
         values["rules"] = path.parent / values["rules"]
+    parent = values.get("init")
+    if isinstance(parent, str) and parent not in ("", "pretrained") and (path.parent / parent).exists():
+        values["init"] = path.parent / parent
     config = validate(TrainConfig, values, path)
     if not overrides:
         return config

@@ -1,14 +1,20 @@
 """A run's folder: the config, the policy, the checkpoint, snapshots and TensorBoard logs."""
 
-import shutil
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from ddz_env import InputError
-from ddz_env.files import atomic_write
+from ddz_env.files import MAX_SETTINGS_BYTES, write_together
+
+_SNAPSHOT = r"\d{13}\.safetensors"
+_LOG = r"events\.out\.tfevents\..*"
+_LEFTOVER = rf"\.(config\.toml|(policy|checkpoint)\.safetensors|{_SNAPSHOT})\.\d+\.partial"
+_WRITTEN_CONFIG = re.compile(rb"version = \d+\r?\nminutes = .*\nsteps = .*\nseed = .*\n(\w+ = .*\n){20,}")
 
 
 class RunFolder:
@@ -27,9 +33,27 @@ class RunFolder:
         """Oldest first."""
         return sorted(self.snapshots.glob("[0-9]*.safetensors"))
 
+    def check(self, *, resume: bool, overwrite: bool) -> None:
+        """Refuse to train here if that would cost the user something that they did not offer."""
+        tensor_files = [path for path in (self.policy, self.checkpoint) if path.exists()]
+        if resume:
+            trained = [*tensor_files, *reversed(_matching(self.snapshots, _SNAPSHOT))]
+            if trained and not self.checkpoint.exists():
+                raise InputError(
+                    f"{self.path} has no {self.checkpoint.name} to resume from; "
+                    f"to go on from its weights, use --init {trained[0]} with another --out"
+                )
+            return
+        if not overwrite and (tensor_files or self._has_written_config() or self._history()):
+            raise InputError(f"{self.path} holds a run: choose another --out, or add --resume or --overwrite")
+        if not self._has_written_config():  # which would vouch for the rest, even if they are damaged
+            for path in (self.config, *tensor_files):
+                if path.exists() and not _is_ddz_tensor_file(path):
+                    raise InputError(f"{path} is not as ddz train wrote it: move it, or choose another --out")
+
     @contextmanager
-    def claim(self, config_text: str, *, resume: bool, overwrite: bool) -> Iterator[None]:
-        """Hold the folder for one trainer. Files that are not a run's are left alone."""
+    def lock(self) -> Iterator[None]:
+        """Hold the folder for one trainer."""
         self.path.mkdir(parents=True, exist_ok=True)
         lock = FileLock(self.path / ".lock")
         try:
@@ -37,17 +61,45 @@ class RunFolder:
         except Timeout:
             raise InputError(f"{self.path} is in use by another trainer") from None
         try:
-            parts = [self.checkpoint, self.policy, self.snapshots, self.logs, self.config]
-            if not resume and not overwrite and any(part.exists() for part in parts):
-                raise InputError(
-                    f"{self.path} holds a run: choose another --out, or add --resume or --overwrite"
-                )
-            leftovers = [*self.path.glob(".*.partial"), *self.snapshots.glob(".*.partial")]
-            for part in leftovers + ([] if resume else parts):
-                shutil.rmtree(part) if part.is_dir() else part.unlink(missing_ok=True)
+            for leftover in _matching(self.path, _LEFTOVER) + _matching(self.snapshots, _LEFTOVER):
+                leftover.unlink()
             self.snapshots.mkdir(exist_ok=True)
-            with atomic_write(self.config) as file:
-                file.write(config_text.encode())
             yield
         finally:
             lock.release()
+
+    def begin(self, config: bytes, policy: bytes, checkpoint: bytes) -> None:
+        """Write a new run's files. Only then do an earlier run's snapshots and logs go."""
+        write_together({**self._with_config(config), self.checkpoint: checkpoint, self.policy: policy})
+        for path in self._history():
+            path.unlink()
+
+    def update_config(self, config: bytes) -> None:
+        write_together(self._with_config(config))
+
+    def _with_config(self, config: bytes) -> dict[Path, bytes]:
+        """A config that the user has written in is kept beside the new one."""
+        if not self.config.exists() or self._has_written_config():
+            return {self.config: config}
+        names = (self.path / f"config-{number}.toml" for number in count(1))
+        kept = next(name for name in names if not name.exists())
+        return {kept: self.config.read_bytes(), self.config: config}
+
+    def _has_written_config(self) -> bool:
+        """The trainer writes every key, in one order, and nothing else."""
+        if not self.config.is_file() or self.config.stat().st_size > MAX_SETTINGS_BYTES:
+            return False
+        text = self.config.read_bytes()
+        return bool(_WRITTEN_CONFIG.fullmatch(text)) and b" # " not in text
+
+    def _history(self) -> list[Path]:
+        return _matching(self.snapshots, _SNAPSHOT) + _matching(self.logs, _LOG)
+
+
+def _matching(folder: Path, pattern: str) -> list[Path]:
+    return sorted(path for path in folder.glob("*") if re.fullmatch(pattern, path.name) and path.is_file())
+
+
+def _is_ddz_tensor_file(path: Path) -> bool:
+    with path.open("rb") as file:
+        return b'"__metadata__":{"ddz-' in file.read(64)

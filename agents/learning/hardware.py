@@ -4,13 +4,29 @@ import torch
 
 from ddz_env import InputError
 
+from ..machine import processes_that_fit
 from .config import TrainConfig
+from .ranks import rank_and_count
+
+RANK_BYTES = 1 << 30
+
+
+def count_ranks(config: TrainConfig) -> int:
+    kind = device_type(config)
+    if config.ranks:
+        return config.ranks
+    if kind == "cpu":
+        return processes_that_fit(RANK_BYTES)
+    return torch.cuda.device_count() if kind == "cuda" else 1
 
 
 def device_type(config: TrainConfig) -> str:
+    """`auto` passes over MPS, whose one rank would leave all the other cores idle."""
     available = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
     if config.device == "auto":
-        return next(name for name, present in available.items() if present)
+        return "cuda" if available["cuda"] else "cpu"
+    if config.device == "mps" and max(config.ranks, rank_and_count()[1]) > 1:
+        raise InputError("device mps takes one rank, since gloo cannot carry its tensors")
     if not available[config.device]:
         raise InputError(
             f"device {config.device} is not available to this build of PyTorch; try --device auto"

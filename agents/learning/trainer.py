@@ -1,10 +1,12 @@
 """One rank's run: the budget, the guard against divergence, the checks of strength and the files."""
 
 import copy
+import hashlib
 import math
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,7 @@ import torch.distributed as dist
 from torch.utils.tensorboard import SummaryWriter
 
 from ddz_env import InputError
+from ddz_env.files import write_together
 from ddz_env.rules import stored_rules
 
 from ..arena.deals import CHECK_SEED, Deals
@@ -22,13 +25,16 @@ from ..heuristic import Heuristic
 from ..policy.agent import Policy
 from ..policy.features import FEATURE_SIZES
 from ..policy.network import PolicyNetwork
-from ..policy.storage import PolicyHeader, load_policy, save_policy
+from ..policy.storage import Parent, PolicyHeader, load_policy, tensor_file
 from ..protocol import Agent
-from .checkpoint import Counters, copy_state, read_checkpoint, restore, save_checkpoint, set_state
+from ..specs import policy_file
+from .checkpoint import Counters, checkpoint_file, copy_state, read_checkpoint, restore, set_state
+from .config import load_config
 from .folder import RunFolder
 from .hardware import choose_device, choose_dtype
 from .job import Job, Progress, TrainingError
 from .ppo import Learner, Schedule
+from .ranks import from_every_rank, on_first_rank, rank_and_count
 
 FINAL_RATE = 0.03
 CRITIC_WARM_UP = 0.1  # a policy file has no critic: this share of a fine-tuning run trains one first
@@ -43,9 +49,10 @@ class Trainer:
 
     def __init__(self, job: Job, local_rank: int, report: Callable[[Progress], None]) -> None:
         self.job, self.folder = job, RunFolder(job.out)
-        self.rank, self.ranks = (dist.get_rank(), dist.get_world_size()) if dist.is_initialized() else (0, 1)
+        self.rank, self.ranks = rank_and_count()
         self._report = report if self.rank == 0 else lambda progress: None
-        start = self._on_first_rank(lambda: job.init and load_policy(job.init)[0])
+        self._resumed = on_first_rank(lambda: job.resume and self.folder.checkpoint.exists())
+        start, self._parent = on_first_rank(self._read_parent)
         self.config = job.config
         if start:
             longer = max(start.features, job.config.features, key=FEATURE_SIZES.__getitem__)
@@ -59,10 +66,13 @@ class Trainer:
         self.saved: PolicyNetwork = copy.deepcopy(self.learner.average)  # what the policy file holds
         self._choices_per_second = 0.0
 
-    def run(self, stop_requested: Callable[[], bool]) -> None:
+    def run(
+        self, stop_requested: Callable[[], bool], before_writing: Callable[[], None] = lambda: None
+    ) -> None:
+        self._warm_up()
+        before_writing()
         with ExitStack() as stack:
             self._open(stack)
-            self._warm_up()
             self._good = copy_state(self.learner)
             next_check, stopping = 0.0, False
             clock = time.perf_counter()
@@ -80,29 +90,43 @@ class Trainer:
                 else:
                     self._tell()
 
+    def _read_parent(self) -> tuple[PolicyNetwork | None, Parent | None]:
+        name = self.job.config.init
+        if self._resumed or not name:
+            return None, None
+        path = policy_file(name)
+        return load_policy(path)[0], Parent(name=name, sha256=hashlib.sha256(path.read_bytes()).hexdigest())
+
+    def _claim_folder(self, stack: ExitStack) -> None:
+        stack.enter_context(self.folder.lock())
+        self.folder.check(resume=self.job.resume, overwrite=self.job.overwrite)
+
+    def _resume(self) -> None:
+        folder = self.folder
+        header, tensors = on_first_rank(lambda: read_checkpoint(folder.checkpoint))
+        saved = on_first_rank(lambda: load_policy(folder.policy) if folder.policy.exists() else None)
+        last_config = on_first_rank(lambda: load_config(folder.config))
+        header.rules = header.rules or (saved[1].rules if saved else stored_rules(last_config.rules))
+        restore(self.learner, header, tensors, self.rank)
+        self.counters, self._parent = header.counters, header.parent
+        self.saved = saved[0] if saved else copy.deepcopy(self.learner.average)
+        if self._done() >= 1:
+            raise InputError(f"{folder.path} has used its budget: raise --minutes or --steps to go on")
+        if self.rank == 0 and self.config != last_config:
+            folder.update_config(self.config.to_toml().encode())
+
     def _open(self, stack: ExitStack) -> None:
-        job, folder = self.job, self.folder
-        resumed = self._on_first_rank(lambda: job.resume and folder.checkpoint.exists())
-        if resumed:
-            header, tensors = self._on_first_rank(lambda: read_checkpoint(folder.checkpoint))
-            restore(self.learner, header, tensors, self.rank)
-            self.counters = header.counters
-            self.saved = self._on_first_rank(
-                lambda: load_policy(folder.policy)[0] if folder.policy.exists() else self.saved
-            )
-            if self._done() >= 1:
-                raise InputError(f"{folder.path} has used its budget: raise --minutes or --steps to go on")
+        on_first_rank(lambda: self._claim_folder(stack))
+        if self._resumed:
+            self._resume()
+        else:
+            files = self.config.to_toml().encode(), self._policy_file(), self._checkpoint_file()
+            on_first_rank(lambda: self.folder.begin(*files))
         if self.rank == 0:
-            stack.enter_context(
-                folder.claim(self.config.to_toml(), resume=job.resume, overwrite=job.overwrite)
-            )
             # Points logged after the checkpoint belong to work that was lost.
             self._log = stack.enter_context(
-                SummaryWriter(str(folder.logs), purge_step=self.counters.choices + 1)
+                SummaryWriter(str(self.folder.logs), purge_step=self.counters.choices + 1)
             )
-        if not resumed:
-            self._save_policy()
-            save_checkpoint(folder.checkpoint, self.learner, self.counters)
         dtype = str(self.learner.dtype).removeprefix("torch.")
         self._tell(note=f"Training on {self.learner.device.type} in {dtype}, ranks: {self.ranks}.")
 
@@ -174,7 +198,7 @@ class Trainer:
         if not weaker:
             self.saved.load_state_dict(self.learner.average.state_dict())
             self._save_policy()
-        save_checkpoint(self.folder.checkpoint, self.learner, self.counters)
+        self._write(self._checkpoint_file(), self.folder.checkpoint)
         self._good = copy_state(self.learner)
 
         result = self._against(Heuristic(), self.config.check_deals)
@@ -186,27 +210,33 @@ class Trainer:
         """The averaged policy's card play on deals kept for this purpose, shared out among the ranks."""
         entrants = Entrant("policy", Policy(self.learner.average)), Entrant("opponent", opponent)
         deals = Deals(count, self.config.rules, bidding=False, seed=CHECK_SEED)
-        tallies: list[Any] = [play_deals(entrants, deals, range(self.rank, count, self.ranks))[0]]
-        if self.ranks > 1:
-            mine, tallies = tallies[0], [None] * self.ranks
-            dist.all_gather_object(tallies, mine)
-        return sum(tallies, Tally()).summary()
+        mine = play_deals(entrants, deals, range(self.rank, count, self.ranks))[0]
+        return sum(from_every_rank(mine), Tally()).summary()
 
     def _save_policy(self) -> None:
-        counters = self.counters
-        header = PolicyHeader(
-            rules=stored_rules(self.config.rules),
-            seconds=counters.seconds,
-            choices=counters.choices,
-            features=self.saved.features,
-            **self.saved.sizes,
-        )
-        paths = [self.folder.policy]
-        if counters.choices and (counters.seconds >= counters.next_snapshot or self._done() >= 1):
+        counters, paths = self.counters, [self.folder.policy]
+        if counters.seconds >= counters.next_snapshot or self._done() >= 1:
             counters.next_snapshot = SNAPSHOT_SPACING * counters.seconds
             paths.append(self.folder.snapshot(counters.choices))
-        for path in paths if self.rank == 0 else []:
-            save_policy(path, self.saved, header)
+        self._write(self._policy_file(), *paths)
+
+    def _policy_file(self) -> bytes:
+        header = PolicyHeader(
+            rules=stored_rules(self.config.rules),
+            seconds=self.counters.seconds,
+            choices=self.counters.choices,
+            features=self.saved.features,
+            parent=self._parent,
+            **self.saved.sizes,
+        )
+        return tensor_file(header, self.saved.state_dict())
+
+    def _checkpoint_file(self) -> bytes:
+        return checkpoint_file(self.learner, self.counters, self._parent)
+
+    def _write(self, content: bytes, *paths: Path) -> None:
+        if self.rank == 0:
+            write_together(dict.fromkeys(paths, content))
 
     def _scalars(self, values: dict[str, float]) -> None:
         for name, value in values.items() if self.rank == 0 else ():
@@ -226,10 +256,3 @@ class Trainer:
                 self._done(), counters.seconds, max(left, 0), counters.choices, speed, shares, win_rate, note
             )
         )
-
-    def _on_first_rank(self, read: Callable[[], Any]) -> Any:
-        """Other machines need not see rank 0's files."""
-        result = [read() if self.rank == 0 else None]
-        if self.ranks > 1:
-            dist.broadcast_object_list(result)
-        return result[0]

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from torch import Tensor
 
 from ddz_env import InputError
-from ddz_env.files import atomic_write, validate
+from ddz_env.files import validate, write_together
 
 from .features import FEATURE_SIZES
 from .network import PolicyNetwork
@@ -30,6 +30,13 @@ class Header(BaseModel):
     features: str
 
 
+class Parent(BaseModel):
+    """The policy that a run started from."""
+
+    name: str
+    sha256: str
+
+
 class PolicyHeader(Header):
     KIND = "policy"
 
@@ -40,6 +47,7 @@ class PolicyHeader(Header):
     move_width: int = Field(ge=1, le=MAX_WIDTH)
     seconds: float = 0
     choices: int = 0
+    parent: Parent | None = None
 
 
 AnyHeader = TypeVar("AnyHeader", bound=Header)
@@ -47,11 +55,14 @@ Network = TypeVar("Network", bound=torch.nn.Module)
 _JSON_OBJECT = TypeAdapter(dict[str, Any])
 
 
-def write_tensors(path: Path, header: Header, tensors: Mapping[str, Tensor]) -> None:
-    text = _JSON_OBJECT.dump_json({"version": header.VERSION, **header.model_dump()}).decode()
+def tensor_file(header: Header, tensors: Mapping[str, Tensor]) -> bytes:
+    values = {"version": header.VERSION, **header.model_dump(exclude_none=True)}
     on_cpu = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
-    with atomic_write(path) as file:
-        file.write(safetensors.torch.save(on_cpu, {f"ddz-{header.KIND}": text}))
+    return safetensors.torch.save(on_cpu, {f"ddz-{header.KIND}": _JSON_OBJECT.dump_json(values).decode()})
+
+
+def write_tensors(path: Path, header: Header, tensors: Mapping[str, Tensor]) -> None:
+    write_together({path: tensor_file(header, tensors)})
 
 
 def read_tensors(path: Path, kind: type[AnyHeader]) -> tuple[AnyHeader, dict[str, Tensor]]:
@@ -72,10 +83,6 @@ def read_tensors(path: Path, kind: type[AnyHeader]) -> tuple[AnyHeader, dict[str
         cause = str(error).splitlines()[0]
         raise InputError(f"{path}: truncated, or not a ddz {kind.KIND} ({cause})") from None
     return validate(kind, values, path), tensors
-
-
-def save_policy(path: Path, network: PolicyNetwork, header: PolicyHeader) -> None:
-    write_tensors(path, header, network.state_dict())
 
 
 def load_policy(path: Path) -> tuple[PolicyNetwork, PolicyHeader]:

@@ -10,7 +10,7 @@ import tyro
 from ddz_agents import load
 from ddz_agents.bridges.botzone_bot import serve
 
-from ..terminal import Flag
+from ..terminal import Flag, parse
 
 
 @dataclass
@@ -24,7 +24,7 @@ class Bot:
 
 
 def main(args: Sequence[str]) -> None:
-    options = tyro.cli(Bot, args=args, prog="ddz bot")
+    options = parse(Bot, args, "bot")
     answers = sys.stdout
     with redirect_stdout(sys.stderr):  # what an agent prints is not for the judge
         serve(load(options.agent), sys.stdin.buffer, answers, options.keep_running)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import tyro
 from rich.progress import Progress
@@ -14,18 +14,19 @@ from ddz_agents.arena.deals import Deals, benchmark_seed, read_deal_file
 from ddz_agents.arena.league import ANCHOR, League
 from ddz_agents.arena.workers import Contender
 from ddz_agents.learning.folder import RunFolder
-from ddz_agents.processes import usable_cores
+from ddz_agents.machine import processes_that_fit
 from ddz_env import InputError, load_rules
 from ddz_env.errors import whole_number
-from ddz_env.files import atomic_write
+from ddz_env.files import Staging
 from ddz_env.rules import stored_rules
 
 from .. import report_files, report_tables
-from ..cli import fail
-from ..terminal import Flag, console
+from ..failure import fail
+from ..terminal import Flag, console, default, parse, say
 
 DEFAULT_DEALS = 1000
 RESULT_VERSION = 1
+WORKER_BYTES = 500 << 20
 
 
 @dataclass
@@ -36,40 +37,42 @@ class Evaluate:
     file.py:factory, rlcard:FACTORY, douzero:FACTORY, a folder of DouZero checkpoints or botzone:COMMAND.
     """
 
-    agents: tyro.conf.Positional[list[str]]
+    agents: Annotated[tyro.conf.Positional[list[str]], tyro.conf.arg(help_behavior_hint="(required)")]
     """One agent plays --against; several play a league, which the heuristic joins as its anchor."""
-    against: str | None = None
-    """The opponent of a single agent; the heuristic if not given."""
-    deals: int | None = None
-    """Each is played twice, or six times with bidding; 1000, or the whole deal file, if not given."""
+    against: Annotated[str | None, default(ANCHOR)] = None
+    """The opponent of a single agent."""
+    deals: Annotated[int | None, default(f"{DEFAULT_DEALS}, or the whole deal file")] = None
+    """Each is played twice, or six times with bidding."""
     bidding: bool = True
     """--no-bidding is the papers' setting."""
     rules: str = "classic"
     """classic, rlcard, botzone or a rules file."""
     seed: int = 0
-    deal_file: Path | None = None
-    """DouZero's eval_data.pkl, in place of seeded deals."""
+    """Fixes the deals."""
+    deal_file: Annotated[Path | None, default("deals from the seed")] = None
+    """An eval_data.pkl: DouZero's, with --no-bidding, or AlphaDou's deals for bidding."""
     snapshots: Flag = False
     """Rate the snapshots of the run folder that is named first."""
     why: Flag = False
     """Also print each agent's results by role and by bid, its bombs and its time per decision."""
     json: Flag = False
     """Print one JSON object in place of tables."""
-    out: Path | None = None
+    out: Annotated[Path | None, default("not saved")] = None
     """A folder for the results as JSON, CSV and plots."""
-    records: Path | None = None
+    records: Annotated[Path | None, default("not saved")] = None
     """A file for the record of every game."""
     overwrite: Flag = False
     """Replace earlier results or records."""
-    workers: int | None = None
-    """Processes; one for each core if not given. The result does not depend on it."""
+    workers: Annotated[int | None, default("one for each core")] = None
+    """Processes. The result does not depend on it."""
     timeout: float = 60
     """Seconds that an agent may take to answer."""
 
 
 def main(args: Sequence[str]) -> None:
-    options = tyro.cli(Evaluate, args=args, prog="ddz evaluate", config=(tyro.conf.DisallowNone,))
-    workers = whole_number("workers", usable_cores() if options.workers is None else options.workers, 1, 1024)
+    options = parse(Evaluate, args, "evaluate")
+    workers = processes_that_fit(WORKER_BYTES) if options.workers is None else options.workers
+    whole_number("workers", workers, 1, 1024)
     if not options.timeout > 0:
         raise InputError(f"timeout must be above 0, not {options.timeout}")
     deals = _deals(options)
@@ -77,13 +80,32 @@ def main(args: Sequence[str]) -> None:
     league = _league(options, deals, list(snapshots))
     _prepare_outputs(options)
 
-    with ExitStack() as stack:
-        records = stack.enter_context(atomic_write(options.records)) if options.records else None
-        screen = console(stderr=True)
-        bar = stack.enter_context(Progress(console=screen, transient=True, disable=not screen.is_terminal))
-        task = bar.add_task("Playing", total=1)
-        league.play(workers, options.timeout, lambda done: bar.update(task, completed=done), records)
+    with Staging() as staging:
+        with ExitStack() as stack:
+            records = stack.enter_context(staging.open(options.records)) if options.records else None
+            screen = console(stderr=True)
+            bar = stack.enter_context(
+                Progress(console=screen, transient=True, disable=not screen.is_terminal)
+            )
+            task = bar.add_task("Playing", total=1)
+            league.play(workers, options.timeout, lambda done: bar.update(task, completed=done), records)
+        result = _result(league, snapshots)
+        if not result["matches"]:
+            staging.discard()
+    try:
+        if result["matches"] and options.out:
+            report_files.write(result, options.out)
+    finally:  # results that cannot be saved are still shown
+        if result["matches"] and options.json:
+            say(json.dumps(result))
+        elif result["matches"]:
+            report_tables.show(result, options.why)
+    if league.failures:
+        fail("; ".join(map(str, league.failures.values())), 1)
 
+
+def _result(league: League, snapshots: dict[Contender, float]) -> dict[str, Any]:
+    deals = league.deals
     result: dict[str, Any] = {
         "version": RESULT_VERSION,
         "rules": stored_rules(deals.rules),
@@ -98,15 +120,7 @@ def main(args: Sequence[str]) -> None:
         ]
     if not league.rated and result["matches"]:
         result |= result["matches"][0]
-    if result["matches"]:
-        if options.json:
-            print(json.dumps(result))
-        else:
-            report_tables.show(result, options.why)
-        if options.out:
-            report_files.write(result, options.out)
-    if league.failures:
-        fail("; ".join(map(str, league.failures.values())), 1)
+    return result
 
 
 def _deals(options: Evaluate) -> Deals:
@@ -154,9 +168,23 @@ def _league(options: Evaluate, deals: Deals, snapshots: list[Contender]) -> Leag
 def _prepare_outputs(options: Evaluate) -> None:
     """Refuse now what would be refused after the games."""
     paths = [options.out / name for name in report_files.NAMES] if options.out else []
+    if options.records:
+        _check_records_name(options, options.records, paths)
     for path in paths + ([options.records] if options.records else []):
         if path.is_dir() or (path.exists() and not options.overwrite):
             raise InputError(
                 f"{path} exists: choose another name" + ("" if path.is_dir() else " or add --overwrite")
             )
         path.parent.mkdir(parents=True, exist_ok=True)
+
+
+def _check_records_name(options: Evaluate, records: Path, results: list[Path]) -> None:
+    # Folded, since most file systems of macOS and Windows do not tell letter cases apart.
+    def folded(path: Path) -> Path:
+        return Path(str(path.resolve()).casefold())
+
+    if any(folded(path).is_relative_to(folded(records)) for path in results):
+        raise InputError(f"--out needs {records} for the results: choose another name for --records")
+    inputs = [options.deal_file, options.rules, options.against, *options.agents]
+    if records.exists() and any(each and folded(Path(each)) == folded(records) for each in inputs):
+        raise InputError(f"{records} is an input of this command: choose another name for --records")

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import torch
 import tyro
@@ -17,7 +17,7 @@ from ddz_env.errors import whole_number
 from ddz_env.files import read_settings, validate
 from penalty_env import Odds
 
-from ..terminal import Flag
+from ..terminal import Flag, default, parse, say
 
 MAX_SEED = (1 << 32) - 1
 ODDS_VERSION = 1
@@ -29,9 +29,10 @@ class Train:
 
     out: Path
     """The folder for the policy."""
-    odds: Path | None = None
+    odds: Annotated[Path | None, default("the usual odds")] = None
     """A TOML file that changes the odds of a kick."""
     seed: int = 0
+    """Fixes the initial weights and the kicks."""
     overwrite: Flag = False
     """Replace the policy in --out."""
 
@@ -41,10 +42,10 @@ class Train:
         if path.exists() and not self.overwrite:
             raise InputError(f"{self.out} holds a policy: choose another --out or add --overwrite")
         self.out.mkdir(parents=True, exist_ok=True)
-        print("Training, for under a minute.", flush=True)
+        say("Training, for under a minute.")
         policy = train_penalty_policy(odds, seed)
         save_penalty_policy(path, policy)
-        print(f"Saved {path}. A best response gains {exploitability(policy):.4f} goals a kick at most.")
+        say(f"Saved {path}. A best response gains {exploitability(policy):.4f} goals a kick at most.")
 
 
 @dataclass
@@ -54,8 +55,11 @@ class Evaluate:
     policy: tyro.conf.Positional[str] = "pretrained"
     """A folder from `ddz penalty train`, or pretrained."""
     matches: int = 5000
+    """Played against the computer."""
     seed: int = 0
+    """Fixes the matches."""
     json: Flag = False
+    """Print one JSON object in place of text."""
 
     def run(self) -> None:
         matches, seed = (
@@ -84,4 +88,4 @@ class Evaluate:
 def main(args: Sequence[str]) -> None:
     torch.set_num_threads(1)
     commands: Any = Train | Evaluate
-    tyro.cli(commands, args=args, prog="ddz penalty").run()
+    parse(commands, args, "penalty").run()

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Annotated
 
 import psutil
 import torch
@@ -21,10 +22,11 @@ from ddz_env import InputError
 from ddz_env.errors import whole_number
 from penalty_env import Odds
 
-from ..terminal import Flag
+from ..terminal import Flag, default, parse, say
 from ..web import limits
 from ..web.guard import is_loopback
 from ..web.house import by_label, open_house
+from ..web.listener import Listener, connection_limits
 from ..web.server import create_app
 from ..web.shootout import Opponent
 
@@ -35,18 +37,18 @@ Repeatable = tyro.conf.UseAppendAction[list[str]]
 class Play:
     """Play Dou Dizhu, or the penalty shoot-out, in a browser."""
 
-    robot: Repeatable = field(default_factory=list)
-    """An agent spec to offer as a brain; repeat it for more. The first is the default, else pretrained."""
-    rules: Repeatable = field(default_factory=list)
-    """A preset or a rules file to offer; repeat it for more. The first is the default, else classic."""
-    penalty_policy: Repeatable = field(default_factory=list)
-    """A folder from `ddz penalty train` to offer as an opponent."""
+    robot: Annotated[Repeatable, default("pretrained")] = field(default_factory=list)
+    """An agent spec to offer as a brain; repeat it for more. A new table takes the first."""
+    rules: Annotated[Repeatable, default("classic")] = field(default_factory=list)
+    """A preset or a rules file to offer; repeat it for more. A new table takes the first."""
+    penalty_policy: Annotated[Repeatable, default("the shipped one")] = field(default_factory=list)
+    """A folder from `ddz penalty train` to offer as an opponent; repeat it for more."""
     host: str = "127.0.0.1"
     """0.0.0.0 lets friends on your network join."""
     port: int = 8000
     """0 picks a free one."""
-    allow_host: Repeatable = field(default_factory=list)
-    """A host name that players may use to reach the server, such as a proxy's."""
+    allow_host: Annotated[Repeatable, default("none")] = field(default_factory=list)
+    """A host name that players may use to reach the server, such as a proxy's; repeat it for more."""
     no_browser: Flag = False
     """Do not open the page."""
     records: Path = Path("records")
@@ -60,14 +62,14 @@ class Play:
 
 
 def main(args: Sequence[str]) -> None:
-    options = tyro.cli(Play, args=args, prog="ddz play")
+    options = parse(Play, args, "play")
     with listen(options) as listener:
         server = make_server(options)
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(options.host, options.host)
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
-        print(
-            f"The table is at {url} and the shoot-out at {url}penalty. Ctrl-C stops the server.", flush=True
-        )
+        say(f"The table is at {url} and the shoot-out at {url}penalty. Ctrl-C stops the server.")
+        if (players := connection_limits()[0]) < limits.MAX_CONNECTIONS:
+            say(f"The limit on open files (ulimit -n) leaves room for {players} players.")
         if not options.no_browser:
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
         logging.basicConfig(format="%(asctime)s %(message)s")
@@ -77,19 +79,14 @@ def main(args: Sequence[str]) -> None:
 
 
 def listen(options: Play) -> socket.socket:
-    address = options.host, whole_number("port", options.port, 0, 65535)
-    try:
-        return socket.create_server(
-            address, family=socket.AF_INET6 if ":" in options.host else socket.AF_INET
-        )
-    except OSError as error:
-        raise InputError(f"cannot listen on {options.host} port {options.port}: {error.strerror}") from None
+    return Listener(options.host, whole_number("port", options.port, 0, 65535))
 
 
 def make_server(options: Play) -> uvicorn.Server:
     config = uvicorn.Config(
         make_app(options),
         log_level="warning",
+        loop="asyncio",  # uvloop would go around the listener's limit
         ws_max_size=limits.MAX_FRAME_BYTES,
         ws_per_message_deflate=False,
         timeout_graceful_shutdown=2,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
 import tyro
 
@@ -11,7 +12,7 @@ from ddz_env.errors import whole_number
 from ddz_env.records import rewind
 from ddz_env.render import headline
 
-from ..terminal import printable
+from ..terminal import default, parse, printable
 
 
 @dataclass
@@ -19,12 +20,13 @@ class Replay:
     """Print the games of a record file, move by move."""
 
     file: tyro.conf.Positional[Path]
-    game: int | None = None
+    """A record file, or a folder of them such as the table's."""
+    game: Annotated[int | None, default("all")] = None
     """Print only this one, counting from 1."""
 
 
 def main(args: Sequence[str]) -> None:
-    options = tyro.cli(Replay, args=args, prog="ddz replay", config=(tyro.conf.DisallowNone,))
+    options = parse(Replay, args, "replay")
     wanted = None if options.game is None else whole_number("game", options.game, 1, 1 << 40)
     number = 0
     for number, game in enumerate(read_records(options.file), 1):

@@ -2,7 +2,6 @@
 
 import dataclasses
 import os
-import time
 from collections.abc import Sequence
 from datetime import timedelta
 from pathlib import Path
@@ -13,79 +12,57 @@ from rich.progress import BarColumn, TextColumn
 from rich.progress import Progress as Bar
 
 from ddz_agents.learning.config import TrainConfig, load_config
-from ddz_agents.learning.folder import RunFolder
-from ddz_agents.learning.job import Job, Progress
-from ddz_agents.learning.launch import train
-from ddz_agents.specs import policy_file
-from ddz_env import InputError
+from ddz_agents.learning.job import Progress, Request
+from ddz_agents.learning.launch import launch
 
-from ..cli import fail
-from ..terminal import Flag, console
+from ..failure import fail
+from ..terminal import Flag, console, default, parse, say
 
 
 @dataclasses.dataclass
 class Run:
     """Train a robot by self-play. The run folder is then an agent spec. Ctrl-C saves and stops."""
 
-    config: str | None = None
-    """A preset (quick, strong, polish, gpu, smoke) or a TOML file; quick by default. Flags override it."""
-    out: Path | None = None
-    """The run folder; runs/DATE-TIME if not given."""
+    config: str = "quick"
+    """A preset (quick, strong, polish, gpu, smoke) or a TOML file. Flags override it; their defaults
+    below are quick's."""
+    out: Annotated[Path | None, default("runs/DATE-TIME")] = None
+    """The run folder."""
     resume: Flag = False
     """Carry on the run in --out from its last checkpoint, with its own config."""
     overwrite: Flag = False
     """Replace the run in --out."""
-    init: str | None = None
-    """Fine-tune this policy: pretrained, a run folder or a policy file. Its sizes replace the config's."""
 
 
 def _with_config_flags() -> type:
     """`Run`, and an optional flag for every field of the config."""
     fields: list[Any] = []
+    defaults = load_config("quick").stored()
     for name, field in TrainConfig.model_fields.items():
         kind: Any = str if name == "rules" else field.annotation
-        fields.append(
-            (name, Annotated[kind | None, tyro.conf.arg(help=field.description, help_behavior_hint="")], None)
-        )
+        shown = default("none" if defaults[name] == "" else defaults[name])
+        fields.append((name, Annotated[kind | None, tyro.conf.arg(help=field.description), shown], None))
     return dataclasses.make_dataclass("Train", fields, bases=(Run,), namespace={"__doc__": Run.__doc__})
 
 
 def main(args: Sequence[str]) -> None:
-    flags: Any = tyro.cli(_with_config_flags(), args=args, prog="ddz train", config=(tyro.conf.DisallowNone,))
-    job = _job(
-        flags,
-        {name: value for name in TrainConfig.model_fields if (value := getattr(flags, name)) is not None},
-    )
-    speaks = os.environ.get("RANK", "0") == "0"  # torchrun starts this command once for each rank
-    if speaks:
-        print("Starting. The first run after an install compiles for about a minute.", flush=True)
+    flags: Any = parse(_with_config_flags(), args, "train")
+    overrides = {key: value for key in TrainConfig.model_fields if (value := getattr(flags, key)) is not None}
+    request = Request(flags.config or "quick", overrides, flags.out, flags.resume, flags.overwrite)
+    # torchrun starts this command once for each rank.
+    tell = say if os.environ.get("RANK", "0") == "0" else lambda line: None
     try:
         with _Dashboard() as dashboard:
-            finished = train(job, dashboard.show)
+            job, finished = launch(
+                request,
+                dashboard.show,
+                lambda: tell("Starting. The first run after an install compiles for about a minute."),
+            )
     except RuntimeError as error:
         fail(str(error), 1)
-    if speaks:
-        print(f"{'Trained' if finished else 'Stopped'}. The policy is saved: its agent spec is {job.out}")
+    tell(f"{'Trained' if finished else 'Stopped'}. The policy is saved: its agent spec is {job.out}")
     if not finished:
         raise SystemExit(130)
-
-
-def _job(run: Run, overrides: dict[str, Any]) -> Job:
-    out = run.out or Path("runs", time.strftime("%Y%m%d-%H%M%S"))
-    if out.is_file():
-        raise InputError(f"{out} is a file; --out names a folder")
-    if not run.resume:
-        init = policy_file(run.init) if run.init else None
-        return Job(load_config(run.config or "quick", overrides), out, overwrite=run.overwrite, init=init)
-    if run.overwrite:
-        raise InputError("choose --resume or --overwrite, not both")
-    saved = RunFolder(out).config
-    if not saved.is_file():
-        raise InputError(
-            "--resume needs --out to name a run folder" + (f", and {out} is none" if run.out else "")
-        )
-    # --config and --init have done their work, so the first command can be repeated with --resume added.
-    return Job(load_config(saved, overrides), out, resume=True)
 
 
 class _Dashboard(Bar):

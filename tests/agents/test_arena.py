@@ -5,9 +5,9 @@ from ddz_agents import evaluate, load
 from ddz_agents.arena.play import seatings
 from ddz_agents.arena.ratings import ELO, fit_ratings, interval, resampled_wins
 from ddz_agents.arena.tally import Tally
-from ddz_env import Game
+from ddz_env import Game, InputError
 from faulty_agents import CannotBid, NeverBids
-from support import finished_game
+from support import DATA, finished_game
 
 
 @pytest.mark.parametrize("bidding", [False, True])
@@ -85,3 +85,18 @@ def test_an_agent_that_cannot_bid_gets_the_heuristics_bids():
     assert load("heuristic-bids:pretrained").act_batch(views) == [
         load("heuristic").act(view) for view in views
     ]
+
+
+def test_a_path_is_a_spec():
+    assert evaluate(DATA / "run-v1", DATA / "run-v1" / "policy.safetensors", deals=2)["wp"] == 0.5
+
+
+@pytest.mark.parametrize("spec", ["random", "heuristic", "pretrained"])
+def test_no_agent_decides_off_turn_or_after_the_end(spec):
+    for view in (
+        Game.deal(0, bidding=False).view(1),
+        Game.deal(0, first_bidder=0).view(1),
+        finished_game(0).view(),
+    ):
+        with pytest.raises(InputError, match="nothing to decide"):
+            load(spec).act(view)

@@ -2,6 +2,7 @@ import io
 import json
 import random
 import shlex
+import subprocess
 import sys
 
 import numpy as np
@@ -247,3 +248,17 @@ def test_a_program_that_exits_after_each_turn(tmp_path, says, cause):
     else:
         with pytest.raises(AgentError, match=cause):
             evaluate(spec, deals=1, rules="botzone", bidding=False)
+
+
+def test_rlcards_rule_agent_needs_no_pip():
+    pytest.importorskip("rlcard")
+    script = """
+import subprocess, sys, ddz_agents, ddz_env
+def no_pip(command, **options):
+    raise subprocess.CalledProcessError(1, command)
+subprocess.check_output = no_pip
+print(ddz_agents.load("rlcard-rule").act(ddz_env.Game.deal(0, "rlcard", bidding=False).view()).cards)
+assert "rlcard.models" not in sys.modules, "a later import would find it empty"
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.returncode == 0 and done.stdout.strip(), done.stderr

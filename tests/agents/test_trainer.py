@@ -83,7 +83,7 @@ def test_a_released_run_resumes(tmp_path, sample):
 
 def test_fine_tuning_with_more_features_starts_from_the_same_play(tmp_path):
     start = DATA / "run-v1" / "policy.safetensors"
-    run(tmp_path, job={"init": start}, features="ddz-2", stop_after=1)
+    run(tmp_path, init=start, features="ddz-2", stop_after=1)
     assert load_policy(RunFolder(tmp_path).policy)[1].features == "ddz-2"
     view = Game.deal(0, bidding=False).view()
     assert dict(load(tmp_path).rank(view)) == pytest.approx(dict(load(start).rank(view)), rel=1e-3)
@@ -111,7 +111,7 @@ def test_a_worse_policy_never_replaces_a_good_one(tmp_path):
             parameter.data.normal_(0, 0.02)
 
     with pytest.raises(TrainingError, match="against the saved policy"):
-        run(tmp_path, before_batch=spoil, job={"init": PRETRAINED}, check_deals=60, save_seconds=0)
+        run(tmp_path, before_batch=spoil, init=PRETRAINED, check_deals=60, save_seconds=0)
     assert torch.equal(
         weights(tmp_path), torch.nn.utils.parameters_to_vector(load_policy(PRETRAINED)[0].parameters())
     )
@@ -119,7 +119,7 @@ def test_a_worse_policy_never_replaces_a_good_one(tmp_path):
 
 def test_fine_tuning_under_house_rules_keeps_the_strength(tmp_path):
     rules = DATA / "rules-v1.toml"
-    run(tmp_path, job={"init": PRETRAINED}, rules=rules)
+    run(tmp_path, init=PRETRAINED, rules=rules)
     header = load_policy(RunFolder(tmp_path).policy)[1]
     assert header.rules["spring"] and header.width == load_policy(PRETRAINED)[1].width and header.choices
     assert load_config(tmp_path / "config.toml").rules.spring
@@ -132,7 +132,7 @@ def test_fine_tuning_leaves_the_policy_alone_until_it_has_a_critic(tmp_path):
     def look(trainer, batch):
         unchanged.append(torch.equal(trainer.learner.policy.trunk.input.weight, start))
 
-    run(tmp_path, before_batch=look, job={"init": PRETRAINED}, steps=25 * 2048, stop_after=6)
+    run(tmp_path, before_batch=look, init=PRETRAINED, steps=25 * 2048, stop_after=6)
     assert unchanged == [True] * 4 + [False] * 2
 
 

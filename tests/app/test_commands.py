@@ -1,14 +1,40 @@
 import json
+import re
+import shutil
+from importlib.metadata import version
 
 import pytest
 
 from ddz_agents import load
+from ddz_app.cli import COMMANDS, main
+from ddz_app.position import TypedPosition
 from ddz_env import Game, read_records
 from support import DATA, HANDS
 
 
 def test_unknown_command(refused):
     assert "unknown command 'fly'" in refused("fly")
+
+
+def test_version(printed):
+    assert printed("--version") == f"ddz {version('ddz')}\n"
+
+
+@pytest.mark.parametrize("command", sorted({*COMMANDS, "penalty train", "penalty evaluate"} - {"penalty"}))
+def test_help_describes_every_flag_and_gives_its_default(command, capsys):
+    with pytest.raises(SystemExit):
+        main([*command.split(), "--help"])
+    text = capsys.readouterr().out
+    entries = [" ".join(re.sub("[│╰╯╭╮─]", " ", each).split()) for each in re.split(r"\n. --", text)[1:]]
+    assert entries and "None" not in text
+    for entry in entries:
+        assert re.search(r"\. \((default: \S.*|required)\)$", entry), entry
+
+
+def test_replay_takes_a_folder(tmp_path, printed):
+    for name in ("a.jsonl", "b.jsonl", "notes.txt"):
+        shutil.copy(DATA / "records-v1.jsonl", tmp_path / name)
+    assert printed("replay", tmp_path).count("Game ") == 8
 
 
 def test_replay_prints_every_move(printed):
@@ -42,6 +68,27 @@ def test_advice_is_the_policys_however_the_cards_are_typed(printed):
         assert advice["win_chance"] == policy.win_chance(game.view())
 
 
+@pytest.mark.parametrize(
+    ("log", "moves"),
+    [
+        ("3,5,T,Q,K,,2", "3 5 T Q K pass 2"),
+        ("3，5，10，q，k，不要，2", "3 5 T Q K pass 2"),
+        ("33 44 pass", "33 44 pass"),
+        ("3 3, 4 4,", "33 44 pass"),
+        ("3 3\r\n\r\n4 4\r\n", "33 44"),
+        ("3,4,5,6,7", "34567"),
+        ("3 3", "33"),
+        ("33,", "33"),
+    ],
+)
+def test_a_log_may_be_one_argument(log, moves):
+    game = Game.from_hands(HANDS)
+    for move in moves.split():
+        game.play(move)
+    role = ["地主", "地主下家", "地主上家"][game.turn]
+    assert TypedPosition(game.view().hand, role, [log]).view() == game.view()
+
+
 def test_advice_on_a_bid(printed):
     text = printed("advise", "--hand", "3456789TJQKA222BR", "--role", "bidder", "--bids", 2, "--top", 1)
     assert "bid 3" in text and "chance of winning" in text
@@ -57,6 +104,24 @@ def test_advice_on_a_bid(printed):
         (["--played", "33", "--left", 19, 17, 17], "imply 1 cards played, not 2"),
         (["--played", "33", "--left", 18, 17, 17, "--to-beat", "55"], "must include the move to beat"),
         (["--played", "33", "--left", 18, 17, 17], "cannot have the lead"),
+        (["--played", "33", "--left", 18, 17, 17, "--to-beat", "33", "--bombs", 14], "impossible"),
+        (
+            [
+                "--played",
+                "333357",
+                "--left",
+                14,
+                17,
+                17,
+                "--to-beat",
+                "333357",
+                "--bombs",
+                1,
+                "--hand",
+                "44566789TJJQKA22B",
+            ],
+            "impossible",
+        ),
         (["--to-beat", "33"], "--played and --left"),
         (["--moves", "3", "--agent", "random"], "cannot rank"),
     ],

@@ -3,13 +3,14 @@ import json
 import os
 import pickle
 import shutil
+import subprocess
 
 import pytest
 
 from ddz_agents import evaluate
 from ddz_agents.bridges.douzero import douzero_deal
 from ddz_env import Game, read_records
-from support import ROOT, ddz, has_ended
+from support import DATA, DDZ, ROOT, ddz, files_in, has_ended
 
 FAULTY = ROOT / "tests" / "faulty_agents.py"
 
@@ -97,6 +98,38 @@ def test_deals_from_a_douzero_file(tmp_path, printed, refused):
     ):
         path.write_bytes(content)
         assert cause in refused(*command)
+
+
+def test_deals_for_bidding_from_a_file(tmp_path, printed, refused):
+    path = DATA / "bidding-deals.pkl"
+    command = "evaluate", "random", "--deal-file", path, "--workers", 1
+    assert json.loads(printed(*command, "--json", "--records", tmp_path / "games"))["games"] == 30
+    first = next(game for game in read_records(tmp_path / "games") if game.bottom == "6JQ")
+    assert first.first_bidder == 0
+    assert "leave out --no-bidding" in refused(*command, "--no-bidding")
+    assert "is an input" in refused(*command, "--records", path)
+
+
+def test_a_failed_match_replaces_nothing(tmp_path, refused):
+    (tmp_path / "games").write_text("mine")
+    flags = "--records", tmp_path / "games", "--overwrite", "--workers", 1
+    assert "oops" in refused("evaluate", f"{FAULTY}:AlwaysRaises", *flags)
+    assert files_in(tmp_path) == {"games": b"mine"}
+
+
+def test_results_are_saved_though_nobody_reads_them_and_other_files_stay(tmp_path):
+    (tmp_path / "ratings.csv").write_text("mine")
+    command = [*DDZ, "evaluate", "random", "--deals", "5", "--workers", "1", "--out", tmp_path, "--overwrite"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert process.returncode == 0 and json.loads((tmp_path / "results.json").read_text())["games"] == 30
+    assert (tmp_path / "ratings.csv").read_text() == "mine"
+
+
+@pytest.mark.parametrize("records", ["out/results.json", "out/../out/Matches.csv", "out"])
+def test_records_may_not_take_the_place_of_results(tmp_path, refused, records):
+    line = refused("evaluate", "random", "--out", tmp_path / "out", "--records", tmp_path / records)
+    assert "another name for --records" in line and not files_in(tmp_path)
 
 
 @pytest.mark.parametrize(

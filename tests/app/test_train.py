@@ -1,8 +1,10 @@
 import os
 import shutil
 import signal
+import socket
 import subprocess
 import sys
+import time
 
 import psutil
 import pytest
@@ -10,7 +12,7 @@ import torch
 
 from ddz_agents import load
 from ddz_agents.learning.checkpoint import read_checkpoint
-from support import DDZ, ROOT, ddz, has_ended
+from support import DDZ, ROOT, ddz, files_in, has_ended
 
 TORCHRUN_SCRIPT = """
 import sys, torch
@@ -19,8 +21,8 @@ from ddz_agents.learning.trainer import Trainer
 from ddz_app.cli import run
 
 train = Trainer.run
-def train_and_dump(self, stop):
-    train(self, stop)
+def train_and_dump(self, *args):
+    train(self, *args)
     assert torch.tensor(1e-37) / 100 == 0, "denormal numbers would slow the optimiser"
     torch.save(self.learner.optimiser.weights, Path(sys.argv[1], f"weights-{self.rank}.pt"))
 Trainer.run = train_and_dump
@@ -65,6 +67,56 @@ def test_a_run_survives_ctrl_c_and_kill_9(tmp_path):
         assert load(out) and choices[-1] > choices[-2]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_during_the_start_leaves_the_folder_untouched(tmp_path, smoke_run, number):
+    out = shutil.copytree(smoke_run, tmp_path / "run")
+    command = [*DDZ, "train", "--config", "smoke", "--out", out, "--overwrite"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        assert "Starting" in process.stdout.readline()
+        time.sleep(0.5)
+        process.send_signal(number)
+        assert process.communicate(timeout=60) == ("", "error: interrupted\n")
+    assert process.returncode == 130 and files_in(out) == files_in(smoke_run)
+
+
+def test_training_goes_on_when_nobody_reads_its_output(tmp_path):
+    command = [*DDZ, "train", "--config", "smoke", "--ranks", "1", "--out", tmp_path]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.stdout.close()
+    assert process.returncode == 0
+    assert read_checkpoint(tmp_path / "checkpoint.safetensors")[0].counters.choices >= 20_000
+
+
+@pytest.mark.parametrize(
+    "flags", ["--resume --steps 28000 --out run", "--config own.toml --init run --out new"]
+)
+def test_only_the_first_of_two_nodes_needs_the_files(tmp_path, smoke_run, flags):
+    folders = [tmp_path / "first", tmp_path / "second"]
+    shutil.copytree(smoke_run, folders[0] / "run")
+    shutil.copy(smoke_run / "config.toml", folders[0] / "own.toml")
+    folders[1].mkdir()
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        meeting = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(free.getsockname()[1])}
+    nodes = [  # with the variables that torchrun gives one rank on each of two nodes
+        subprocess.Popen(
+            [*DDZ, "train", *flags.split()],
+            cwd=folder,
+            env=os.environ | meeting | {"RANK": str(rank), "LOCAL_RANK": "0", "WORLD_SIZE": "2"},
+        )
+        for rank, folder in enumerate(folders)
+    ]
+    try:
+        assert [node.wait(200) for node in nodes] == [0, 0]
+    finally:
+        for node in nodes:
+            node.kill()
+    header, saved = read_checkpoint(folders[0] / flags.split()[-1] / "checkpoint.safetensors")
+    assert "games.1" in saved and (header.counters.choices > 28_000 or header.parent)
+    assert not list(folders[1].iterdir())
+
+
 def test_a_run_is_not_overwritten_unasked(tmp_path, smoke_run, refused):
     out = shutil.copytree(smoke_run, tmp_path / "run")
     (out / "notes.txt").write_text("mine")
@@ -79,7 +131,7 @@ def test_a_run_is_not_overwritten_unasked(tmp_path, smoke_run, refused):
     ("text", "flags", "cause"),
     [
         ("version = 1", ["--config", "fast"], "unknown config 'fast'"),
-        ("widht = 3", [], "unknown key 'widht'"),
+        ("widht = 3", [], "unknown key 'widht'; the keys are minutes, steps"),
         ("width = 0", [], "width: Input should be greater than or equal to 8, not 0"),
         ("minutes = nan", [], "minutes"),
         ("", [], "no settings"),

@@ -1,0 +1,38 @@
+"""What the processes of a run, its ranks, say to each other. With one rank these do nothing."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import torch.distributed as dist
+
+from ddz_env import InputError
+
+Value = TypeVar("Value")
+
+
+def rank_and_count() -> tuple[int, int]:
+    return (dist.get_rank(), dist.get_world_size()) if dist.is_initialized() else (0, 1)
+
+
+def on_first_rank(work: Callable[[], Value]) -> Value:
+    """Every rank gets rank 0's result or its refusal, so other machines need not see its files."""
+    rank, count = rank_and_count()
+    if count == 1:
+        return work()
+    outcome: list[Any] = [None]
+    if rank == 0:
+        try:
+            outcome = [work()]
+        except (InputError, OSError) as error:
+            outcome = [error]
+    dist.broadcast_object_list(outcome)
+    if isinstance(outcome[0], Exception):
+        raise outcome[0]
+    return outcome[0]
+
+
+def from_every_rank(mine: Value) -> list[Value]:
+    gathered = [mine] * rank_and_count()[1]
+    if len(gathered) > 1:
+        dist.all_gather_object(gathered, mine)
+    return gathered

@@ -1,0 +1,104 @@
+"""A position as a player types it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from ddz_env import IllegalMoveError, InputError, View, move_table
+from ddz_env.notation import normalise
+from ddz_env.table import MoveTable
+from ddz_env.view import ROLES
+
+from .terminal import default
+
+_CHINESE_ROLES = dict(zip(("地主", "地主下家", "地主上家"), ROLES, strict=True))
+_FIELD_END = re.compile(r"[,、;]")
+
+
+@dataclass
+class TypedPosition:
+    hand: str
+    """The cards that you hold now, such as "3 3 10 j 2 大王"."""
+    role: str
+    """landlord (地主), farmer_down (地主下家, next after the landlord), farmer_up (地主上家) or bidder."""
+    moves: Annotated[list[str] | None, default("none yet")] = None
+    """Every move so far, from the landlord's first, passes included: 33 55 pass, or one log: "33,55,,2"."""
+    played: Annotated[list[str] | None, default("as in --moves")] = None
+    """The cards played, the move to beat included: one heap, or three in the order of --left."""
+    left: Annotated[tuple[int, int, int] | None, default("as in --moves")] = None
+    """Cards left for landlord, farmer_down and farmer_up."""
+    to_beat: Annotated[str | None, default("you lead")] = None
+    """The move to beat, with --played."""
+    to_beat_by: Annotated[str | None, default("the player before you")] = None
+    """The role that played it."""
+    bombs: int = 0
+    """Bombs and rockets played, with --played."""
+    bottom: Annotated[str, default("not known")] = ""
+    """The three bottom cards."""
+    bids: Annotated[tuple[int, ...], default("none")] = ()
+    """For a bidder, the earlier bids in order; otherwise all three, from the landlord on. 0 is a pass."""
+    rules: str = "classic"
+    """classic, rlcard, botzone or a rules file."""
+
+    def view(self) -> View:
+        role = _role(self.role, (*ROLES, "bidder"))
+        summary = [self.played, self.left, self.to_beat, self.to_beat_by, self.bombs or None]
+        summarised = any(each is not None for each in summary)
+        if role == "bidder":
+            if summarised or self.moves or self.bottom:
+                raise InputError("a bidder knows only its hand and the earlier --bids")
+            return View.for_bidding(self.hand, bids=self.bids, rules=self.rules)
+
+        known: dict[str, Any] = {"bottom": self.bottom, "bids": self.bids or (None,) * 3, "rules": self.rules}
+        if not summarised:
+            return View.from_history(self.hand, self._moves_up_to(role), **known)
+        if self.moves is not None or self.played is None or self.left is None:
+            raise InputError("give either --moves, or --played and --left")
+        return View.from_position(
+            self.hand,
+            seat=ROLES.index(role),
+            played=self.played[0] if len(self.played) == 1 else self.played,
+            cards_left=self.left,
+            to_beat=self.to_beat,
+            to_beat_seat=None if self.to_beat_by is None else ROLES.index(_role(self.to_beat_by, ROLES)),
+            bombs=self.bombs,
+            **known,
+        )
+
+    def _moves_up_to(self, role: str) -> list[str]:
+        table, arguments = move_table(self.rules), self.moves or []
+        moves = [move for argument in arguments for move in _split_log(table, argument)]
+        if ROLES[len(moves) % 3] == role:
+            return moves
+        if ROLES[len(arguments) % 3] == role and all(_is_move(table, each) for each in arguments):
+            return arguments  # a stray comma was no pass
+        raise InputError(f"after {len(moves)} moves, passes included, it is {ROLES[len(moves) % 3]}'s turn")
+
+
+def _role(typed: str, choices: Sequence[str]) -> str:
+    role = re.sub(r"[\s-]+", "_", normalise(typed).lower())
+    role = _CHINESE_ROLES.get(role, role)
+    if role not in choices:
+        raise InputError(f"unknown role {typed!r}: choose {', '.join(choices)}")
+    return role
+
+
+def _split_log(table: MoveTable, text: str) -> list[str]:
+    """Text that is one move stays one. Else commas, lines and then spaces part the moves."""
+    fields = _FIELD_END.split(normalise(text))
+    if all(map(str.strip, fields)) and _is_move(table, text):
+        return [text]
+    moves: list[str] = []
+    for field in fields:
+        for line in [line for line in field.splitlines() if line.strip()] or ["pass"]:
+            moves += [line] if _is_move(table, line) else line.split()
+    return moves
+
+
+def _is_move(table: MoveTable, text: str) -> bool:
+    try:
+        table.id(text)
+    except IllegalMoveError:
+        return False
+    return True

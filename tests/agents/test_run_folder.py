@@ -1,0 +1,123 @@
+"""Nothing of a user's goes until its replacement is on disk, and only what the trainer made."""
+
+import errno
+import hashlib
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from ddz_agents.learning.checkpoint import read_checkpoint
+from ddz_agents.learning.config import load_config
+from ddz_agents.learning.job import Request
+from ddz_agents.learning.trainer import Trainer
+from ddz_agents.policy.storage import load_policy
+from ddz_env import InputError
+from ddz_env.files import write_together
+from support import DATA, files_in
+
+
+@pytest.fixture
+def run(smoke_run, tmp_path):
+    return shutil.copytree(smoke_run, tmp_path / "run")
+
+
+def train(out, config="smoke", resume=False, overwrite=False, **overrides):
+    job = Request(config, {"steps": 2048} | overrides, out, resume, overwrite).job()
+    Trainer(job, 0, lambda progress: None).run(lambda: False)
+
+
+def test_resuming_without_a_checkpoint_is_refused(run):
+    (run / "checkpoint.safetensors").unlink()
+    before = files_in(run)
+    with pytest.raises(InputError, match="--init"):
+        train(run, resume=True, steps=10**6)
+    assert files_in(run) == before
+
+
+@pytest.mark.parametrize("failing_write", range(3))
+def test_overwriting_on_a_full_disk_leaves_the_old_run_whole(run, monkeypatch, failing_write):
+    before, writes = files_in(run), iter(range(3))
+
+    def fsync(descriptor):
+        if next(writes) == failing_write:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    with pytest.raises(OSError, match="No space"):
+        train(run, init=run, overwrite=True)
+    assert files_in(run) == before
+
+
+def test_overwriting_takes_only_the_runs_own_files(run):
+    old = set(files_in(run))
+    mine = {"snapshots/photo.txt", "snapshots/1-best.safetensors", "tensorboard/notes", ".draft.1.partial"}
+    for name in mine:
+        (run / name).write_text("mine")
+    train(run, overwrite=True)
+    assert all((run / name).read_text() == "mine" for name in mine)
+    assert old & set(files_in(run)) == {"config.toml", "policy.safetensors", "checkpoint.safetensors"}
+
+
+@pytest.mark.parametrize("name", ["config.toml", "policy.safetensors"])
+def test_a_users_own_file_of_a_runs_name_is_not_overwritten(tmp_path, name):
+    (tmp_path / name).write_text("version = 1\nminutes = 3\n")
+    with pytest.raises(InputError, match="not as ddz train wrote it"):
+        train(tmp_path, overwrite=True)
+    assert files_in(tmp_path) == {name: b"version = 1\nminutes = 3\n"}
+
+
+def test_resuming_keeps_a_config_that_the_user_wrote_in(run):
+    edited = "# my notes\n" + (run / "config.toml").read_text()
+    (run / "config.toml").write_text(edited)
+    train(run, resume=True, steps=25_000)
+    assert (run / "config-1.toml").read_text() == edited
+    assert load_config(run / "config.toml").steps == 25_000
+
+
+@pytest.mark.parametrize("released", [False, True])
+def test_resuming_under_other_rules_deals_afresh(tmp_path, released):
+    out, rules = tmp_path / "run", "rlcard"
+    if released:
+        shutil.copytree(DATA / "run-v1", out)
+    else:
+        train(out, rules="botzone")
+    trainer = Trainer(
+        Request("", {"steps": 10**6, "rules": rules}, out, True).job(), 0, lambda progress: None
+    )
+    train_batch, played = trainer.learner.train_batch, []
+
+    def look(schedule):
+        played.extend(trainer.learner.env.game(index).history for index in range(16))
+        return train_batch(schedule)
+
+    trainer.learner.train_batch = look
+    trainer.run(lambda: True)
+    assert played == [()] * 16 and read_checkpoint(out / "checkpoint.safetensors")[0].rules == rules
+
+
+def test_the_config_and_the_policy_name_the_parent(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    digest = hashlib.sha256((run / "policy.safetensors").read_bytes()).hexdigest()
+    train(Path("child"), init="run")
+    monkeypatch.chdir(run)
+    train(tmp_path / "again", config=tmp_path / "child" / "config.toml")
+    run.rename(tmp_path / "moved")
+    train(tmp_path / "child", resume=True, init=run, steps=4096)
+    for name in ("child", "again"):
+        parent = load_policy(tmp_path / name / "policy.safetensors")[1].parent
+        assert (parent.name, parent.sha256) == (str(run), digest)
+
+
+def test_a_file_that_a_reader_holds_on_windows_is_replaced_once_it_is_free(tmp_path, monkeypatch):
+    replace, refusals = Path.replace, [PermissionError(errno.EACCES, "in use")] * 2
+
+    def busy(self, target):
+        if refusals:
+            raise refusals.pop()
+        return replace(self, target)
+
+    monkeypatch.setattr(Path, "replace", busy)
+    write_together({tmp_path / "file": b"new"})
+    assert files_in(tmp_path) == {"file": b"new"}
