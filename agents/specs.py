@@ -1,35 +1,39 @@
 """Agent specs: one way of naming an agent, in every command and in the library."""
 
-import importlib
-import importlib.util
 import os
-import re
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from ddz_env import Game, InputError
 
+from . import user_code
 from .bridges.botzone import BotzoneProgram
 from .bridges.douzero import FromDouZero, checkpoint_files, load_checkpoints
 from .bridges.rlcard import FromRLCard, rule_agent
 from .chance import RandomAgent
 from .heuristic import Heuristic
-from .learning.folder import RunFolder
+from .policy.storage import read_policy
 from .protocol import Agent, WithHeuristicBids, with_bids
+from .runs import Run, RunFolder
+from .user_code import REFERENCE, Parts
 
 PRETRAINED = Path(__file__).with_name("pretrained.safetensors")
-_BUILT_IN: dict[str, Callable[[], Agent]] = {
+BUILT_IN: dict[str, Callable[[], Agent]] = {
     "heuristic": Heuristic,
     "random": RandomAgent,
     "rlcard-rule": rule_agent,
-    "pretrained": lambda: _load_policy(PRETRAINED),
+    "pretrained": lambda: _load_policy(PRETRAINED, Parts(), trust_code=False),
 }
-_FACTORY = re.compile(r"(?P<source>.+\.py|[\w.]+):(?P<name>\w+)")
 
 
-def load(spec: str | os.PathLike[str]) -> Agent:
+def load(
+    spec: str | os.PathLike[str],
+    *,
+    trust_code: bool = False,
+    network: Callable[..., Any] | None = None,
+    features: Callable[..., Any] | None = None,
+) -> Agent:
     """Make the agent that a spec names.
 
     | spec | agent |
@@ -41,9 +45,14 @@ def load(spec: str | os.PathLike[str]) -> Agent:
     | `douzero:FACTORY`, or a folder of DouZero checkpoints | `factory(position)` gives `act(infoset)` |
     | `botzone:COMMAND` | a program that speaks Botzone's protocol |
     | `heuristic-bids:SPEC` | that agent's card play with the heuristic's bids |
+
+    A policy that was trained with a user's own network or features needs them again. Pass them, or let
+    `trust_code` run the code that its file names.
     """
+    known = spec.parts if isinstance(spec, Run) else Parts()
+    given = Parts(known.network if network is None else network, features or known.extra_features)
     try:
-        return with_bids(_load(os.fspath(spec).strip()))
+        return with_bids(_load(os.fspath(spec).strip(), given, trust_code))
     except OSError as error:
         raise InputError(f"cannot load {spec}: {error.strerror or error}") from None
 
@@ -60,13 +69,13 @@ def policy_file(spec: str) -> Path:
     return path
 
 
-def _load(spec: str) -> Agent:
-    if spec.lower() in _BUILT_IN:
-        return _BUILT_IN[spec.lower()]()
+def _load(spec: str, given: Parts, trust_code: bool) -> Agent:
+    if spec.lower() in BUILT_IN:
+        return BUILT_IN[spec.lower()]()
     prefix, colon, rest = spec.partition(":")
     match prefix.lower() if colon else "":
         case "heuristic-bids":
-            return WithHeuristicBids(_load(rest))
+            return WithHeuristicBids(_load(rest, given, trust_code))
         case "botzone":
             return BotzoneProgram(rest)
         case "rlcard":
@@ -74,17 +83,17 @@ def _load(spec: str) -> Agent:
         case "douzero":
             return (
                 FromDouZero(lambda position: _call_factory(rest, position))
-                if _FACTORY.fullmatch(rest)
+                if REFERENCE.fullmatch(rest)
                 else load_checkpoints(Path(rest))
             )
     path = Path(spec).expanduser()
     if spec and path.is_dir() and checkpoint_files(path):
         return load_checkpoints(path)
     if spec and path.exists() and path.suffix != ".py":
-        return _load_policy(policy_file(spec))
-    if not _FACTORY.fullmatch(spec):
+        return _load_policy(policy_file(spec), given, trust_code)
+    if not REFERENCE.fullmatch(spec):
         raise InputError(
-            f"unknown agent {spec!r}: choose {', '.join(_BUILT_IN)}, "
+            f"unknown agent {spec!r}: choose {', '.join(BUILT_IN)}, "
             "a run folder, a policy file or module:factory"
         )
     agent = _call_factory(spec)
@@ -93,41 +102,14 @@ def _load(spec: str) -> Agent:
     return agent
 
 
-def _load_policy(path: Path) -> Agent:
-    from .policy.agent import Policy  # only a policy needs torch
-    from .policy.storage import load_policy
-
-    policy = Policy(load_policy(path)[0])
+def _load_policy(path: Path, given: Parts, trust_code: bool) -> Agent:
+    stored = read_policy(path)
+    policy = stored.agent(stored.parts(given, trust_code))
     policy.act(Game.deal(0).view())  # compile now, not on a player's clock
     return policy
 
 
 def _call_factory(spec: str, *args: object) -> Any:
-    named = _FACTORY.fullmatch(spec)
-    if not named:
-        raise InputError(f"{spec!r} is not of the form module:factory or file.py:factory")
-    try:
-        return getattr(_import(named["source"]), named["name"])(*args)
-    except (Exception, SystemExit) as error:  # a user's code can raise anything
-        raise InputError(f"cannot load {spec}: {type(error).__name__}: {error}") from error
-
-
-def _import(source: str) -> Any:
-    """Import as `python` would: a module from the working folder, a file with its neighbours."""
-    path = Path(source).expanduser().resolve()
-    folder = str(path.parent if source.endswith(".py") else Path.cwd())
-    if folder not in sys.path:
-        sys.path.append(folder)
-    if not source.endswith(".py"):
-        return importlib.import_module(source)
-    name = "ddz_agent_" + re.sub(r"\W", "_", str(path))
-    if name not in sys.modules:
-        found = importlib.util.spec_from_file_location(name, path)
-        assert found is not None and found.loader is not None
-        sys.modules[name] = module = importlib.util.module_from_spec(found)
-        try:
-            found.loader.exec_module(module)
-        except BaseException:
-            del sys.modules[name]
-            raise
-    return sys.modules[name]
+    factory = user_code.find(spec)
+    with user_code.blamed_on(spec):
+        return factory(*args)

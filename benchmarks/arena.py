@@ -11,7 +11,6 @@ import time
 from pathlib import Path
 
 import numpy as np
-import torch
 
 from ddz_agents import load
 from ddz_agents.bridges.douzero import checkpoint_files, douzero_deal
@@ -40,7 +39,6 @@ def douzero(checkpoints: dict[str, Path], games: int) -> float:
 
 
 def decision_times() -> list[float]:
-    torch.set_num_threads(1)
     policy, times = load("pretrained"), []
     for seed in range(100):
         game = Game.deal(seed)

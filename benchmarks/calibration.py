@@ -1,7 +1,6 @@
 """Is the win chance calibrated? The policy plays itself, and each estimate is set against the result."""
 
 import numpy as np
-import torch
 
 from ddz_agents import load
 from ddz_env import Game
@@ -9,7 +8,6 @@ from ddz_env import Game
 GAMES = 6000
 
 if __name__ == "__main__":
-    torch.set_num_threads(1)
     policy, rng = load("pretrained"), np.random.default_rng(0)
     games = [Game.deal(2026 << 32 | number, bidding=number % 2 == 1) for number in range(GAMES)]
     seen: list[list] = [[] for _ in games]

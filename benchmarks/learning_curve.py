@@ -4,12 +4,11 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import torch
 from matplotlib.figure import Figure
 
 from ddz_agents import evaluate
-from ddz_agents.learning.folder import RunFolder
-from ddz_agents.policy.storage import load_policy
+from ddz_agents.policy.storage import read_policy
+from ddz_agents.runs import RunFolder
 from strength import FRESH_SEED
 
 DEALS = 2000
@@ -21,9 +20,8 @@ def against_rule_agent(agent: str) -> dict:
 
 
 if __name__ == "__main__":
-    torch.set_num_threads(1)
     minutes = {
-        path: load_policy(path)[1].seconds / 60 for path in RunFolder(Path(sys.argv[1])).list_snapshots()
+        path: read_policy(path).header.seconds / 60 for path in RunFolder(Path(sys.argv[1])).list_snapshots()
     }
     minutes = {path: minute for path, minute in minutes.items() if minute > 0.25}
     results, heuristic = [against_rule_agent(str(path)) for path in minutes], against_rule_agent("heuristic")

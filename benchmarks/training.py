@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from ddz_agents.learning.config import load_config
-from ddz_agents.policy.storage import load_policy
+from ddz_agents.policy.storage import read_policy
 from ddz_agents.processes import kill_tree
 from measuring import DDZ, ONE_THREAD, watched
 
@@ -23,7 +23,7 @@ def ours(ranks: int, minutes: float) -> tuple[float, float]:
     """Choices a second, checks of strength and saving included, and peak MB."""
     with tempfile.TemporaryDirectory() as out:
         _, memory = watched([*DDZ, "train", "--minutes", str(minutes), "--ranks", str(ranks), "--out", out])
-        header = load_policy(Path(out, "policy.safetensors"))[1]
+        header = read_policy(Path(out, "policy.safetensors")).header
     return header.choices / header.seconds, max(memory)
 
 

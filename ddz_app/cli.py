@@ -12,12 +12,14 @@ from .failure import fail
 COMMANDS = {
     "train": "train a robot by self-play",
     "evaluate": "measure agents against each other",
+    "exploit": "train a best response to an agent",
     "play": "play in a browser",
     "advise": "list the best moves in a position",
     "replay": "print recorded games",
     "bot": "speak Botzone's protocol",
     "penalty": "train or evaluate a penalty shoot-out policy",
 }
+THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 USAGE = "usage: ddz COMMAND [--help], or ddz --version\n\n" + "\n".join(
     f"  {name:<10}{text}" for name, text in COMMANDS.items()
 )
@@ -39,6 +41,8 @@ def run(command: str, args: Sequence[str] | None = None) -> None:
     """Run a subcommand. What a user can cause ends in one line, not a traceback."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a Windows pipe may have no Chinese
+    for name in THREAD_SETTINGS:  # our matrices are small, and spare threads spin on the other cores
+        os.environ.setdefault(name, "1")
     try:
         from ddz_env import InputError
 

@@ -6,6 +6,8 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from ddz_env.files import write_together
 
 if TYPE_CHECKING:
@@ -31,6 +33,8 @@ def write(result: dict[str, Any], folder: Path) -> None:
         files |= {RATINGS: _csv(result["ratings"]), RATINGS_PLOT: _plot_ratings(result["ratings"])}
     if "snapshots" in result:
         files[CURVE_PLOT] = _plot_curve(result)
+    if _has_curves(result):
+        files[CURVE_PLOT] = _plot_groups(result)
     outdated = _earlier_files(folder) - files.keys()
     write_together({folder / name: content for name, content in files.items()})
     for name in outdated:
@@ -40,11 +44,15 @@ def write(result: dict[str, Any], folder: Path) -> None:
 def _earlier_files(folder: Path) -> set[str]:
     """Those that the results in the folder came with. Any other file of such a name is the user's."""
     try:
-        earlier = json.loads((folder / RESULTS).read_bytes())
-    except (OSError, ValueError):
+        earlier = dict(json.loads((folder / RESULTS).read_bytes()))
+        plotted = "snapshots" in earlier or _has_curves(earlier)
+    except (OSError, ValueError, TypeError, KeyError):  # they are not ours
         return set()
-    made_for = {RATINGS: "ratings", RATINGS_PLOT: "ratings", CURVE_PLOT: "snapshots"}
-    return {name for name, key in made_for.items() if isinstance(earlier, dict) and key in earlier}
+    return ({RATINGS, RATINGS_PLOT} if "ratings" in earlier else set()) | ({CURVE_PLOT} if plotted else set())
+
+
+def _has_curves(result: dict[str, Any]) -> bool:
+    return any(group["curve"] for group in result.get("groups", []))
 
 
 def _flat(match: dict[str, Any]) -> dict[str, Any]:
@@ -118,5 +126,25 @@ def _plot_curve(result: dict[str, Any]) -> bytes:
             parse_math=False,
         )
     axes.set(xscale="log", xlabel="minutes of training", ylabel=_RATING_AXIS)
+    axes.xaxis.set_major_formatter("{x:g}")
+    return _png(axes)
+
+
+def _plot_groups(result: dict[str, Any]) -> bytes:
+    axes, lines, labels = _axes(4.5), [], []
+    for group in result["groups"]:
+        if not group["curve"]:
+            continue
+        minutes, rates, half_widths = np.array(
+            [(point["seconds"] / 60, point["wp"], point["wp_ci"] or 0) for point in group["curve"]]
+        ).T
+        lines += axes.plot(minutes, rates, ".-")
+        labels.append(f"{group['name'][-40:]} (runs: {len(group['runs'])})")
+        low, high = np.clip([rates - half_widths, rates + half_widths], 0, 1)
+        axes.fill_between(minutes, low, high, color=lines[-1].get_color(), alpha=0.2, linewidth=0)
+    for text in axes.legend(lines, labels, frameon=False).get_texts():
+        text.set_parse_math(False)
+    axes.set_ylabel(f"WP against {result['against'][-30:]}, with 95% band over runs", parse_math=False)
+    axes.set(xscale="log", xlabel="minutes of training")
     axes.xaxis.set_major_formatter("{x:g}")
     return _png(axes)

@@ -19,14 +19,32 @@ def show(result: Result, why: bool) -> None:
         screen.print(_cross_table(result), _ratings(result))
         for first, second in result["within_noise"]:
             screen.print(f"{first} and {second} differ by no more than noise.")
+    elif "groups" in result:
+        screen.print(_each_against_baseline(result))
+        if result["groups"]:
+            screen.print(_groups(result))
     else:
         screen.print(_match(result))
         if result["wp_ci"] is None or abs(result["wp"] - 0.5) <= result["wp_ci"]:
             screen.print("The difference in WP is within noise.")
+    for runs in result.get("seeds_of_one_config", []):
+        screen.print(
+            f"{' and '.join(runs)} are seeds of one config: a gap between them is the luck of training. To "
+            "compare configs, make each a group of runs, as in 'base=runs/base-*'."
+        )
     if abandoned := sum(match["abandoned"] for match in result["matches"]):
         screen.print(f"{abandoned} games count as draws because nobody would bid.")
     if why:
         screen.print(_habits(result), *([_bids(result)] if result["bidding"] else []))
+
+
+def show_gain(result: Result) -> None:
+    title = f"WP against {result['against']} on {result['deals']:,} fresh deals, with 95% intervals"
+    made = table("", result["started_from"], "best response", "gain", title=title)
+    for label, side in (("overall", None), ("as landlord", "landlord"), ("as farmers", "farmers")):
+        rows = (each[side] if side else each for each in (result["start"], result, result["gain"]))
+        made.add_row(label, *(_with_interval(row, "wp") for row in rows))
+    console().print(made, f"The response's agent spec is {result['response']}")
 
 
 def _figure(value: float | None, style: str = ".3f") -> str:
@@ -47,6 +65,27 @@ def _match(match: Result) -> Table:
         ("as farmers", match["farmers"]),
     ):
         made.add_row(label, _with_interval(row, "wp"), _with_interval(row, "adp"), f"{row['games']:,}")
+    return made
+
+
+def _each_against_baseline(result: Result) -> Table:
+    made = table("agent", "WP", "ADP", title=f"Against {result['against']}, with 95% intervals over deals")
+    for match in result["matches"]:
+        made.add_row(match["agent"], _with_interval(match, "wp"), _with_interval(match, "adp"))
+    return made
+
+
+def _groups(result: Result) -> Table:
+    made = table("group", "WP", "ADP", "", title="Groups, with 95% intervals over their runs")
+    for group in result["groups"]:
+        runs = f"{len(group['runs'])} runs" if len(group["runs"]) > 1 else "one run gives no interval"
+        made.add_row(group["name"], _with_interval(group, "wp"), _with_interval(group, "adp"), runs)
+    for row in result["differences"]:
+        clear = row["wp_ci"] is not None and abs(row["wp"]) > row["wp_ci"]
+        figures = _with_interval(row, "wp"), _with_interval(row, "adp")
+        made.add_row(
+            f"{row['group']} less {row['less']}", *figures, "WP differs" if clear else "within noise"
+        )
     return made
 
 

@@ -11,6 +11,9 @@ from rich.console import Console
 from rich.table import Table
 
 Flag = Annotated[bool, tyro.conf.FlagCreatePairsOff]
+TrustCode = Annotated[
+    Flag, tyro.conf.arg(help="Let a policy file run the code that it names: its own network or features.")
+]
 Options = TypeVar("Options")
 
 

@@ -1,6 +1,7 @@
 """Thousands of games per call, NumPy in and out."""
 
 import copy
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,13 +12,14 @@ from .errors import IllegalMoveError, InputError, whole_number
 from .game import Game, seed_or_entropy
 from .jit import jit
 from .kernel import MAX_LEGAL, NOBODY, SEATS
-from .observation import DEFAULT_MAX_REDEALS, OBSERVATION_SIZE, Reward, observe, rewards_are_wins
+from .observation import DEFAULT_MAX_REDEALS, OBSERVATION_SIZE, Reward, observe, open_state, rewards_are_wins
 from .refusals import refusal
 from .rules import RulesSpec
-from .table import move_table
+from .table import MoveTable, move_table
 from .view import View
 
 MAX_GAMES = 1 << 20
+GAME_LAYOUT = str(kernel.STATE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +81,27 @@ class BatchedEnv:
         self._wins = rewards_are_wins(reward)
         self._columns = OBSERVATION_SIZE if observations else 0
         self._started = self._seeded = False
+        self._openings: np.ndarray | None = None
+        self._finished = np.zeros(0, kernel.STATE), np.zeros(0, np.int64)  # states, and their games' indices
+
+    @classmethod
+    def from_games(
+        cls, games: Iterable[Game], *, reward: Reward = "score", seed: int | None = None
+    ) -> "BatchedEnv":
+        """Copies of unfinished games of one rule set, ready to step. `reset()` returns to these games.
+
+        `seed` fixes the games that follow them, which have bidding in the same share as these had.
+        """
+        games = list(games)
+        if not games or not all(isinstance(game, Game) and not game.is_over for game in games):
+            raise InputError("from_games needs one or more unfinished games")
+        if any(game._table is not games[0]._table for game in games):
+            raise InputError("the games of one batch must share a rule set")
+        bidding = sum(game.first_bidder is not None for game in games) / len(games)
+        envs = cls(len(games), games[0].rules, bidding, reward=reward)
+        envs._openings = np.frombuffer(b"".join(game._memory for game in games), kernel.STATE)
+        envs.reset(seed)
+        return envs
 
     def reset(self, seed: int | None = None) -> Batch:
         """Deal every game. Without a seed, an environment that has had one continues its random stream."""
@@ -86,7 +109,13 @@ class BatchedEnv:
             self._seeded = seed is not None
             seeds = np.random.SeedSequence(seed_or_entropy(seed))
             self._states["rng"] = seeds.generate_state(self.num_games, np.uint64)
-        _deal_all(self._states, self._options[0])
+        if self._openings is None:
+            _deal_all(self._states, self._options[0])
+        else:  # a game that may yet be dealt again keeps its own generator
+            bidding = self._openings["public"]["phase"] == kernel.BIDDING
+            generators = np.where(bidding, self._openings["rng"], self._states["rng"])
+            self._states[:] = self._openings
+            self._states["rng"] = generators
         self._started = True
         return self._settle()
 
@@ -108,6 +137,24 @@ class BatchedEnv:
         _fill_masks(self.table.record, self._states, mask)
         return mask
 
+    def history(self) -> NDArray[np.int32]:
+        """`[n, 160]` the action ids of each game's card play, from the landlord's first move, then -1."""
+        publics = state_records(self)["public"]
+        made = np.arange(kernel.MAX_HISTORY) < publics["history_length"][:, None]
+        return np.where(made, publics["history"], np.int32(-1))
+
+    def state(self) -> NDArray[np.int8]:
+        """`[n, size]` for a critic: each game with all hands open, as the PettingZoo `state()` has it."""
+        return np.stack([open_state(self.table.record, state) for state in state_records(self)])
+
+    def finished_game(self, index: int) -> Game:
+        """The game that the latest step terminated at this index, before its successor was dealt."""
+        states, indices = self._finished
+        at = np.searchsorted(indices, whole_number("index", index, 0, self.num_games - 1))
+        if at == len(indices) or indices[at] != index:
+            raise InputError(f"the latest step did not finish game {index}")
+        return Game(self.table, states[at].tobytes())
+
     def game(self, index: int) -> Game:
         """A copy of one game."""
         self._require_started()
@@ -127,25 +174,46 @@ class BatchedEnv:
             raise InputError(f"indices must be from 0 to {self.num_games - 1}")
         twin = copy.copy(self)
         twin._states, twin.num_games = self._states.take(chosen), len(chosen)
+        twin._openings, twin._finished = None, (twin._states[:0], np.zeros(0, np.int64))
         return twin
-
-    def _restore(self, states: np.ndarray) -> Batch:
-        self._states[:] = states
-        return self._settle()
 
     def _require_started(self) -> None:
         if not self._started:
             raise InputError("call reset() first")
 
     def _settle(self) -> Batch:
-        seat, legal, offsets, reward, multiplier, truncated = _settle_all(
+        seat, legal, offsets, reward, multiplier, truncated, finished = _settle_all(
             self.table.record, self._states, *self._options
         )
+        self._finished = finished, np.flatnonzero(multiplier)
         observation = np.empty((self.num_games, self._columns), np.int8)
         if self._columns:
             _observe_all(self.table.record, self._states, observation)
         reward = np.sign(reward) if self._wins else reward
         return Batch(seat, observation, legal, offsets, reward, multiplier, multiplier > 0, truncated)
+
+
+def state_records(envs: BatchedEnv) -> np.ndarray:
+    """The live `STATE[n]`, hidden cards included, for compiled code."""
+    envs._require_started()
+    return envs._states
+
+
+def stack_turns(envs: BatchedEnv) -> tuple[MoveTable, np.ndarray, np.ndarray]:
+    """As `stack_views`, for the seats to act."""
+    return envs.table, *_stack_turns(state_records(envs))
+
+
+def save_games(envs: BatchedEnv) -> NDArray[np.uint8]:
+    return state_records(envs).view(np.uint8).copy()
+
+
+def restore_games(envs: BatchedEnv, saved: NDArray[np.uint8], layout: str) -> Batch | None:
+    """Put back what `save_games` gave when `GAME_LAYOUT` was `layout`. None if it does not fit."""
+    if layout != GAME_LAYOUT or len(saved) != state_records(envs).nbytes:
+        return None
+    envs._states[:] = saved.view(kernel.STATE)
+    return envs._settle()
 
 
 def checked_actions(actions: ArrayLike, count: int, num_actions: int) -> NDArray[np.int64]:
@@ -160,6 +228,15 @@ def checked_actions(actions: ArrayLike, count: int, num_actions: int) -> NDArray
         bad = np.flatnonzero((ids < 0) | (ids >= num_actions))[0]
         raise IllegalMoveError(f"game {bad}: action {ids[bad]} is outside 0 to {num_actions - 1}")
     return ids.astype(np.int64)
+
+
+@jit
+def _stack_turns(states: np.ndarray) -> tuple[np.ndarray, NDArray[np.int64]]:
+    publics, hands = np.empty(len(states), kernel.PUBLIC), np.empty(len(states), np.int64)
+    for index in range(len(states)):
+        publics[index] = states[index]["public"]
+        hands[index] = states[index]["hands"][publics[index]["turn"]]
+    return publics, hands
 
 
 @jit
@@ -194,6 +271,7 @@ def _settle_all(
     seats, offsets = np.empty(count, np.int8), np.zeros(count + 1, np.int64)
     rewards, multipliers = np.zeros((count, SEATS), np.float32), np.zeros(count, np.int32)
     truncated = np.zeros(count, np.bool_)
+    finished, num_finished = np.empty(count // 8 + 1, kernel.STATE), 0
     legal = np.empty(16 * count + MAX_LEGAL, np.int32)
     for index in range(count):
         state, start = states[index], offsets[index]
@@ -207,6 +285,11 @@ def _settle_all(
                 multipliers[index] = 0 if truncated[index] else kernel.multiplier(table, public)
                 for seat in range(SEATS):
                     rewards[index, seat] = kernel.score(table, public, seat)
+                if not truncated[index]:
+                    if num_finished == len(finished):
+                        finished = np.concatenate((finished, finished))
+                    finished[num_finished] = state
+                    num_finished += 1
                 _deal(state, bidding_share)
                 may_skip = False  # a hand that goes out at once would overwrite this result
             hand = state["hands"][public["turn"]]
@@ -216,7 +299,7 @@ def _settle_all(
                 break
             kernel.play(table, state, action)
         seats[index], offsets[index + 1] = public["turn"], end
-    return seats, legal[: offsets[count]], offsets, rewards, multipliers, truncated
+    return seats, legal[: offsets[count]], offsets, rewards, multipliers, truncated, finished[:num_finished]
 
 
 @jit

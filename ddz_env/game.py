@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -137,6 +137,16 @@ class Game(Knowledge):
             raise InputError("there is no move to undo")
         self._memory[:] = self._past.pop()
 
+    def decisions(self) -> Iterator[tuple[View, Move]]:
+        """Each turn so far, bids and forced moves included: what its seat knew, and what it did.
+
+        As in a record, deals that all three passed are left out.
+        """
+        game, moves = rewind(self)
+        for move in moves:
+            yield game.view(), move
+            game.play(move)
+
     def copy(self) -> Game:
         return Game(self._table, bytes(self._memory), self._past, self.players)
 
@@ -146,3 +156,23 @@ class Game(Knowledge):
     def __repr__(self) -> str:
         stage = f"scores {self.scores}" if self.is_over else f"seat {self.turn} to act"
         return f"<Game {' '.join(hand or '-' for hand in self.hands)}, {stage}>"
+
+
+def rewind(game: Game) -> tuple[Game, list[Move]]:
+    """The game as its last deal began, and the bids and moves that lead from there to `game`."""
+    first, moves = game.first_bidder, [move for _, move in game.history]
+    if first is None and (game.landlord != 0 or game.bid != 1):
+        raise InputError("a game sampled from a view without its bidding cannot be replayed")
+    if sum(len(move.cards) for move in moves) != sum(map(len, game.played)):
+        raise InputError("a game sampled from a view without its moves cannot be replayed")
+    start = Game(game._table, bytes(game._memory), players=game.players)
+    state = start._state
+    state["hands"] += game._public["played"]
+    kernel.open_bidding(start._record, NOBODY if first is None else first)
+    if first is None:
+        kernel.open_play(start._record, 0, 1, state["bottom"])
+        return start, moves
+    if game.landlord is not None:
+        state["hands"][game.landlord] -= state["bottom"]
+    spoken = [game.bids[(first + place) % SEATS] for place in range(SEATS)]
+    return start, [game._table[bid] for bid in spoken if bid is not None] + moves

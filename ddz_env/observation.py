@@ -11,6 +11,7 @@ from .errors import InputError
 from .jit import jit
 from .kernel import MAX_BID, MAX_BOMBS, NOBODY, PASS, SEATS
 from .layout import Field, Layout, put_counts
+from .table import MoveTable
 
 Reward: TypeAlias = Literal["score", "win"]
 DEFAULT_MAX_REDEALS = 10
@@ -69,6 +70,19 @@ def observe(table: np.void, public: np.void, seat: int, hand: int, row: NDArray[
         row[_AT.bids + place] = public["bids"][other] + 1
     row[_AT.bid] = public["bid"]
     row[_AT.bombs] = public["bombs"]
+
+
+def observe_turns(table: MoveTable, publics: np.ndarray, hands: NDArray[np.int64]) -> NDArray[np.int8]:
+    """The observations of the seats to act, which hold `hands`."""
+    rows = np.empty((len(hands), OBSERVATION_SIZE), np.int8)
+    _observe_turns(table.record, publics, hands, rows)
+    return rows
+
+
+@jit
+def _observe_turns(table: np.void, publics: np.ndarray, hands: np.ndarray, rows: NDArray[np.int8]) -> None:
+    for index in range(len(hands)):
+        observe(table, publics[index], publics[index]["turn"], hands[index], rows[index])
 
 
 @jit

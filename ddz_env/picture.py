@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
+from .captions import headline, latest_turns
 from .cards import BOTTOM_SIZE
 from .game import Game
-from .render import headline, latest_turns
 
 WIDTH, HEIGHT, OVERSAMPLE = 960, 540, 2
 CARD_WIDTH, CARD_HEIGHT, CARD_STEP = 56, 80, 25

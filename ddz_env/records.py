@@ -11,9 +11,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from .cards import format_cards
 from .errors import InputError
 from .files import atomic_write, describe, unknown_version
-from .game import Game
+from .game import Game, rewind
 from .kernel import MAX_HISTORY, SEATS
-from .moves import Move
 from .rules import load_rules, stored_rules
 
 MAX_LINE_BYTES = 1 << 16
@@ -42,33 +41,19 @@ class _Record(BaseModel):
 
 def to_record(game: Game) -> str:
     """The game as one line of JSON. Deals that all three passed are left out."""
-    return _recorded(game).model_dump_json(exclude_defaults=True)
-
-
-def _recorded(game: Game) -> _Record:
-    state, first = game._state, game.first_bidder
-    hands = state["hands"] + state["public"]["played"]
-    if first is None and (game.landlord != 0 or game.bid != 1):
-        raise InputError("a game sampled from a view without its bidding cannot be recorded")
-    if first is not None and game.landlord is not None:
-        hands[game.landlord] -= state["bottom"]
-    spoken = [] if first is None else [game.bids[(first + place) % SEATS] for place in range(SEATS)]
-    if sum(len(move.cards) for _, move in game.history) != sum(map(len, game.played)):
-        raise InputError("a game sampled from a view without its moves cannot be recorded")
-    deal = _Deal(
-        hands=list(map(format_cards, hands.tolist())),
-        bottom=format_cards(int(state["bottom"])),
-        first_bidder=first,
-    )
-    return _Record(
+    start, moves = rewind(game)
+    bids = len(moves) - len(game.history)
+    bottom = format_cards(int(start._state["bottom"]))
+    record = _Record(
         version=1,
         rules=stored_rules(game.rules),
-        deal=deal,
-        bids=[bid for bid in spoken if bid is not None],
-        moves=[str(move) for _, move in game.history],
+        deal=_Deal(hands=list(start.hands), bottom=bottom, first_bidder=game.first_bidder),
+        bids=[move.bid for move in moves[:bids]],
+        moves=[str(move) for move in moves[bids:]],
         scores=list(game.scores) if game.is_over else None,
         players=[name[:MAX_NAME] for name in game.players],
     )
+    return record.model_dump_json(exclude_defaults=True)
 
 
 def from_record(line: str) -> Game:
@@ -100,13 +85,6 @@ def from_record(line: str) -> Game:
             f"the scores are {record.scores}, but the moves give {scores or 'an unfinished game'}"
         )
     return game
-
-
-def rewind(game: Game) -> tuple[Game, list[Move]]:
-    """The game as its last deal began, and the bids and moves that lead from there to `game`."""
-    record = _recorded(game)
-    start = _dealt(record)
-    return start, [game._table[bid] for bid in record.bids] + [move for _, move in game.history]
 
 
 def _dealt(record: _Record) -> Game:

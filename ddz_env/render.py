@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from .captions import headline, latest_turns
 from .errors import InputError
 from .game import Game
-from .kernel import SEATS
 
 RENDER_MODES = ("human", "ansi", "rgb_array")
 
@@ -24,23 +24,6 @@ def render(game: Game, mode: str | None) -> str | NDArray[np.uint8] | None:
     if mode == "human":
         print(as_text(game), end="\n\n")
     return as_text(game) if mode == "ansi" else None
-
-
-def headline(game: Game) -> str:
-    if game.is_bidding:
-        return "bidding" + (f", redeal {game.redeals}" if game.redeals else "")
-    stake = f"bid {game.bid}, multiplier {game.multiplier}"
-    if game.is_over:
-        return f"{'the landlord wins' if game.winner == game.landlord else 'the farmers win'}, {stake}"
-    return stake
-
-
-def latest_turns(game: Game) -> list[str]:
-    """What each seat last said or played; empty if nothing yet."""
-    if game.is_bidding:
-        return ["" if bid is None else f"bid {bid}" if bid else "pass" for bid in game.bids]
-    latest = dict(game.history[-SEATS:])
-    return [str(latest.get(seat, "")) for seat in range(SEATS)]
 
 
 def as_text(game: Game) -> str:

@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import kernel, positions
 from .cards import BOTTOM_SIZE, NUM_RANKS, count_cards, format_cards, rank_counts
 from .errors import InputError
 from .kernel import NOBODY, SEATS
 from .moves import Move
+from .observation import OBSERVATION_SIZE, observe
 from .rules import Rules, RulesSpec
 from .table import MoveTable, move_table
 
@@ -233,6 +235,12 @@ class View(Knowledge):
         """In the order of their ids; empty off turn."""
         return self._legal_moves(self._hand) if self.turn == self._seat else []
 
+    def observation(self) -> NDArray[np.int8]:
+        """What the environments would show this seat."""
+        row = np.empty(OBSERVATION_SIZE, np.int8)
+        observe(self._table.record, self._public, self._seat, self._hand, row)
+        return row
+
     def sample(self, rng: np.random.Generator | int | None = None) -> Game:
         """A game that this view could belong to. The landlord keeps its unplayed bottom cards."""
         from .game import Game
@@ -278,15 +286,17 @@ def require_turn(view: View) -> None:
         raise InputError(_NOTHING_TO_DECIDE)
 
 
-def stack_views(views: Sequence[View]) -> tuple[np.void, np.ndarray, np.ndarray]:
+def stack_views(views: Sequence[View]) -> tuple[MoveTable, np.ndarray, np.ndarray]:
     """Views of seats to act as the kernel's arrays: the table, `PUBLIC[n]` and the hands `[n]`."""
-    table = views[0]._table
+    if isinstance(views, View) or not all(isinstance(view, View) for view in views):
+        raise InputError("expected a list of views, such as [game.view()]")
+    table = views[0]._table if views else move_table()
     publics = np.frombuffer(bytearray().join([view._bytes for view in views]), kernel.PUBLIC)
     if any(view._table is not table for view in views):
         raise InputError("the views of one batch must share a rule set")
     if ((publics["phase"] == kernel.OVER) | (publics["turn"] != [view._seat for view in views])).any():
         raise InputError(_NOTHING_TO_DECIDE)
-    return table.record, publics, np.array([view._hand for view in views], np.int64)
+    return table, publics, np.array([view._hand for view in views], np.int64)
 
 
 def view_bytes(view: View) -> bytes:

@@ -1,8 +1,8 @@
-"""Every pair of agents on the same deals, and what can be said from the results."""
+"""Every pair of agents, or each against one baseline, on the same deals, and the results."""
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, combinations
 from typing import Any, BinaryIO
@@ -13,13 +13,13 @@ from ddz_env.rules import RulesSpec
 from ..protocol import Agent, check_rules, with_bids
 from ..specs import load
 from .deals import Deals, benchmark_seed
-from .play import CHUNK, AgentError, Entrant, play_deals
+from .play import AgentError, Entrant, chunks, play_deals
 from .ratings import fit_ratings, interval
 from .tally import Tally, describe_habits
 from .workers import Contender, Task, run_tasks
 
 ANCHOR = "heuristic"
-MAX_AGENTS = 64
+MAX_AGENTS, MAX_AGAINST_BASELINE = 64, 2000
 
 
 def evaluate(
@@ -30,23 +30,20 @@ def evaluate(
     rules: RulesSpec = "classic",
     bidding: bool = True,
     seed: int = 0,
+    trust_code: bool = False,
 ) -> dict[str, Any]:
     """Play duplicate deals in this process. The result has the measures of `evaluate.py --json`."""
     setting = Deals(deals, load_rules(rules), bidding, benchmark_seed(seed))
-    entrants = [_entrant(agent), _entrant(against)]
+    entrants = [_entrant(agent, trust_code), _entrant(against, trust_code)]
     for entrant in entrants:
         check_rules(entrant.agent, setting.rules)
-    return sum((play_deals(entrants, setting, numbers)[0] for numbers in _chunks(deals)), Tally()).summary()
+    return sum((play_deals(entrants, setting, numbers)[0] for numbers in chunks(deals)), Tally()).summary()
 
 
-def _entrant(agent: Agent | str | os.PathLike[str]) -> Entrant:
+def _entrant(agent: Agent | str | os.PathLike[str], trust_code: bool) -> Entrant:
     if isinstance(agent, str | os.PathLike):
-        return Entrant(os.fspath(agent), load(agent))
+        return Entrant(os.fspath(agent), load(agent, trust_code=trust_code))
     return Entrant(type(agent).__name__, with_bids(agent))
-
-
-def _chunks(count: int) -> Iterator[range]:
-    return (range(start, min(start + CHUNK, count)) for start in range(0, count, CHUNK))
 
 
 @dataclass
@@ -55,14 +52,28 @@ class League:
 
     contenders: Sequence[Contender]
     deals: Deals
-    rated: bool = True
+    baseline: Contender | None = None
+    """With one, each contender plays it alone, and nobody is rated."""
     failures: dict[str, AgentError] = field(default_factory=dict)
     _tallies: dict[tuple[str, str], Tally] = field(default_factory=lambda: defaultdict(Tally))
     _wins: dict[tuple[str, str], Any] = field(default_factory=lambda: defaultdict(int))
 
     def __post_init__(self) -> None:
-        if len(self.contenders) > MAX_AGENTS:
-            raise InputError(f"a league holds {MAX_AGENTS} agents at most, not {len(self.contenders)}")
+        limit = MAX_AGENTS if self.rated else MAX_AGAINST_BASELINE
+        if len(self.contenders) > limit:
+            raise InputError(f"{len(self.contenders)} agents are too many: the limit here is {limit}")
+
+    @property
+    def rated(self) -> bool:
+        return self.baseline is None
+
+    def _everyone(self) -> list[Contender]:
+        return [*self.contenders, *filter(None, [self.baseline])]
+
+    def _pairs(self) -> list[tuple[Contender, Contender]]:
+        if self.baseline is None:
+            return list(combinations(self.contenders, 2))
+        return [(each, self.baseline) for each in self.contenders]
 
     def play(
         self,
@@ -71,15 +82,15 @@ class League:
         on_progress: Callable[[float], None],
         records: BinaryIO | None = None,
     ) -> None:
-        pairs = list(combinations(self.contenders, 2))
+        pairs = self._pairs()
         # Tasks with no deals come first, so that a spec that cannot load stops everything at once.
         loads = (
-            Task((each, each), self.deals.only(range(0)), range(0), False, False) for each in self.contenders
+            Task((each, each), self.deals.only(range(0)), range(0), False, False) for each in self._everyone()
         )
         matches = (
             Task(pair, self.deals.only(numbers), numbers, self.rated, records is not None)
             for pair in pairs
-            for numbers in _chunks(self.deals.count)
+            for numbers in chunks(self.deals.count)
         )
         for task, result in run_tasks(chain(loads, matches), workers, timeout, self._is_wanted):
             if isinstance(result, AgentError):
@@ -96,8 +107,9 @@ class League:
         return not any(each.name in self.failures for each in task.pair)
 
     def results(self) -> dict[str, Any]:
-        names = [each.name for each in self.contenders if each.name not in self.failures]
-        tallies = {pair: self._tallies[pair] for pair in combinations(names, 2)}
+        names = [each.name for each in self._everyone() if each.name not in self.failures]
+        pairs = [(first.name, second.name) for first, second in self._pairs()]
+        tallies = {pair: self._tallies[pair] for pair in pairs if self.failures.keys().isdisjoint(pair)}
         habits: dict[str, Counter[Any]] = {name: Counter() for name in names}
         for pair, tally in tallies.items():
             for side, name in enumerate(pair):

@@ -1,7 +1,7 @@
 """Playing duplicate deals between two agents, many games at once."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
@@ -34,6 +34,10 @@ class AgentError(RuntimeError):
 
     def __str__(self) -> str:
         return f"{self.agent} {self.cause} in {self.deal}"
+
+
+def chunks(count: int) -> Iterator[range]:
+    return (range(start, min(start + CHUNK, count)) for start in range(0, count, CHUNK))
 
 
 def seatings(bidding: bool) -> list[Seating]:

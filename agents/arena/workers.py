@@ -21,6 +21,7 @@ from .play import AgentError, Entrant, play_deals, seatings
 from .ratings import resampled_wins
 from .tally import Tally, first_agents_points, half_wins
 
+WORKER_BYTES = 500 << 20
 LOAD_SECONDS = 300  # the first load of a policy compiles its features
 NOBODY, LOADING = -1, -1
 LOOK_AHEAD = 4  # tasks per worker that may wait to be handed over in order
@@ -29,6 +30,7 @@ LOOK_AHEAD = 4  # tasks per worker that may wait to be handed over in order
 class Contender(NamedTuple):
     name: str
     spec: str
+    trust_code: bool = False
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class Task:
 @dataclass(frozen=True)
 class Outcome:
     tally: Tally
+    half_wins: np.ndarray  # the first agent's, `[deals, seatings]`
     wins: np.ndarray | None
     records: bytes
 
@@ -149,9 +152,9 @@ def _work(pipe: Pipe, pulse: Any) -> None:
         task: Task = pipe.recv()
         try:
             entrants = []
-            for side, (name, spec) in enumerate(task.pair):
+            for side, (name, spec, trust_code) in enumerate(task.pair):
                 heartbeat(side, LOADING)
-                entrants.append(Entrant(name, load_once(spec)))
+                entrants.append(Entrant(name, load_once(spec, trust_code=trust_code)))
                 check_rules(entrants[-1].agent, task.deals.rules)
             heartbeat(NOBODY, LOADING)
             pipe.send(_play(task, entrants, heartbeat))
@@ -161,13 +164,13 @@ def _work(pipe: Pipe, pulse: Any) -> None:
 
 def _play(task: Task, entrants: Sequence[Entrant], heartbeat: Callable[[int, int], None]) -> Outcome:
     tally, games = play_deals(entrants, task.deals, task.numbers, heartbeat)
-    wins = None
+    plan = seatings(task.deals.bidding)
+    points = map(first_agents_points, games, plan * len(task.numbers))
+    by_game, wins = np.array(list(map(half_wins, points)), np.int64).reshape(-1, len(plan)), None
     if task.resample and games:
-        plan = seatings(task.deals.bidding)
-        points = map(first_agents_points, games, plan * len(task.numbers))
-        by_deal = np.array(list(map(half_wins, points))).reshape(-1, len(plan)).sum(1)
+        by_deal = by_game.sum(1)
         wins = resampled_wins(
             np.stack([by_deal, 2 * len(plan) - by_deal], 1), task.deals.seed, task.numbers.start
         )
     records = "".join(to_record(game) + "\n" for game in games if task.records)
-    return Outcome(tally, wins, records.encode())
+    return Outcome(tally, by_game, wins, records.encode())

@@ -1,5 +1,6 @@
 """Everything that a run needs to carry on exactly, in one safetensors file."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +10,14 @@ from pydantic import BaseModel
 from torch import Tensor
 
 from ddz_env import InputError
-from ddz_env.kernel import STATE
+from ddz_env.batched import GAME_LAYOUT, restore_games, save_games
 from ddz_env.rules import stored_rules
 
-from ..policy.storage import Header, Parent, read_tensors, tensor_file
-from .ppo import Learner
+from ..features.sets import FEATURE_SETS
+from ..policy.storage import Parent
+from ..tensor_file import Header, read_tensors, tensor_file
+from .learner import Learner
+from .model import arrays_of
 from .ranks import from_every_rank
 
 
@@ -29,6 +33,7 @@ class Counters(BaseModel):
 
 class CheckpointHeader(Header):
     KIND = "checkpoint"
+    FEATURES = tuple(FEATURE_SETS)
 
     counters: Counters
     game_layout: str
@@ -41,53 +46,57 @@ class CheckpointHeader(Header):
 def shared_state(learner: Learner) -> dict[str, Tensor]:
     """The live tensors that are equal on every rank."""
     optimiser = learner.optimiser
-    return {
-        **learner.policy.state_dict(prefix="policy."),
-        **learner.critic.state_dict(prefix="critic."),
+    state = {
+        **learner.model.policy.state_dict(prefix="policy."),
+        **learner.model.critic.state_dict(prefix="critic."),
         **learner.average.state_dict(prefix="average."),
         "optimiser.momentum": optimiser.momentum,
         "optimiser.squares": optimiser.squares,
         "optimiser.updates": optimiser.updates,
     }
+    for number, network in enumerate(learner.past_selves):
+        state |= network.state_dict(prefix=f"past{number}.")
+    return state
 
 
-def copy_state(learner: Learner) -> dict[str, Tensor]:
-    return {name: tensor.clone() for name, tensor in shared_state(learner).items()}
+def copy_state(learner: Learner) -> dict[str, np.ndarray]:
+    return arrays_of(shared_state(learner))
 
 
-def set_state(learner: Learner, state: dict[str, Tensor]) -> None:
+def set_state(learner: Learner, state: dict[str, np.ndarray]) -> None:
     for name, tensor in shared_state(learner).items():
-        tensor.copy_(state[name])
+        # A run that is resumed with its snapshots as new opponents has only its present self.
+        stored = state.get(name, state.get(re.sub(r"^past\d+", "average", name)))
+        if stored is None or stored.shape != tensor.shape:
+            raise InputError("the checkpoint does not fit the network sizes in the run's config.toml")
+        tensor.copy_(torch.tensor(stored))
 
 
 def checkpoint_file(learner: Learner, counters: Counters, parent: Parent | None) -> bytes:
     """Call on every rank."""
-    ranks = from_every_rank((learner.rng.bit_generator.state, learner.env._states.view(np.uint8)))
+    ranks = from_every_rank((learner.rng.bit_generator.state, save_games(learner.rollouts.envs)))
     header = CheckpointHeader(
         features=learner.config.features,
         counters=counters,
-        game_layout=str(STATE),
+        game_layout=GAME_LAYOUT,
         generators=[dict(rng) for rng, _ in ranks],
         rules=stored_rules(learner.config.rules),
         parent=parent,
     )
-    games = {f"games.{rank}": torch.from_numpy(states) for rank, (_, states) in enumerate(ranks)}
+    games = {f"games.{rank}": states for rank, (_, states) in enumerate(ranks)}
     return tensor_file(header, copy_state(learner) | games)
 
 
-def read_checkpoint(path: Path) -> tuple[CheckpointHeader, dict[str, Tensor]]:
+def read_checkpoint(path: Path) -> tuple[CheckpointHeader, dict[str, np.ndarray]]:
     return read_tensors(path, CheckpointHeader)
 
 
-def restore(learner: Learner, header: CheckpointHeader, tensors: dict[str, Tensor], rank: int) -> None:
-    live = shared_state(learner)
-    if any(name not in tensors or tensors[name].shape != tensor.shape for name, tensor in live.items()):
-        raise InputError("the checkpoint does not fit the network sizes in the run's config.toml")
+def restore(learner: Learner, header: CheckpointHeader, tensors: dict[str, np.ndarray]) -> None:
     set_state(learner, tensors)
-    games = tensors.get(f"games.{rank}")
-    same_game = header.game_layout == str(STATE) and header.rules == stored_rules(learner.config.rules)
-    if games is not None and same_game and len(games) == learner.env._states.nbytes:
-        learner.rng.bit_generator.state = header.generators[rank]
-        learner.batch = learner.env._restore(games.numpy().view(STATE))
-    else:  # a new rank, other rules or another number of games: only the games in progress are lost
-        learner.deal(rank, header.counters.choices)
+    games, batch = tensors.get(f"games.{learner.rank}"), None
+    if games is not None and header.rules == stored_rules(learner.config.rules):
+        batch = restore_games(learner.rollouts.envs, games, header.game_layout)
+    if batch is None:  # a new rank, other rules or another number of games: only those under way are lost
+        learner.deal(header.counters.choices)
+    else:
+        learner.rng.bit_generator.state, learner.rollouts.batch = header.generators[learner.rank], batch

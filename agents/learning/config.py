@@ -13,7 +13,13 @@ from ddz_env import InputError, Rules, load_rules
 from ddz_env.files import read_settings, validate
 from ddz_env.rules import stored_rules
 
+from ..features.sets import FEATURE_SETS
+from ..specs import BUILT_IN
+from ..user_code import IN_MEMORY, REFERENCE, Parts, located
+
 CONFIG_VERSION = 1
+SNAPSHOTS = "snapshots"  # among the opponents, the run's own older selves
+MAX_OPPONENTS = 64
 PRESET_FOLDER = Path(str(files("ddz_agents.configs")))
 
 
@@ -48,9 +54,28 @@ class TrainConfig(BaseModel):
     random_bids: float = Field(
         0.4, ge=0, le=1, description="Share of bids made at random, so that the policy meets other styles."
     )
+    reward: str = Field(
+        "", description="file.py:name of your own reward(game), by seat, in place of the objective."
+    )
+    opponents: tuple[str, ...] = Field(
+        (),
+        max_length=MAX_OPPONENTS,
+        description=f"Agent specs to train against; {SNAPSHOTS} is the run's own older selves.",
+    )
+    opponent_share: float = Field(
+        0.5, gt=0, le=1, description="Share of games in which one of the opponents takes a side."
+    )
 
-    features: Literal["ddz-1", "ddz-2"] = Field(
-        "ddz-1", description="ddz-2 adds risks and clues: it learns more from each choice, but is slower."
+    features: str = Field(
+        "ddz-1",
+        description="ddz-1, or ddz-2, which adds risks and clues: it learns more from each choice, but is "
+        "slower. A file.py:name here stands for extra_features.",
+    )
+    extra_features: str = Field(
+        "", description="file.py:name of your own features(positions), which are appended."
+    )
+    network: str = Field(
+        "", description="file.py:name of your own Network(state_size, move_size), in place of the policy."
     )
     width: int = Field(128, ge=8, le=2048, description="Units in each layer of the policy's trunk.")
     depth: int = Field(2, ge=0, le=16, description="Residual layers in that trunk.")
@@ -99,6 +124,27 @@ class TrainConfig(BaseModel):
         text = os.fspath(spec).strip()
         return text.lower() if text.lower() in ("", "pretrained") else str(Path(text).expanduser().absolute())
 
+    @field_validator(*Parts._fields)
+    @classmethod
+    def _locate_code(cls, reference: str) -> str:
+        reference = reference.strip()
+        if reference and not REFERENCE.fullmatch(reference) and not reference.startswith(IN_MEMORY):
+            raise ValueError(f"{reference!r} is not of the form file.py:name or module:name")
+        return located(reference, Path())
+
+    @field_validator("opponents", mode="before")
+    @classmethod
+    def _list_opponents(cls, specs: Any) -> Any:
+        specs = [specs] if isinstance(specs, str) else specs
+        return [_opponent(spec, Path()) for spec in specs] if isinstance(specs, list | tuple) else specs
+
+    @field_validator("features")
+    @classmethod
+    def _known_layout(cls, name: str) -> str:
+        if name not in FEATURE_SETS:
+            raise ValueError(f"choose {', '.join(FEATURE_SETS)} or file.py:name, not {name!r}")
+        return name
+
     @field_validator("objective", "features", "device", "precision", mode="before")
     @classmethod
     def _fold_case(cls, word: Any) -> Any:
@@ -111,6 +157,25 @@ class TrainConfig(BaseModel):
     def to_toml(self) -> str:
         values = {"version": CONFIG_VERSION, **self.stored()}
         return "".join(f"{key} = {_toml_value(value)}\n" for key, value in values.items())
+
+
+def _opponent(spec: Any, folder: Path) -> Any:
+    """With its whole path, if it names a file or a folder from `folder`."""
+    if not isinstance(spec, str):
+        return spec
+    spec = spec.strip()
+    if spec.lower() in (SNAPSHOTS, *BUILT_IN):
+        return spec.lower()
+    is_path = spec and ":" not in spec and (folder / spec).exists()
+    return str((folder / spec).absolute()) if is_path else located(spec, folder)
+
+
+def with_features_sorted(values: Mapping[str, Any]) -> dict[str, Any]:
+    """`features` names a layout or code; the second is short for `extra_features`."""
+    values, features = dict(values), values.get("features")
+    if callable(features) or (isinstance(features, str) and ":" in features):
+        values["extra_features"] = values.pop("features")
+    return values
 
 
 def _toml_value(value: Any) -> str:
@@ -133,14 +198,24 @@ def load_config(
         raise InputError(
             f"unknown config {str(name_or_file)!r}: choose {', '.join(preset_names())} or a TOML file"
         )
-    values = read_settings(path, CONFIG_VERSION)
-    if isinstance(values.get("rules"), str) and (path.parent / values["rules"]).is_file():
-        values["rules"] = path.parent / values["rules"]
-    parent = values.get("init")
-    if isinstance(parent, str) and parent not in ("", "pretrained") and (path.parent / parent).exists():
-        values["init"] = path.parent / parent
+    values = _beside(path, with_features_sorted(read_settings(path, CONFIG_VERSION)))
     config = validate(TrainConfig, values, path)
     if not overrides:
         return config
     timed = {"steps": 0} if "minutes" in overrides else {}
-    return validate(TrainConfig, {**dict(config), **timed, **overrides}, "option")
+    return validate(TrainConfig, {**dict(config), **timed, **with_features_sorted(overrides)}, "option")
+
+
+def _beside(path: Path, values: dict[str, Any]) -> dict[str, Any]:
+    """The files that a config names are first looked for in its own folder."""
+    folder, rules, parent = path.parent, values.get("rules"), values.get("init")
+    if isinstance(rules, str) and (folder / rules).is_file():
+        values["rules"] = folder / rules
+    if isinstance(parent, str) and parent not in ("", "pretrained") and (folder / parent).exists():
+        values["init"] = folder / parent
+    if isinstance(values.get("opponents"), list):
+        values["opponents"] = [_opponent(spec, folder) for spec in values["opponents"]]
+    for key in Parts._fields:
+        if isinstance(values.get(key), str):
+            values[key] = located(values[key], folder)
+    return values

@@ -1,5 +1,8 @@
 """Which device and which number format a rank trains with."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import torch
 
 from ddz_env import InputError
@@ -9,6 +12,21 @@ from .config import TrainConfig
 from .ranks import rank_and_count
 
 RANK_BYTES = 1 << 30
+
+
+@contextmanager
+def torch_for_training() -> Iterator[None]:
+    """A caller's own process gets its threads and its random state back afterwards."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    # The momentum of an idle unit decays to denormal numbers, which Intel CPUs multiply very slowly.
+    torch.set_flush_denormal(True)
+    try:
+        with torch.random.fork_rng([]), torch.enable_grad():
+            yield
+    finally:
+        torch.set_flush_denormal(False)
+        torch.set_num_threads(threads)
 
 
 def count_ranks(config: TrainConfig) -> int:

@@ -5,20 +5,19 @@ import signal
 import sys
 import tempfile
 import threading
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from enum import Enum
 from multiprocessing.connection import wait
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ddz_env import InputError
 
 from ..processes import Child, Pipe
 from .job import Job, Progress, Request, TrainingError
-
-if TYPE_CHECKING:
-    from .trainer import Trainer
 
 Report = Callable[[Progress], None]
 
@@ -44,6 +43,9 @@ class _Stop:
         if impatient or not self.writing:
             raise KeyboardInterrupt
 
+    def is_requested(self) -> bool:
+        return self.requested
+
     def begin_writing(self) -> None:
         if self.requested:  # the compiler swallows an interrupt that lands in one of its callbacks
             raise KeyboardInterrupt
@@ -54,29 +56,49 @@ def under_torchrun() -> bool:
     return "LOCAL_RANK" in os.environ and "WORLD_SIZE" in os.environ
 
 
-def launch(request: Request, report: Report, on_accepted: Callable[[], None]) -> tuple[Job, bool]:
-    """Train, and return the job and whether it used its budget or else was stopped and saved."""
+def launch(
+    request: Request, report: Report, on_accepted: Callable[[], None] = lambda: None, in_process: bool = False
+) -> tuple[Job, bool]:
+    """Train, and return the job and whether it used its budget or else was stopped and saved.
+
+    A lone rank runs `in_process` if asked; in a process of its own it has a faster allocator.
+    """
     with _stop_on_signals() as stop:
         if under_torchrun():
             from .ranks import on_first_rank
 
             with _process_group():
-                job = on_first_rank(request.job)
+                job = on_first_rank(lambda: replace(request.job(), objects={}))
+                job = replace(job, objects=request.named_objects()[1])  # each rank has made its own
                 on_accepted()
-                _trainer(job, int(os.environ["LOCAL_RANK"]), report).run(
-                    lambda: stop.requested, stop.begin_writing
-                )
+                _train(job, int(os.environ["LOCAL_RANK"]), report, stop.is_requested, stop.begin_writing)
+            return job, not stop.requested
+        job = request.job()
+        on_accepted()
+        if in_process and _has_one_rank(job):
+            _train(job, 0, report, stop.is_requested, stop.begin_writing)
         else:
-            job = request.job()
-            on_accepted()
-            _supervise(job, report, stop)
+            _supervise(replace(job, objects={}), report, stop)
         return job, not stop.requested
+
+
+def _has_one_rank(job: Job) -> bool:
+    from .hardware import count_ranks
+
+    names = job.in_memory()
+    if names and job.config.ranks > 1:
+        raise InputError(
+            f"several ranks need to import {', '.join(names)}: use a top-level class or function of a "
+            "file, and an opponent by its spec, or train with ranks=1"
+        )
+    return bool(names) or count_ranks(job.config) == 1
 
 
 @contextmanager
 def _stop_on_signals() -> Iterator[_Stop]:
     stop = _Stop()
-    before = {number: signal.signal(number, stop.on_signal) for number in (signal.SIGINT, signal.SIGTERM)}
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    before = {number: signal.signal(number, stop.on_signal) for number in numbers}
     try:
         yield stop
     finally:
@@ -152,13 +174,25 @@ def _rank_process(pipe: Pipe, job: Job, rank: int, ranks: int, meeting_point: st
         with ExitStack() as stack:
             if ranks > 1:
                 stack.enter_context(_local_group(meeting_point, rank, ranks))
-            _trainer(job, rank, pipe.send).run(pipe.poll, ask_to_write)
+            _train(job, rank, pipe.send, pipe.poll, ask_to_write)
         pipe.send(_Word.DONE)
     except (InputError, OSError, TrainingError) as error:
         pipe.send(error)
-    except Exception as error:  # out of memory, a lost peer or a fault
-        cause = str(error).strip().partition("\n")[0]
-        pipe.send(RuntimeError(f"rank {rank} failed: {type(error).__name__}: {cause}"))
+    except Exception as error:  # out of memory, a lost peer, or a fault in a user's part
+        pipe.send(_failure(rank, error))
+
+
+def _failure(rank: int, error: Exception) -> RuntimeError:
+    """One line for a command, with the whole traceback as a note for a script."""
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if "site-packages" not in frame.filename] or frames
+    cause = [str(error).strip().partition("\n")[0], *getattr(error, "__notes__", [])]
+    failure = RuntimeError(
+        f"rank {rank} failed at {Path(own[-1].filename).name}, line {own[-1].lineno}: "
+        f"{type(error).__name__}: {' '.join(cause)}"
+    )
+    failure.add_note("".join(traceback.format_exception(error)))
+    return failure
 
 
 @contextmanager
@@ -180,12 +214,15 @@ def _process_group(**options: Any) -> Iterator[None]:
     dist.destroy_process_group()
 
 
-def _trainer(job: Job, local_rank: int, report: Report) -> "Trainer":
-    import torch
-
+def _train(
+    job: Job,
+    local_rank: int,
+    report: Report,
+    stop_requested: Callable[[], bool],
+    before_writing: Callable[[], None],
+) -> None:
+    from .hardware import torch_for_training
     from .trainer import Trainer
 
-    torch.set_num_threads(1)
-    # The momentum of an idle unit decays to denormal numbers, which Intel CPUs multiply very slowly.
-    torch.set_flush_denormal(True)
-    return Trainer(job, local_rank, report)
+    with torch_for_training():
+        Trainer(job, local_rank, report).run(stop_requested, before_writing)

@@ -46,7 +46,12 @@ class Muon:
 
     def __init__(self, networks: Sequence[nn.Module], weight_decay: float, dtype: torch.dtype) -> None:
         self._weight_decay, self._dtype = weight_decay, dtype
-        self._network_of = {each: at for at, network in enumerate(networks) for each in network.parameters()}
+        self._network_of = {
+            each: at
+            for at, network in enumerate(networks)
+            for each in network.parameters()
+            if each.requires_grad
+        }
         self._parameters = sorted(self._network_of, key=lambda each: not _is_matrix(each))
         self._matrices = [each for each in self._parameters if _is_matrix(each)]
         self._split = sum(matrix.numel() for matrix in self._matrices)

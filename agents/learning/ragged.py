@@ -1,27 +1,10 @@
 """Softmax, sampling and selection over ragged lists of moves."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor
 
 from ddz_env.jit import jit
-
-
-class Choices(NamedTuple):
-    """Features of `n` positions; position `i` owns `moves[offsets[i]:offsets[i + 1]]`."""
-
-    states: NDArray[np.int8]
-    moves: NDArray[np.int8]
-    offsets: NDArray[np.int64]
-
-    def subset(self, kept: NDArray[np.int64]) -> tuple["Choices", NDArray[np.int64]]:
-        """Some of the positions, and the places that their moves had in the full list."""
-        counts = np.diff(self.offsets)[kept]
-        offsets = np.concatenate([[0], counts.cumsum()])
-        rows = np.arange(offsets[-1]) + np.repeat(self.offsets[kept] - offsets[:-1], counts)
-        return Choices(self.states.take(kept, 0), self.moves.take(rows, 0), offsets), rows
 
 
 def log_softmax(logits: Tensor, owner: Tensor, positions: int) -> Tensor:

@@ -1,11 +1,9 @@
 """One rank's run: the budget, the guard against divergence, the checks of strength and the files."""
 
-import copy
-import hashlib
 import math
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
@@ -22,18 +20,17 @@ from ..arena.deals import CHECK_SEED, Deals
 from ..arena.play import Entrant, play_deals
 from ..arena.tally import Tally
 from ..heuristic import Heuristic
-from ..policy.agent import Policy
-from ..policy.features import FEATURE_SIZES
-from ..policy.network import PolicyNetwork
-from ..policy.storage import Parent, PolicyHeader, load_policy, tensor_file
+from ..policy.storage import PolicyHeader, read_policy
 from ..protocol import Agent
-from ..specs import policy_file
+from ..runs import RunFolder
+from ..tensor_file import tensor_file
 from .checkpoint import Counters, checkpoint_file, copy_state, read_checkpoint, restore, set_state
-from .config import load_config
-from .folder import RunFolder
+from .config import TrainConfig, load_config
+from .fine_tuning import inherit, read_parent
 from .hardware import choose_device, choose_dtype
 from .job import Job, Progress, TrainingError
-from .ppo import Learner, Schedule
+from .learner import Learner, Schedule
+from .model import ActorCritic, arrays_of
 from .ranks import from_every_rank, on_first_rank, rank_and_count
 
 FINAL_RATE = 0.03
@@ -52,19 +49,26 @@ class Trainer:
         self.rank, self.ranks = rank_and_count()
         self._report = report if self.rank == 0 else lambda progress: None
         self._resumed = on_first_rank(lambda: job.resume and self.folder.checkpoint.exists())
-        start, self._parent = on_first_rank(self._read_parent)
-        self.config = job.config
-        if start:
-            longer = max(start.features, job.config.features, key=FEATURE_SIZES.__getitem__)
-            self.config = job.config.model_copy(update=start.sizes | {"features": longer})
-        device = choose_device(self.config, local_rank)
-        self.learner = Learner(self.config, self.rank, device, choose_dtype(self.config, device))
+        self.config, self._parts, self._parent = job.config, job.parts(), None
+        start = None
+        if job.config.init and not self._resumed:
+            start, self._parent = on_first_rank(lambda: read_parent(job.config.init))
+            self.config, self._parts = inherit(start, job.config, self._parts, job.trust_code)
+        self._device = choose_device(self.config, local_rank)
+        self._opponents = job.opponents()
+        self.learner = self._new_learner(self.config, start.weights if start else None)
         self.counters = Counters(fine_tuning=start is not None)
-        if start:
-            for network in (self.learner.policy, self.learner.average):
-                network.start_from(start)
-        self.saved: PolicyNetwork = copy.deepcopy(self.learner.average)  # what the policy file holds
+        self._saved = self._current()  # what the policy file holds
         self._choices_per_second = 0.0
+
+    def _new_learner(self, config: TrainConfig, weights: dict[str, np.ndarray] | None = None) -> Learner:
+        model = ActorCritic(config, self._parts, self._device, choose_dtype(config, self._device))
+        if weights:
+            model.start_from(weights)
+        return Learner(config, model, self._parts, self._opponents, self.rank)
+
+    def _current(self) -> dict[str, np.ndarray]:
+        return arrays_of(self.learner.average.state_dict())
 
     def run(
         self, stop_requested: Callable[[], bool], before_writing: Callable[[], None] = lambda: None
@@ -72,6 +76,7 @@ class Trainer:
         self._warm_up()
         before_writing()
         with ExitStack() as stack:
+            stack.callback(self.learner.rollouts.opponents.close)
             self._open(stack)
             self._good = copy_state(self.learner)
             next_check, stopping = 0.0, False
@@ -90,13 +95,6 @@ class Trainer:
                 else:
                     self._tell()
 
-    def _read_parent(self) -> tuple[PolicyNetwork | None, Parent | None]:
-        name = self.job.config.init
-        if self._resumed or not name:
-            return None, None
-        path = policy_file(name)
-        return load_policy(path)[0], Parent(name=name, sha256=hashlib.sha256(path.read_bytes()).hexdigest())
-
     def _claim_folder(self, stack: ExitStack) -> None:
         stack.enter_context(self.folder.lock())
         self.folder.check(resume=self.job.resume, overwrite=self.job.overwrite)
@@ -104,12 +102,12 @@ class Trainer:
     def _resume(self) -> None:
         folder = self.folder
         header, tensors = on_first_rank(lambda: read_checkpoint(folder.checkpoint))
-        saved = on_first_rank(lambda: load_policy(folder.policy) if folder.policy.exists() else None)
+        saved = on_first_rank(lambda: read_policy(folder.policy) if folder.policy.exists() else None)
         last_config = on_first_rank(lambda: load_config(folder.config))
-        header.rules = header.rules or (saved[1].rules if saved else stored_rules(last_config.rules))
-        restore(self.learner, header, tensors, self.rank)
+        header.rules = header.rules or (saved.header.rules if saved else stored_rules(last_config.rules))
+        restore(self.learner, header, tensors)
         self.counters, self._parent = header.counters, header.parent
-        self.saved = saved[0] if saved else copy.deepcopy(self.learner.average)
+        self._saved = saved.weights if saved else self._current()
         if self._done() >= 1:
             raise InputError(f"{folder.path} has used its budget: raise --minutes or --steps to go on")
         if self.rank == 0 and self.config != last_config:
@@ -127,13 +125,14 @@ class Trainer:
             self._log = stack.enter_context(
                 SummaryWriter(str(self.folder.logs), purge_step=self.counters.choices + 1)
             )
-        dtype = str(self.learner.dtype).removeprefix("torch.")
-        self._tell(note=f"Training on {self.learner.device.type} in {dtype}, ranks: {self.ranks}.")
+        dtype = str(self.learner.model.dtype).removeprefix("torch.")
+        self._tell(note=f"Training on {self._device.type} in {dtype}, ranks: {self.ranks}.")
 
     def _warm_up(self) -> None:
-        """Compile outside the time budget."""
-        tiny = self.config.model_copy(update={"games": 16, "horizon": 1})
-        Learner(tiny, self.rank, self.learner.device, self.learner.dtype).train_batch(self._schedule())
+        """Compile outside the time budget, and try a user's parts before any file is written."""
+        tiny = self._new_learner(self.config.model_copy(update={"games": 16, "horizon": 1}))
+        with closing(tiny.rollouts.opponents):
+            tiny.train_batch(Schedule(self.config.learning_rate, self.config.entropy))
         self._against(Heuristic(), self.ranks)
 
     def _done(self) -> float:
@@ -186,17 +185,20 @@ class Trainer:
 
     def _check_and_save(self) -> None:
         """The policy file is judged against its own predecessor. The heuristic's score is only shown."""
-        versus_saved = self._against(Policy(self.saved), self.config.check_deals)
-        if versus_saved["wp"] + versus_saved["wp_ci"] < COLLAPSED_WIN_RATE:
-            self._recover(f"it won only {versus_saved['wp']:.0%} against the saved policy")
-            return
-        # Twice the interval, or one of a run's many checks would cry wolf.
-        weaker = all(
-            versus_saved[key] + 2 * versus_saved[f"{key}_ci"] < even
-            for key, even in (("wp", 0.5), ("adp", 0))
-        )
+        weaker = False
+        # With another aim than to win at self-play, losing to one's predecessor is no fault.
+        if not self._opponents and self._parts.reward is None:
+            versus_saved = self._against(self.learner.model.agent(self._saved), self.config.check_deals)
+            if versus_saved["wp"] + versus_saved["wp_ci"] < COLLAPSED_WIN_RATE:
+                self._recover(f"it won only {versus_saved['wp']:.0%} against the saved policy")
+                return
+            # Twice the interval, or one of a run's many checks would cry wolf.
+            weaker = all(
+                versus_saved[key] + 2 * versus_saved[f"{key}_ci"] < even
+                for key, even in (("wp", 0.5), ("adp", 0))
+            )
         if not weaker:
-            self.saved.load_state_dict(self.learner.average.state_dict())
+            self._saved = self._current()
             self._save_policy()
         self._write(self._checkpoint_file(), self.folder.checkpoint)
         self._good = copy_state(self.learner)
@@ -208,7 +210,7 @@ class Trainer:
 
     def _against(self, opponent: Agent, count: int) -> dict[str, Any]:
         """The averaged policy's card play on deals kept for this purpose, shared out among the ranks."""
-        entrants = Entrant("policy", Policy(self.learner.average)), Entrant("opponent", opponent)
+        entrants = Entrant("policy", self.learner.model.agent(self._current())), Entrant("opponent", opponent)
         deals = Deals(count, self.config.rules, bidding=False, seed=CHECK_SEED)
         mine = play_deals(entrants, deals, range(self.rank, count, self.ranks))[0]
         return sum(from_every_rank(mine), Tally()).summary()
@@ -221,15 +223,21 @@ class Trainer:
         self._write(self._policy_file(), *paths)
 
     def _policy_file(self) -> bytes:
+        config = self.config
         header = PolicyHeader(
-            rules=stored_rules(self.config.rules),
+            features=config.features,
+            rules=stored_rules(config.rules),
+            width=config.width,
+            depth=config.depth,
+            move_width=config.move_width,
             seconds=self.counters.seconds,
             choices=self.counters.choices,
-            features=self.saved.features,
             parent=self._parent,
-            **self.saved.sizes,
+            network=config.network or None,
+            extra_features=config.extra_features or None,
+            opponents=[entrant.name for entrant in self._opponents] or None,
         )
-        return tensor_file(header, self.saved.state_dict())
+        return tensor_file(header, self._saved)
 
     def _checkpoint_file(self) -> bytes:
         return checkpoint_file(self.learner, self.counters, self._parent)
@@ -249,8 +257,7 @@ class Trainer:
             if config.steps
             else 60 * config.minutes - counters.seconds
         )
-        total = sum(self.learner.seconds.values())
-        shares = {phase: seconds / total for phase, seconds in self.learner.seconds.items()}
+        shares = self.learner.timed.shares()
         self._report(
             Progress(
                 self._done(), counters.seconds, max(left, 0), counters.choices, speed, shares, win_rate, note

@@ -9,13 +9,14 @@ import copy
 
 import numpy as np
 import torch
+from torch import nn
 from torch.optim.swa_utils import AveragedModel
 
 from penalty_env import Match, Odds
 from penalty_env.parallel import observe
-from penalty_env.rules import SIDES, other
+from penalty_env.rules import DIRECTIONS, SIDES, other
 
-from .policy import PenaltyPolicy
+from .policy import HIDDEN, INPUTS, PenaltyPolicy, encode
 
 UPDATES = 4000
 MATCHES = 24  # played in step, to supply the situations
@@ -26,7 +27,10 @@ DECAY = 0.5
 
 def train_penalty_policy(odds: Odds, seed: int) -> PenaltyPolicy:
     torch.manual_seed(seed)
-    rng, policy = np.random.default_rng(seed), PenaltyPolicy(odds)
+    rng = np.random.default_rng(seed)
+    policy = nn.Sequential(
+        nn.Linear(INPUTS, HIDDEN), nn.Tanh(), nn.Linear(HIDDEN, len(DIRECTIONS)), nn.LogSoftmax(-1)
+    )
     anchor = copy.deepcopy(policy).requires_grad_(False)
     average = AveragedModel(policy)
     optimiser = torch.optim.AdamW(policy.parameters(), RATE, betas=(0.5, 0.999), weight_decay=DECAY)
@@ -38,7 +42,7 @@ def train_penalty_policy(odds: Odds, seed: int) -> PenaltyPolicy:
     matches = [new_match() for _ in range(MATCHES)]
     for update in range(UPDATES):
         pairs = [[observe(match, match.kicking), observe(match, other(match.kicking))] for match in matches]
-        seen = torch.from_numpy(np.array(pairs))
+        seen = torch.from_numpy(encode(np.array(pairs)))
         log_probs = policy(seen)  # [match, striker or keeper, direction]
         choices = log_probs.detach().exp().flatten(0, 1).multinomial(KICKS, True).view(MATCHES, 2, KICKS)
         goals = torch.bernoulli(goal_chances[choices[:, 0], choices[:, 1]]).float()
@@ -57,5 +61,5 @@ def train_penalty_policy(odds: Odds, seed: int) -> PenaltyPolicy:
         for match, (shot, dive) in zip(matches, choices[:, :, 0].tolist(), strict=True):
             match.kick(shot, dive)
         matches = [new_match() if match.winner else match for match in matches]
-    policy.load_state_dict(average.module.state_dict())
-    return policy
+    weights = average.module.state_dict(prefix="layers.")
+    return PenaltyPolicy(odds, {name: tensor.numpy() for name, tensor in weights.items()})

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from scipy.optimize import linprog
 from scipy.stats import binomtest
@@ -44,12 +43,11 @@ def situations() -> NDArray[np.float32]:
     return np.array(found, np.float32)
 
 
-@torch.inference_mode()
 def exploitability(policy: PenaltyPolicy) -> float:
     """The goals a kick that a best response gains over the equilibrium, in the policy's worst situation."""
     goals = policy.odds.goal_chances()
     value = equilibrium(goals)[1]
-    shots, dives = policy(torch.from_numpy(situations())).exp().double().numpy().swapaxes(0, 1)
+    shots, dives = policy.probabilities(situations()).astype(float).swapaxes(0, 1)
     return float(max(value - (shots @ goals).min(), (dives @ goals.T).max() - value))
 
 

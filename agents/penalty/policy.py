@@ -1,20 +1,24 @@
 """The shoot-out policy and its file."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
-import torch
-from torch import Tensor, nn
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import softmax
 
 from ddz_env import InputError
+from ddz_env.files import write_together
 from penalty_env import Match, Odds
 from penalty_env.parallel import OBSERVATION, observe
 from penalty_env.rules import DIRECTIONS, ROUNDS, Habits, Side
 
-from ..policy.storage import Header, assign_weights, read_tensors, write_tensors
+from ..tensor_file import Header, checked_weights, linear_shapes, read_tensors, tensor_file
 
 FILE_NAME = "penalty.safetensors"
 PRETRAINED = Path(__file__).with_name(FILE_NAME)
 SITUATION_SCALE = 0.25  # small, so that noise in training leaves no quirks at rare scores
+INPUTS, HIDDEN = 4, 32
 _USED = OBSERVATION.index("round") + 1  # the habits come after, and stay hidden
 
 
@@ -25,29 +29,33 @@ class PenaltyHeader(Header):
     odds: Odds
 
 
-class PenaltyPolicy(nn.Module):
-    def __init__(self, odds: Odds) -> None:
-        super().__init__()
-        self.odds = odds
-        self.layers = nn.Sequential(nn.Linear(4, 32), nn.Tanh(), nn.Linear(32, len(DIRECTIONS)))
+def encode(observations: NDArray[np.float32]) -> NDArray[np.float32]:
+    """`[..., INPUTS]`. All rounds of sudden death look alike, as they play alike."""
+    is_striker, kicks_first, own, theirs, round_number = np.moveaxis(observations[..., :_USED], -1, 0)
+    stage = np.minimum(round_number, ROUNDS + 1) / (ROUNDS + 1)
+    situation = np.stack([kicks_first - 0.5, (own - theirs) / ROUNDS, stage - 0.5], -1)
+    return np.concatenate([2 * is_striker[..., None] - 1, SITUATION_SCALE * situation], -1)
 
-    def forward(self, observations: Tensor) -> Tensor:
-        """Log probabilities `[..., 3]`. All rounds of sudden death look alike, as they play alike."""
-        is_striker, kicks_first, own, theirs, round_number = observations[..., :_USED].unbind(-1)
-        stage = round_number.clamp(max=ROUNDS + 1) / (ROUNDS + 1)
-        situation = torch.stack([kicks_first - 0.5, (own - theirs) / ROUNDS, stage - 0.5], -1)
-        features = torch.cat([2 * is_striker[..., None] - 1, SITUATION_SCALE * situation], -1)
-        return self.layers(features).log_softmax(-1)
 
-    @torch.inference_mode()
+class PenaltyPolicy:
+    """One hidden layer, played in NumPy."""
+
+    def __init__(self, odds: Odds, weights: Mapping[str, NDArray[np.float32]]) -> None:
+        self.odds, self.weights = odds, weights
+
+    def probabilities(self, observations: NDArray[np.float32]) -> NDArray[np.float32]:
+        """`[..., 3]`, of left, centre and right."""
+        weights = self.weights
+        hidden = np.tanh(encode(observations) @ weights["layers.0.weight"].T + weights["layers.0.bias"])
+        return softmax(hidden @ weights["layers.2.weight"].T + weights["layers.2.bias"], -1)
+
     def strategy(self, match: Match, side: Side) -> Habits:
-        return tuple(self(torch.from_numpy(observe(match, side))).exp().tolist())
+        return tuple(self.probabilities(observe(match, side)).tolist())
 
 
 def save_penalty_policy(path: Path, policy: PenaltyPolicy) -> None:
-    write_tensors(
-        path, PenaltyHeader(features=PenaltyHeader.FEATURES[0], odds=policy.odds), policy.state_dict()
-    )
+    header = PenaltyHeader(features=PenaltyHeader.FEATURES[0], odds=policy.odds)
+    write_together({path: tensor_file(header, policy.weights)})
 
 
 def load_penalty_policy(path: Path) -> PenaltyPolicy:
@@ -56,4 +64,5 @@ def load_penalty_policy(path: Path) -> PenaltyPolicy:
     if not path.is_file():
         raise InputError(f"{path} does not exist; `ddz penalty train --out DIR` makes a policy")
     header, weights = read_tensors(path, PenaltyHeader)
-    return assign_weights(lambda: PenaltyPolicy(header.odds), weights, path)
+    shapes = linear_shapes("layers.0", INPUTS, HIDDEN) | linear_shapes("layers.2", HIDDEN, len(DIRECTIONS))
+    return PenaltyPolicy(header.odds, checked_weights(weights, shapes, path))

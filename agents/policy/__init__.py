@@ -1,1 +1,1 @@
-"""The learned robot: features, network, file format and agent."""
+"""Playing from stored weights. Only `own_network` imports torch."""

@@ -1,23 +1,45 @@
 """A policy network as an agent."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
-import torch
-from torch import Tensor
+from numpy.typing import NDArray
 
-from ddz_env import Move, View, move_table
+from ddz_env import BatchedEnv, Move, View, kernel
+from ddz_env.jit import jit
 from ddz_env.kernel import NOBODY
-from ddz_env.view import stack_views
 
-from .features import encode, list_choices
-from .network import PolicyNetwork, best_moves
+from ..features.positions import Positions
+
+MAX_BATCH = 2048  # positions in one pass, which bounds the memory
+Network = Callable[[Positions], tuple[np.ndarray, np.ndarray]]
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    """`n` positions with `m` legal moves in all. Position `i` owns `offsets[i]:offsets[i + 1]` of them."""
+
+    legal: NDArray[np.int32]
+    """`[m]` action ids, as in `Batch.legal`."""
+    offsets: NDArray[np.int64]
+    """`[n + 1]`"""
+    logits: NDArray[np.float32]
+    """`[m]` the network's own output."""
+    probabilities: NDArray[np.float64]
+    """`[m]` their softmax, but 1 for a move that empties the hand."""
+    win_chances: NDArray[np.float64]
+    """`[n]` for the side of the seat to act, if all three play as this policy does."""
+
+    def best_actions(self) -> NDArray[np.int32]:
+        """`[n]` the action id that the policy plays in each position."""
+        return self.legal[_highest(self.probabilities, self.offsets)]
 
 
 class Policy:
     """Plays its best move under any rule set, and goes out whenever one move empties its hand."""
 
-    def __init__(self, network: PolicyNetwork) -> None:
+    def __init__(self, network: Network) -> None:
         self._network = network
 
     def act(self, view: View) -> Move:
@@ -27,38 +49,88 @@ class Policy:
         """Decide views of one rule set in one forward pass."""
         if not views:
             return []
-        table, publics, hands = stack_views(views)
-        actions, legal, offsets = list_choices(table, publics, hands, True)
-        open_choice = actions == NOBODY
-        if open_choice.any():
-            logits, _ = self._forward(table, publics[open_choice], hands[open_choice], legal, offsets)
-            actions[open_choice] = legal[best_moves(logits.numpy(), offsets)]
-        moves = move_table(views[0].rules)
-        return [moves[action] for action in actions.tolist()]
+        positions = Positions.of(views)
+        return [positions.table[action] for action in best_actions(self, positions).tolist()]
+
+    def judge(self, source: BatchedEnv | Sequence[View]) -> Judgement:
+        """Weigh every legal move of the seats to act in many games, or in views of one rule set."""
+        return self._judge(Positions.of(source))
 
     def rank(self, view: View) -> list[tuple[Move, float]]:
         """The legal moves, best first, with preferences that sum to 1."""
-        legal, preferences, _ = self._judge(view)
-        moves = move_table(view.rules)
-        return [(moves[legal[at]], float(preferences[at])) for at in np.argsort(-preferences, kind="stable")]
+        moves, preferences = view.legal_moves(), self.judge([view]).probabilities
+        return [(moves[at], float(preferences[at])) for at in np.argsort(-preferences, kind="stable")]
 
     def win_chance(self, view: View) -> float:
         """The chance that the side of the seat to act wins, if all three play as this policy does."""
-        return self._judge(view)[2]
+        return float(self.judge([view]).win_chances[0])
 
-    def _judge(self, view: View) -> tuple[np.ndarray, np.ndarray, float]:
-        table, publics, hands = stack_views([view])
-        _, legal, offsets = list_choices(table, publics, hands, False)
-        goes_out = table["cards"][legal] == hands[0]
-        if goes_out.any():
-            return legal, goes_out.astype(float), 1.0
-        logits, win = self._forward(table, publics, hands, legal, offsets)
-        return legal, logits.double().softmax(0).numpy(), float(win.sigmoid())
+    def _judge(self, positions: Positions) -> Judgement:
+        parts = [positions]
+        if len(positions) > MAX_BATCH:
+            groups = np.split(np.arange(len(positions)), range(MAX_BATCH, len(positions), MAX_BATCH))
+            parts = [positions.subset(group) for group in groups]
+        nothing = np.empty(0, np.float32)
+        outputs = [self._network(part) for part in parts if len(part)] or [(nothing, nothing)]
+        logits, win_logits = (np.concatenate(each) for each in zip(*outputs, strict=True))
+        legal, offsets = positions.legal, positions.offsets
+        weighed = _weigh(positions.table.record, positions.hands, legal, offsets, logits, win_logits)
+        return Judgement(legal, offsets, logits, *weighed)
 
-    @torch.inference_mode()
-    def _forward(
-        self, table: np.void, publics: np.ndarray, hands: np.ndarray, legal: np.ndarray, offsets: np.ndarray
-    ) -> tuple[Tensor, Tensor]:
-        features = encode(table, publics, hands, legal, offsets, self._network.features)
-        states, moves = (torch.from_numpy(each).float() for each in features)
-        return self._network(states, moves, offsets)
+
+def best_actions(policy: Policy, positions: Positions) -> NDArray[np.int32]:
+    """As `judge` would choose, without asking the network about a forced or a winning move."""
+    actions = _obvious_moves(positions.table.record, positions.hands, positions.legal, positions.offsets)
+    undecided = np.flatnonzero(actions == NOBODY)
+    if len(undecided):
+        asked = positions if len(undecided) == len(positions) else positions.subset(undecided)
+        actions[undecided] = policy._judge(asked).best_actions()
+    return actions
+
+
+@jit
+def _obvious_moves(
+    table: np.void, hands: NDArray[np.int64], legal: NDArray[np.int32], offsets: NDArray[np.int64]
+) -> NDArray[np.int32]:
+    actions = np.empty(len(hands), np.int32)
+    for index in range(len(hands)):
+        actions[index] = kernel.obvious_move(table, hands[index], legal, offsets[index], offsets[index + 1])
+    return actions
+
+
+@jit
+def _weigh(
+    table: np.void,
+    hands: NDArray[np.int64],
+    legal: NDArray[np.int32],
+    offsets: NDArray[np.int64],
+    logits: NDArray[np.float32],
+    win_logits: NDArray[np.float32],
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    probabilities, chances = np.zeros(len(legal)), np.empty(len(hands))
+    for index in range(len(hands)):
+        moves = range(offsets[index], offsets[index + 1])
+        peak, total, winning = -np.inf, 0.0, NOBODY
+        for at in moves:
+            peak = max(peak, np.float64(logits[at]))
+            if table["cards"][legal[at]] == hands[index]:
+                winning, probabilities[at] = at, 1
+        for at in moves:
+            if winning == NOBODY:
+                probabilities[at] = np.exp(logits[at] - peak)
+            total += probabilities[at]
+        for at in moves:
+            probabilities[at] /= total
+        chances[index] = 1 / (1 + np.exp(-np.float64(win_logits[index]))) if winning == NOBODY else 1.0
+    return probabilities, chances
+
+
+@jit
+def _highest(values: NDArray[np.float64], offsets: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The place in the ragged list of each position's highest value."""
+    best = offsets[:-1].copy()
+    for index in range(len(best)):
+        for at in range(offsets[index] + 1, offsets[index + 1]):
+            if values[at] > values[best[index]]:
+                best[index] = at
+    return best

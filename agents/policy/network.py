@@ -1,67 +1,61 @@
-"""The policy network: a trunk that runs once for a position, and a small head for each move."""
+"""The policy network in NumPy. `learning/networks.py` is the same network in PyTorch, for training."""
 
-from typing import Any
+from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import NDArray
-from torch import Tensor, nn
 
-from ddz_env.jit import jit
+from ddz_env.jit import jit_floats
 
-from .features import FEATURE_SIZES
-from .scoring import score_moves
+from ..features.encoder import Encoder
+from ..features.positions import Positions
+from ..tensor_file import linear_shapes
 
-
-class Trunk(nn.Module):
-    def __init__(self, inputs: int, width: int, depth: int) -> None:
-        super().__init__()
-        self.input = nn.Linear(inputs, width)
-        self.blocks = nn.ModuleList(nn.Linear(width, width) for _ in range(depth))
-
-    def forward(self, features: Tensor) -> Tensor:
-        hidden = self.input(features).relu_()
-        for block in self.blocks:
-            hidden = hidden + block(hidden).relu_()
-        return hidden
+Floats = NDArray[np.float32]
+LOGIT_SCALE = 0.25  # keeps an untrained policy near uniform
 
 
-class PolicyNetwork(nn.Module):
-    def __init__(self, width: int, depth: int, move_width: int, features: str) -> None:
-        super().__init__()
-        self.sizes: dict[str, Any] = {"width": width, "depth": depth, "move_width": move_width}
-        self.features = features
-        state_size, move_size = FEATURE_SIZES[features]
-        self.trunk = Trunk(state_size, width, depth)
-        self.shift = nn.Linear(width, move_width)
-        self.weight = nn.Linear(width, move_width)
-        self.move = nn.Linear(move_size, move_width, bias=False)
-        self.win = nn.Linear(width, 1)
-
-    def start_from(self, other: "PolicyNetwork") -> None:
-        """Play as `other` does: features that its layout lacks get zero weights."""
-        theirs = other.state_dict()
-        for name, weights in self.state_dict().items():
-            weights.zero_()[..., : theirs[name].shape[-1]] = theirs[name]
-
-    def forward(self, states: Tensor, moves: Tensor, offsets: NDArray[np.int64]) -> tuple[Tensor, Tensor]:
-        """Logits of the moves, `[offsets[-1]]`, and of each position's chance of winning, `[n]`.
-
-        Args:
-            states: `[n, state_size]`.
-            moves: `[m, move_size]`, the legal moves of all positions in one list, then any padding.
-            offsets: `[n + 1]`, where each position's moves begin.
-        """
-        hidden = self.trunk(states)
-        logits = score_moves(self.move(moves), self.shift(hidden), self.weight(hidden), offsets)
-        return logits / 4, self.win(hidden).float().squeeze(1)
+def weight_shapes(encoder: Encoder, width: int, depth: int, move_width: int) -> dict[str, tuple[int, ...]]:
+    state_size, move_size = encoder.sizes
+    shapes = linear_shapes("trunk.input", state_size, width)
+    for block in range(depth):
+        shapes |= linear_shapes(f"trunk.blocks.{block}", width, width)
+    shapes |= linear_shapes("shift", width, move_width) | linear_shapes("weight", width, move_width)
+    return shapes | {"move.weight": (move_width, move_size)} | linear_shapes("win", width, 1)
 
 
-@jit
-def best_moves(logits: NDArray[np.float32], offsets: NDArray[np.int64]) -> NDArray[np.int64]:
-    """The place in the ragged list of each position's highest logit."""
-    best = offsets[:-1].copy()
-    for index in range(len(best)):
-        for at in range(offsets[index] + 1, offsets[index + 1]):
-            if logits[at] > logits[best[index]]:
-                best[index] = at
-    return best
+class Network:
+    """A trunk runs once for a position. A move's logit is `sum(relu(move + shift) * weight)`."""
+
+    def __init__(self, encoder: Encoder, weights: Mapping[str, Floats]) -> None:
+        self._encoder = encoder
+        self._weights = {name: array.T.copy() for name, array in weights.items()}
+        self._depth = sum(name.startswith("trunk.blocks") for name in weights) // 2
+
+    def __call__(self, positions: Positions) -> tuple[Floats, Floats]:
+        """Logits of the moves, `[m]`, and of each position's chance of winning, `[n]`."""
+        states, moves = (features.astype(np.float32, copy=False) for features in self._encoder(positions))
+        hidden = np.maximum(self._linear("trunk.input", states), 0)
+        for block in range(self._depth):
+            hidden += np.maximum(self._linear(f"trunk.blocks.{block}", hidden), 0)
+        shift, weight = self._linear("shift", hidden), self._linear("weight", hidden)
+        logits = _score_moves(moves @ self._weights["move.weight"], shift, weight, positions.offsets)
+        return LOGIT_SCALE * logits, self._linear("win", hidden)[:, 0]
+
+    def _linear(self, name: str, inputs: Floats) -> Floats:
+        outputs = inputs @ self._weights[f"{name}.weight"]
+        outputs += self._weights[f"{name}.bias"]
+        return outputs
+
+
+@jit_floats
+def _score_moves(moves: Floats, shift: Floats, weight: Floats, offsets: NDArray[np.int64]) -> Floats:
+    logits, zero = np.empty(offsets[-1], np.float32), np.float32(0)
+    for position in range(len(shift)):
+        for move in range(offsets[position], offsets[position + 1]):
+            total = zero
+            for unit in range(moves.shape[1]):
+                hidden = moves[move, unit] + shift[position, unit]
+                total += (hidden if hidden > zero else zero) * weight[position, unit]
+            logits[move] = total
+    return logits

@@ -1,33 +1,23 @@
-"""Policy files: safetensors weights under a versioned header."""
+"""Policy files, and the way from one to an agent."""
 
 from collections.abc import Callable, Mapping
-from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from pathlib import Path, PureWindowsPath
+from typing import Any, NamedTuple
 
-import safetensors
-import safetensors.torch
-import torch
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
-from torch import Tensor
+import numpy as np
+from pydantic import BaseModel, Field
 
 from ddz_env import InputError
-from ddz_env.files import validate, write_together
 
-from .features import FEATURE_SIZES
-from .network import PolicyNetwork
+from .. import user_code
+from ..features.encoder import Encoder
+from ..features.sets import FEATURE_SETS
+from ..tensor_file import Header, checked_weights, read_tensors
+from ..user_code import IN_MEMORY, Parts
+from .agent import Policy
+from .network import Network, weight_shapes
 
-MAX_FILE_BYTES = 4 << 30
 MAX_WIDTH, MAX_DEPTH = 2048, 16
-
-
-class Header(BaseModel):
-    """The JSON that a tensor file keeps under its one metadata key, `ddz-<kind>`."""
-
-    KIND: ClassVar[str]
-    VERSION: ClassVar[int] = 1
-    FEATURES: ClassVar[tuple[str, ...]] = tuple(FEATURE_SIZES)
-
-    features: str
 
 
 class Parent(BaseModel):
@@ -39,6 +29,7 @@ class Parent(BaseModel):
 
 class PolicyHeader(Header):
     KIND = "policy"
+    FEATURES = tuple(FEATURE_SETS)
 
     rules: str | dict[str, Any]
     """What it was trained under."""
@@ -48,57 +39,62 @@ class PolicyHeader(Header):
     seconds: float = 0
     choices: int = 0
     parent: Parent | None = None
+    network: str | None = None
+    """The user's own, which takes the place of the sizes above."""
+    extra_features: str | None = None
+    opponents: list[str] | None = None
+    """Whom it was trained against, besides itself."""
 
 
-AnyHeader = TypeVar("AnyHeader", bound=Header)
-Network = TypeVar("Network", bound=torch.nn.Module)
-_JSON_OBJECT = TypeAdapter(dict[str, Any])
+class StoredPolicy(NamedTuple):
+    path: Path
+    header: PolicyHeader
+    weights: dict[str, np.ndarray]
+
+    def parts(self, given: Parts, trust_code: bool) -> Parts:
+        """The code that it needs: as the caller gives it or, with their leave, as the file names it."""
+        return Parts(
+            self._part("network", self.header.network, given.network, trust_code),
+            self._part("features", self.header.extra_features, given.extra_features, trust_code),
+        )
+
+    def agent(self, parts: Parts) -> Policy:
+        header, weights = self.header, self.weights
+        encoder = Encoder(FEATURE_SETS[header.features], parts.extra_features)
+        if parts.network is None:
+            shapes = weight_shapes(encoder, header.width, header.depth, header.move_width)
+            weights = checked_weights(weights, shapes, self.path)
+        return make_policy(encoder, parts.network, weights)
+
+    def _part(self, keyword: str, reference: str | None, given: Any, trust_code: bool) -> Any:
+        if reference is None or given is not None:
+            return None if reference is None else given
+        if reference.startswith(IN_MEMORY):
+            raise InputError(
+                f"{self.path} was trained with the {keyword} {reference.removeprefix(IN_MEMORY)!r}, which is "
+                f"in no file: in Python, pass it again as {keyword}=..."
+            )
+        if not trust_code:
+            raise InputError(
+                f"{self.path} needs to run the code {reference!r}. If you trust that code, "
+                "add --trust-code, or trust_code=True in Python"
+            )
+        source, _, name = reference.rpartition(":")
+        beside = self.path.with_name(PureWindowsPath(source).name or "_")  # this reads both kinds of slash
+        moved = source.endswith(".py") and not Path(source).is_file() and beside.is_file()
+        return user_code.find(f"{beside}:{name}" if moved else reference)
 
 
-def tensor_file(header: Header, tensors: Mapping[str, Tensor]) -> bytes:
-    values = {"version": header.VERSION, **header.model_dump(exclude_none=True)}
-    on_cpu = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
-    return safetensors.torch.save(on_cpu, {f"ddz-{header.KIND}": _JSON_OBJECT.dump_json(values).decode()})
+def read_policy(path: Path) -> StoredPolicy:
+    """This runs no code."""
+    return StoredPolicy(path, *read_tensors(path, PolicyHeader))
 
 
-def write_tensors(path: Path, header: Header, tensors: Mapping[str, Tensor]) -> None:
-    write_together({path: tensor_file(header, tensors)})
+def make_policy(
+    encoder: Encoder, own_network: Callable[..., Any] | None, weights: Mapping[str, np.ndarray]
+) -> Policy:
+    if own_network is None:
+        return Policy(Network(encoder, weights))
+    from .own_network import OwnNetwork  # only this needs torch
 
-
-def read_tensors(path: Path, kind: type[AnyHeader]) -> tuple[AnyHeader, dict[str, Tensor]]:
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(f"{path}: a {kind.KIND} file may hold 4 GB at most")
-    try:
-        with safetensors.safe_open(path, "pt") as file:
-            text = (file.metadata() or {}).get(f"ddz-{kind.KIND}")
-            if text is None:
-                raise InputError(f"{path}: a safetensors file, but not a ddz {kind.KIND}")
-            values = _JSON_OBJECT.validate_json(text)
-            for key, known in (("version", (kind.VERSION,)), ("features", kind.FEATURES)):
-                if values.get(key) not in known:
-                    raise InputError(f"{path}: {key} {values.get(key)!r} is unknown; a newer ddz may read it")
-            # Cloned, so that no mapping keeps the file open while a run replaces it.
-            tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
-    except (safetensors.SafetensorError, ValidationError) as error:
-        cause = str(error).splitlines()[0]
-        raise InputError(f"{path}: truncated, or not a ddz {kind.KIND} ({cause})") from None
-    return validate(kind, values, path), tensors
-
-
-def load_policy(path: Path) -> tuple[PolicyNetwork, PolicyHeader]:
-    header, weights = read_tensors(path, PolicyHeader)
-    return assign_weights(
-        lambda: PolicyNetwork(header.width, header.depth, header.move_width, header.features), weights, path
-    ), header
-
-
-def assign_weights(build: Callable[[], Network], weights: Mapping[str, Tensor], path: Path) -> Network:
-    with torch.device("meta"):  # drawing initial weights would disturb the caller's random state
-        network = build()
-    try:
-        network.load_state_dict({name: tensor.float() for name, tensor in weights.items()}, assign=True)
-    except RuntimeError:
-        raise InputError(f"{path}: the weights do not fit the network that the header describes") from None
-    if not all(tensor.isfinite().all() for tensor in network.parameters()):
-        raise InputError(f"{path}: some weights are not finite numbers")
-    return network
+    return Policy(OwnNetwork(encoder, own_network, weights))

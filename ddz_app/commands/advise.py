@@ -11,7 +11,7 @@ from ddz_env import InputError, View
 from ddz_env.errors import whole_number
 
 from ..position import TypedPosition
-from ..terminal import Flag, console, parse, table
+from ..terminal import Flag, TrustCode, console, parse, table
 
 
 @dataclass
@@ -20,6 +20,7 @@ class Advise(TypedPosition):
 
     agent: str = "pretrained"
     """A policy: pretrained, a run folder or a policy file."""
+    trust_code: TrustCode = False
     top: int = 5
     """How many moves to list."""
     json: Flag = False
@@ -29,7 +30,7 @@ class Advise(TypedPosition):
 def main(args: Sequence[str]) -> None:
     options = parse(Advise, args, "advise")
     view, top = options.view(), whole_number("top", options.top, 1, 10_000)
-    agent: Any = load(options.agent)
+    agent: Any = load(options.agent, trust_code=options.trust_code)
     check_rules(agent, view.rules)
     if not hasattr(agent, "rank") or not hasattr(agent, "win_chance"):
         raise InputError(f"{options.agent} cannot rank moves; name a policy, such as pretrained")

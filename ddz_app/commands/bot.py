@@ -10,7 +10,7 @@ import tyro
 from ddz_agents import load
 from ddz_agents.bridges.botzone_bot import serve
 
-from ..terminal import Flag, parse
+from ..terminal import Flag, TrustCode, parse
 
 
 @dataclass
@@ -21,10 +21,12 @@ class Bot:
     """Any agent spec."""
     keep_running: Flag = False
     """Ask the judge to keep this process for the whole game, which saves loading the agent each turn."""
+    trust_code: TrustCode = False
 
 
 def main(args: Sequence[str]) -> None:
     options = parse(Bot, args, "bot")
     answers = sys.stdout
     with redirect_stdout(sys.stderr):  # what an agent prints is not for the judge
-        serve(load(options.agent), sys.stdin.buffer, answers, options.keep_running)
+        agent = load(options.agent, trust_code=options.trust_code)
+        serve(agent, sys.stdin.buffer, answers, options.keep_running)

@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import tyro
-from rich.progress import Progress
 
 from ddz_agents.arena.deals import Deals, benchmark_seed, read_deal_file
 from ddz_agents.arena.league import ANCHOR, League
-from ddz_agents.arena.workers import Contender
-from ddz_agents.learning.folder import RunFolder
+from ddz_agents.arena.study import summarise
+from ddz_agents.arena.workers import WORKER_BYTES
 from ddz_agents.machine import processes_that_fit
 from ddz_env import InputError, load_rules
 from ddz_env.errors import whole_number
@@ -21,12 +20,13 @@ from ddz_env.files import Staging
 from ddz_env.rules import stored_rules
 
 from .. import report_files, report_tables
+from ..dashboard import playing_bar
 from ..failure import fail
-from ..terminal import Flag, console, default, parse, say
+from ..lineup import Lineup, line_up
+from ..terminal import Flag, TrustCode, default, parse, say
 
 DEFAULT_DEALS = 1000
 RESULT_VERSION = 1
-WORKER_BYTES = 500 << 20
 
 
 @dataclass
@@ -38,9 +38,10 @@ class Evaluate:
     """
 
     agents: Annotated[tyro.conf.Positional[list[str]], tyro.conf.arg(help_behavior_hint="(required)")]
-    """One agent plays --against; several play a league, which the heuristic joins as its anchor."""
+    """Each plays --against. Without it, several play a league, which the heuristic joins as its anchor.
+    NAME=PATTERN, such as 'base=runs/base-*', is a group of runs, which gets an interval over its seeds."""
     against: Annotated[str | None, default(ANCHOR)] = None
-    """The opponent of a single agent."""
+    """Every agent's one opponent."""
     deals: Annotated[int | None, default(f"{DEFAULT_DEALS}, or the whole deal file")] = None
     """Each is played twice, or six times with bidding."""
     bidding: bool = True
@@ -52,7 +53,7 @@ class Evaluate:
     deal_file: Annotated[Path | None, default("deals from the seed")] = None
     """An eval_data.pkl: DouZero's, with --no-bidding, or AlphaDou's deals for bidding."""
     snapshots: Flag = False
-    """Rate the snapshots of the run folder that is named first."""
+    """Rate the snapshots of the run that is named first; with --against or groups, measure every run's."""
     why: Flag = False
     """Also print each agent's results by role and by bid, its bombs and its time per decision."""
     json: Flag = False
@@ -67,6 +68,7 @@ class Evaluate:
     """Processes. The result does not depend on it."""
     timeout: float = 60
     """Seconds that an agent may take to answer."""
+    trust_code: TrustCode = False
 
 
 def main(args: Sequence[str]) -> None:
@@ -76,20 +78,21 @@ def main(args: Sequence[str]) -> None:
     if not options.timeout > 0:
         raise InputError(f"timeout must be above 0, not {options.timeout}")
     deals = _deals(options)
-    snapshots = _snapshots(options.agents[0]) if options.snapshots and options.agents else {}
-    league = _league(options, deals, list(snapshots))
+    lineup = line_up(
+        options.agents,
+        options.against,
+        snapshots=options.snapshots,
+        curves=options.out is not None,
+        trust_code=options.trust_code,
+    )
+    league = League(lineup.everyone(), deals, lineup.baseline)
     _prepare_outputs(options)
 
     with Staging() as staging:
         with ExitStack() as stack:
             records = stack.enter_context(staging.open(options.records)) if options.records else None
-            screen = console(stderr=True)
-            bar = stack.enter_context(
-                Progress(console=screen, transient=True, disable=not screen.is_terminal)
-            )
-            task = bar.add_task("Playing", total=1)
-            league.play(workers, options.timeout, lambda done: bar.update(task, completed=done), records)
-        result = _result(league, snapshots)
+            league.play(workers, options.timeout, stack.enter_context(playing_bar()), records)
+        result = _result(league, lineup)
         if not result["matches"]:
             staging.discard()
     try:
@@ -104,7 +107,7 @@ def main(args: Sequence[str]) -> None:
         fail("; ".join(map(str, league.failures.values())), 1)
 
 
-def _result(league: League, snapshots: dict[Contender, float]) -> dict[str, Any]:
+def _result(league: League, lineup: Lineup) -> dict[str, Any]:
     deals = league.deals
     result: dict[str, Any] = {
         "version": RESULT_VERSION,
@@ -114,12 +117,21 @@ def _result(league: League, snapshots: dict[Contender, float]) -> dict[str, Any]
         "deals": deals.count,
         **league.results(),
     }
-    if snapshots:
+    if lineup.snapshots:
         result["snapshots"] = [
-            {"agent": each.name, "seconds": seconds} for each, seconds in snapshots.items()
+            {"agent": each.name, "seconds": seconds} for each, seconds in lineup.snapshots.items()
         ]
-    if not league.rated and result["matches"]:
-        result |= result["matches"][0]
+    if seeds := lineup.seeds_of_one_config():
+        result["seeds_of_one_config"] = seeds
+    if lineup.baseline and len(lineup.agents) == 1 and not lineup.groups:
+        result |= next(iter(result["matches"]), {})
+    elif lineup.baseline:
+        matches = {match["agent"]: match for match in result["matches"]}
+        result |= {"against": lineup.baseline.name, **summarise(lineup.groups, matches)}
+        # The curves stand for the snapshots.
+        result["matches"] = [matches[each.name] for each in lineup.agents if each.name in matches]
+        named = [each.name for each in (*lineup.agents, lineup.baseline)]
+        result["agents"] = {name: habits for name, habits in result["agents"].items() if name in named}
     return result
 
 
@@ -129,40 +141,6 @@ def _deals(options: Evaluate) -> Deals:
     if fixed and count > len(fixed):
         raise InputError(f"{options.deal_file} holds {len(fixed)} deals, not {count}")
     return Deals(count, load_rules(options.rules), options.bidding, benchmark_seed(options.seed), fixed)
-
-
-def _snapshots(run: str) -> dict[Contender, float]:
-    """Each snapshot of a run, with its seconds of training."""
-    from ddz_agents.policy.storage import load_policy
-
-    found = {}
-    for path in RunFolder(Path(run)).list_snapshots():
-        header = load_policy(path)[1]
-        found[Contender(f"{header.choices / 1e6:.4g}M", str(path))] = header.seconds
-    if not found:
-        raise InputError(f"{run} is not a run folder with snapshots")
-    return found
-
-
-def _league(options: Evaluate, deals: Deals, snapshots: list[Contender]) -> League:
-    if not options.agents:
-        raise InputError("name at least one agent, such as pretrained")
-    rated = len(options.agents) > 1 or options.snapshots
-    if rated and options.against:
-        raise InputError("--against goes with a single agent; in a league, list the opponent with the others")
-    specs = [
-        spec.strip()
-        for spec in options.agents[options.snapshots :] + ([] if rated else [options.against or ANCHOR])
-    ]
-    specs = [ANCHOR if spec.lower() == ANCHOR else spec for spec in specs]
-    if rated and ANCHOR not in specs:
-        specs.append(ANCHOR)
-    repeats = [specs[:at].count(spec) for at, spec in enumerate(specs)]
-    named = [
-        Contender(f"{spec} ({seen + 1})" if seen else spec, spec)
-        for spec, seen in zip(specs, repeats, strict=True)
-    ]
-    return League(snapshots + named, deals, rated)
 
 
 def _prepare_outputs(options: Evaluate) -> None:

@@ -6,10 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-import torch
 import tyro
 
-from ddz_agents.penalty.learning import train_penalty_policy
 from ddz_agents.penalty.measures import evaluate_penalty_policy, exploitability
 from ddz_agents.penalty.policy import FILE_NAME, PRETRAINED, load_penalty_policy, save_penalty_policy
 from ddz_env import InputError
@@ -37,6 +35,8 @@ class Train:
     """Replace the policy in --out."""
 
     def run(self) -> None:
+        from ddz_agents.penalty.learning import train_penalty_policy  # only training needs torch
+
         odds = validate(Odds, read_settings(self.odds, ODDS_VERSION), self.odds) if self.odds else Odds()
         seed, path = whole_number("seed", self.seed, 0, MAX_SEED), self.out / FILE_NAME
         if path.exists() and not self.overwrite:
@@ -86,6 +86,5 @@ class Evaluate:
 
 
 def main(args: Sequence[str]) -> None:
-    torch.set_num_threads(1)
     commands: Any = Train | Evaluate
     parse(commands, args, "penalty").run()

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Annotated
 
 import psutil
-import torch
 import tyro
 import uvicorn
 from fastapi import FastAPI
@@ -22,7 +21,7 @@ from ddz_env import InputError
 from ddz_env.errors import whole_number
 from penalty_env import Odds
 
-from ..terminal import Flag, default, parse, say
+from ..terminal import Flag, TrustCode, default, parse, say
 from ..web import limits
 from ..web.guard import is_loopback
 from ..web.house import by_label, open_house
@@ -59,6 +58,7 @@ class Play:
     """After this long, the heuristic moves for a robot."""
     pace: float = 1
     """Scales the pauses for effect; 0 removes them."""
+    trust_code: TrustCode = False
 
 
 def main(args: Sequence[str]) -> None:
@@ -73,7 +73,7 @@ def main(args: Sequence[str]) -> None:
         if not options.no_browser:
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
         logging.basicConfig(format="%(asctime)s %(message)s")
-        gc.freeze()  # else each full collection walks all of torch while the tables wait
+        gc.freeze()  # else each full collection walks all the libraries while the tables wait
         with suppress(KeyboardInterrupt):  # the usual way to stop
             server.run([listener])
 
@@ -101,9 +101,8 @@ def make_app(options: Play) -> FastAPI:
         raise InputError(
             "--turn-seconds and --think-seconds run from above 0 to 3600, and --pace from 0 to 10"
         )
-    torch.set_num_threads(1)
     timing = {name: getattr(options, name) for name in ("turn_seconds", "think_seconds", "pace")}
-    house = open_house(options.robot, options.rules, options.records, **timing)
+    house = open_house(options.robot, options.rules, options.records, options.trust_code, **timing)
     opponents = by_label(["computer", "pretrained", *options.penalty_policy], _penalty_opponent)
     address = None if is_loopback(options.host) else _network_address(options.host)
     return create_app(

@@ -8,9 +8,9 @@ from typing import Annotated
 import tyro
 
 from ddz_env import Game, InputError, read_records
+from ddz_env.captions import headline
 from ddz_env.errors import whole_number
-from ddz_env.records import rewind
-from ddz_env.render import headline
+from ddz_env.game import rewind
 
 from ..terminal import default, parse, printable
 

@@ -74,9 +74,11 @@ def by_label(specs: Sequence[str], make: Any) -> dict[str, Any]:
     return found
 
 
-def open_house(robots: Sequence[str], rules: Sequence[str], records: Path, **timing: float) -> House:
+def open_house(
+    robots: Sequence[str], rules: Sequence[str], records: Path, trust_code: bool, **timing: float
+) -> House:
     return House(
-        by_label([*robots, *ALWAYS_OFFERED], load),
+        by_label([*robots, *ALWAYS_OFFERED], lambda spec: load(spec, trust_code=trust_code)),
         by_label([*rules, *PRESETS], load_rules),
         records,
         **timing,

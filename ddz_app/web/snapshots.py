@@ -5,7 +5,8 @@ from typing import Any
 
 from ddz_env import Game, Move, View
 from ddz_env.deck import take_cards
-from ddz_env.records import rewind, to_record
+from ddz_env.game import rewind
+from ddz_env.records import to_record
 
 from .suited import SuitedGame, Turn
 from .table import Person, Table

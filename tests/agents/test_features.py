@@ -3,13 +3,14 @@
 import numpy as np
 import pytest
 
-from ddz_agents.policy.clues import CLUES
-from ddz_agents.policy.features import STATE, encode, list_choices
-from ddz_agents.policy.plan import new_stack
-from ddz_agents.policy.risk import CERTAIN, estimate_risks, exact_risks, new_risks, safest_plan, slot
+from ddz_agents.features.actor import STATE
+from ddz_agents.features.clues import CLUES
+from ddz_agents.features.plan import new_stack
+from ddz_agents.features.positions import TURN, Positions
+from ddz_agents.features.risk import CERTAIN, estimate_risks, exact_risks, new_risks, safest_plan, slot
+from ddz_agents.features.sets import FEATURE_SETS
 from ddz_env import Game, View, legal_moves
 from ddz_env.cards import RANKS, parse_cards
-from ddz_env.view import stack_views
 
 BODIES = ["5", "K", "2", "55", "QQ", "666", "34567", "456789", "334455", "444555"]
 
@@ -69,9 +70,15 @@ def test_the_safest_plan(hand, rival, losers, winners, moves):
 
 def test_clues_mark_the_ranks_that_a_seat_went_past():
     view = View.from_history("334466778899JJKKA2B", ["5", "9", "Q"], landlord=0)
-    table, publics, hands = stack_views([view])
-    states, _ = encode(table, publics, hands, *list_choices(table, publics, hands, False)[1:], "ddz-2")
+    states, _ = FEATURE_SETS["ddz-2"].encode(Positions.of([view]))
     seats = states[0, STATE["clues"]].reshape(2, -1)
     skipped = ["".join(RANKS[at] for at in seat[CLUES["skipped_singles"]].nonzero()[0]) for seat in seats]
     assert skipped == ["678", "TJ"]
     assert seats[:, CLUES.at.overtook].tolist() == [0, 1]
+
+
+def test_the_history_runs_back_from_the_latest_turn():
+    view = View.from_history("334466778899JJKKA2B", ["5", "9", "pass"], landlord=0)
+    rows = Positions.of([view]).history(4)[0]
+    assert [[RANKS[at] for at in row[TURN["cards"]].nonzero()[0]] for row in rows] == [[], ["9"], ["5"], []]
+    assert rows[:, TURN.at.passed :].tolist() == [[1, 0, 0, 1], [0, 0, 1, 0], [0, 1, 0, 0], [0, 0, 0, 0]]

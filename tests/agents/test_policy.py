@@ -9,13 +9,16 @@ import torch
 from hypothesis import given
 
 from ddz_agents import evaluate, load
-from ddz_agents.policy.features import encode, list_choices
-from ddz_agents.policy.plan import new_stack, plan
-from ddz_agents.policy.scoring import score_moves, score_moves_in_torch
+from ddz_agents.features.plan import new_stack, plan
+from ddz_agents.features.positions import Positions
+from ddz_agents.features.sets import FEATURE_SETS
+from ddz_agents.learning.networks import PolicyNetwork
+from ddz_agents.learning.scoring import score_moves, score_moves_in_torch
+from ddz_agents.policy.own_network import Inputs
+from ddz_agents.policy.storage import read_policy
 from ddz_agents.specs import PRETRAINED
-from ddz_env import Game, InputError
+from ddz_env import BatchedEnv, Game, InputError
 from ddz_env.cards import parse_cards
-from ddz_env.view import stack_views
 from support import DATA, PRESETS, games_in_progress, random_walk
 
 RELEASED = DATA / "run-v1" / "policy.safetensors"
@@ -55,10 +58,53 @@ def test_the_fused_scores_and_their_gradients_equal_torchs(dtype, tolerance):
 
 @pytest.mark.parametrize(("layout", "digest"), [("ddz-1", "b941d22679ef"), ("ddz-2", "029174d97c9d")])
 def test_a_feature_layout_never_changes(layout, digest):
-    table, publics, hands = stack_views(some_views(30, "botzone"))
-    _, legal, offsets = list_choices(table, publics, hands, False)
-    features = b"".join(each.tobytes() for each in encode(table, publics, hands, legal, offsets, layout))
+    encoded = FEATURE_SETS[layout].encode(Positions.of(some_views(30, "botzone")))
+    features = b"".join(each.tobytes() for each in encoded)
     assert hashlib.sha256(features).hexdigest()[:12] == digest
+
+
+@pytest.mark.parametrize(("layout", "digest"), [("ddz-1", "0bd3b1ab5445"), ("ddz-2", "22cbe3fd0180")])
+def test_the_critics_layout_never_changes(layout, digest):
+    envs, rng, seen = BatchedEnv(16, "botzone", 0.5), np.random.default_rng(0), hashlib.sha256()
+    batch = envs.reset(0)
+    for _ in range(80):
+        for array in FEATURE_SETS[layout].encode_open_hands(envs):
+            seen.update(array.tobytes())
+        batch = envs.step(batch.random_actions(rng))
+    assert seen.hexdigest()[:12] == digest
+
+
+def test_numpy_plays_the_network_that_torch_trains():
+    stored, views = read_policy(PRETRAINED), some_views(5)
+    header, layout, positions = stored.header, FEATURE_SETS[stored.header.features], Positions.of(views)
+    network = PolicyNetwork(
+        layout.state_size, layout.move_size, header.width, header.depth, header.move_width
+    )
+    network.start_from(stored.weights)
+    with torch.no_grad():
+        logits, wins = network(
+            Inputs(*(torch.tensor(each).float() for each in layout.encode(positions)), positions)
+        )
+    judged = load("pretrained").judge(views)
+    assert judged.logits == pytest.approx(logits.numpy(), abs=1e-3)
+    undecided = [view.hand not in map(str, view.legal_moves()) for view in views]
+    assert judged.win_chances[undecided] == pytest.approx(wins.sigmoid().numpy()[undecided], abs=1e-4)
+
+
+def test_judging_a_batch_agrees_with_each_view(pretrained):
+    envs = BatchedEnv(2100)  # more than one pass takes
+    batch = envs.reset(seed=0)
+    for _ in range(25):
+        batch = envs.step(batch.random_actions(np.random.default_rng(0)))
+    judged = pretrained.judge(envs)
+    assert np.array_equal(judged.legal, batch.legal) and np.array_equal(judged.offsets, batch.offsets)
+    for index in range(0, 2100, 30):
+        view, own = envs.view(index), slice(*judged.offsets[index : index + 2])
+        preferences = dict(zip(view.legal_moves(), judged.probabilities[own], strict=True))
+        assert dict(pretrained.rank(view)) == pytest.approx(preferences, abs=1e-4)
+        assert pretrained.win_chance(view) == pytest.approx(judged.win_chances[index], abs=1e-4)
+        assert pretrained.act(view) == envs.table[judged.best_actions()[index]]
+    assert len(pretrained.judge([]).win_chances) == 0
 
 
 def test_a_released_policy_still_decides_as_it_did():

@@ -12,7 +12,7 @@ from ddz_agents.learning.checkpoint import read_checkpoint
 from ddz_agents.learning.config import load_config
 from ddz_agents.learning.job import Request
 from ddz_agents.learning.trainer import Trainer
-from ddz_agents.policy.storage import load_policy
+from ddz_agents.policy.storage import read_policy
 from ddz_env import InputError
 from ddz_env.files import write_together
 from support import DATA, files_in
@@ -89,7 +89,7 @@ def test_resuming_under_other_rules_deals_afresh(tmp_path, released):
     train_batch, played = trainer.learner.train_batch, []
 
     def look(schedule):
-        played.extend(trainer.learner.env.game(index).history for index in range(16))
+        played.extend(trainer.learner.rollouts.envs.game(index).history for index in range(16))
         return train_batch(schedule)
 
     trainer.learner.train_batch = look
@@ -106,7 +106,7 @@ def test_the_config_and_the_policy_name_the_parent(run, tmp_path, monkeypatch):
     run.rename(tmp_path / "moved")
     train(tmp_path / "child", resume=True, init=run, steps=4096)
     for name in ("child", "again"):
-        parent = load_policy(tmp_path / name / "policy.safetensors")[1].parent
+        parent = read_policy(tmp_path / name / "policy.safetensors").header.parent
         assert (parent.name, parent.sha256) == (str(run), digest)
 
 

@@ -12,14 +12,14 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from ddz_agents import evaluate, load
 from ddz_agents.learning.checkpoint import read_checkpoint
 from ddz_agents.learning.config import load_config, preset_names
-from ddz_agents.learning.folder import RunFolder
 from ddz_agents.learning.job import Job, TrainingError
 from ddz_agents.learning.muon import share_out
 from ddz_agents.learning.ragged import draw_moves, priority_sample
 from ddz_agents.learning.trainer import Trainer
-from ddz_agents.policy.storage import load_policy
-from ddz_agents.specs import PRETRAINED
-from ddz_env import Game, InputError
+from ddz_agents.policy.storage import read_policy
+from ddz_agents.runs import RunFolder
+from ddz_agents.specs import PRETRAINED, policy_file
+from ddz_env import BatchedEnv, Game, InputError, Kind
 from support import DATA
 
 
@@ -44,12 +44,45 @@ def run(out, *, stop_after=None, before_batch=lambda trainer, batch: None, job=(
 
 
 def weights(out):
-    return torch.nn.utils.parameters_to_vector(load_policy(RunFolder(out).policy)[0].parameters())
+    stored = read_policy(policy_file(str(out))).weights
+    return torch.cat([torch.tensor(stored[name]).flatten() for name in sorted(stored)])
 
 
-def test_self_play_learns(tmp_path):
-    run(tmp_path, steps=400_000, width=64, critic_width=64, games=512, save_seconds=1000)
-    assert evaluate(str(tmp_path), deals=300, bidding=False)["wp"] > 0.55
+def test_self_play_learns_to_play_and_to_bid(tmp_path):
+    run(tmp_path, steps=600_000, width=64, critic_width=64, games=512, bidding_share=0.5, save_seconds=1000)
+    assert evaluate(tmp_path, deals=300, bidding=False)["wp"] > 0.55
+    own_bids = evaluate(tmp_path, f"heuristic-bids:{tmp_path}", deals=2000)
+    assert own_bids["adp"] > own_bids["adp_ci"]
+
+
+def test_the_shipped_robots_bids_beat_the_heuristics():
+    own_bids = evaluate("pretrained", "heuristic-bids:pretrained", deals=750)
+    assert own_bids["adp"] > own_bids["adp_ci"]
+
+
+def test_the_more_an_objective_pays_for_a_bomb_the_more_a_winner_bombs(tmp_path):
+    bombs = []
+    for objective in ("wins", "blend", "score"):
+        options = {"objective": objective, "bomb_bonus": 0.25, "bidding_share": 0, "save_seconds": 1000}
+        run(tmp_path / objective, steps=150_000, **options)
+        bombs.append(winners_bombs(load(tmp_path / objective)))
+    print(bombs)
+    assert bombs[0] < bombs[1] < bombs[2]
+
+
+def winners_bombs(policy):
+    """Bombs and rockets that the winning side plays, for each game of self-play."""
+    envs = BatchedEnv(2000, bidding=False)
+    envs.reset(seed=0)
+    counts = {}
+    while len(counts) < envs.num_games:
+        for index in (
+            set(np.flatnonzero(envs.step(policy.judge(envs).best_actions()).terminated)) - counts.keys()
+        ):
+            game = envs.finished_game(index)
+            bombers = [seat for seat, move in game.history if move.kind in (Kind.BOMB, Kind.ROCKET)]
+            counts[index] = sum(game.scores[seat] > 0 for seat in bombers)
+    return np.mean(list(counts.values()))
 
 
 def test_a_resumed_run_ends_with_the_same_weights_and_one_curve(tmp_path):
@@ -78,13 +111,13 @@ def test_a_released_run_resumes(tmp_path, sample):
     before = read_checkpoint(out / "checkpoint.safetensors")[0].counters.choices
     config = load_config(out / "config.toml", {"steps": before + 1})
     Trainer(Job(config, out, resume=True), 0, lambda progress: None).run(lambda: False)
-    assert load_policy(out / "policy.safetensors")[1].choices == before + config.games * config.horizon
+    assert read_policy(out / "policy.safetensors").header.choices == before + config.games * config.horizon
 
 
 def test_fine_tuning_with_more_features_starts_from_the_same_play(tmp_path):
     start = DATA / "run-v1" / "policy.safetensors"
     run(tmp_path, init=start, features="ddz-2", stop_after=1)
-    assert load_policy(RunFolder(tmp_path).policy)[1].features == "ddz-2"
+    assert read_policy(RunFolder(tmp_path).policy).header.features == "ddz-2"
     view = Game.deal(0, bidding=False).view()
     assert dict(load(tmp_path).rank(view)) == pytest.approx(dict(load(start).rank(view)), rel=1e-3)
     run(tmp_path, job={"resume": True}, **dict(load_config(tmp_path / "config.toml")))
@@ -96,41 +129,45 @@ def test_a_run_recovers_from_a_non_finite_weight(tmp_path):
         before_batch=lambda trainer, batch: batch == 3 and trainer.learner.optimiser.weights.fill_(np.nan),
     )
     assert sum("not finite" in note for note in notes) == 1
-    assert weights(tmp_path).isfinite().all() and load_policy(RunFolder(tmp_path).policy)[1].choices >= 20_000
+    assert (
+        weights(tmp_path).isfinite().all()
+        and read_policy(RunFolder(tmp_path).policy).header.choices >= 20_000
+    )
 
 
 def test_a_run_that_keeps_collapsing_stops(tmp_path):
     with pytest.raises(TrainingError, match="entropy collapsed"):
-        run(tmp_path, before_batch=lambda trainer, _: trainer.learner.policy.weight.bias.data.normal_(0, 1e5))
+        run(
+            tmp_path,
+            before_batch=lambda trainer, _: trainer.learner.model.policy.weight.bias.data.normal_(0, 1e5),
+        )
     assert weights(tmp_path).abs().max() < 10
 
 
 def test_a_worse_policy_never_replaces_a_good_one(tmp_path):
     def spoil(trainer, batch):
-        for parameter in trainer.learner.policy.parameters():
+        for parameter in trainer.learner.model.policy.parameters():
             parameter.data.normal_(0, 0.02)
 
     with pytest.raises(TrainingError, match="against the saved policy"):
         run(tmp_path, before_batch=spoil, init=PRETRAINED, check_deals=60, save_seconds=0)
-    assert torch.equal(
-        weights(tmp_path), torch.nn.utils.parameters_to_vector(load_policy(PRETRAINED)[0].parameters())
-    )
+    assert torch.equal(weights(tmp_path), weights(PRETRAINED))
 
 
 def test_fine_tuning_under_house_rules_keeps_the_strength(tmp_path):
     rules = DATA / "rules-v1.toml"
     run(tmp_path, init=PRETRAINED, rules=rules)
-    header = load_policy(RunFolder(tmp_path).policy)[1]
-    assert header.rules["spring"] and header.width == load_policy(PRETRAINED)[1].width and header.choices
+    header = read_policy(RunFolder(tmp_path).policy).header
+    assert header.rules["spring"] and header.width == read_policy(PRETRAINED).header.width and header.choices
     assert load_config(tmp_path / "config.toml").rules.spring
     assert evaluate(str(tmp_path), deals=150, rules=rules, bidding=False)["wp"] > 0.72
 
 
 def test_fine_tuning_leaves_the_policy_alone_until_it_has_a_critic(tmp_path):
-    start, unchanged = load_policy(PRETRAINED)[0].trunk.input.weight, []
+    start, unchanged = torch.tensor(read_policy(PRETRAINED).weights["trunk.input.weight"]), []
 
     def look(trainer, batch):
-        unchanged.append(torch.equal(trainer.learner.policy.trunk.input.weight, start))
+        unchanged.append(torch.equal(trainer.learner.model.policy.trunk.input.weight, start))
 
     run(tmp_path, before_batch=look, init=PRETRAINED, steps=25 * 2048, stop_after=6)
     assert unchanged == [True] * 4 + [False] * 2
@@ -152,7 +189,7 @@ def test_a_full_disk_leaves_the_last_checkpoint_whole(tmp_path, monkeypatch):
 
 
 def test_every_preset_loads_and_survives_a_round_trip(tmp_path):
-    assert preset_names() == ["gpu", "polish", "quick", "smoke", "strong"]
+    assert preset_names() == ["exploit", "gpu", "polish", "quick", "smoke", "strong"]
     for name in preset_names():
         text = load_config(name).to_toml()
         (tmp_path / "saved.toml").write_bytes(b"\xef\xbb\xbf" + text.replace("\n", " \r\n\r\n").encode())

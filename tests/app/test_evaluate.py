@@ -143,7 +143,7 @@ def test_records_may_not_take_the_place_of_results(tmp_path, refused, records):
         (["os:getcwd"], "has no act"),
         ([ROOT / "docs"], "not a run folder"),
         (["botzone:no-such-program"], "names no program"),
-        (["random", "heuristic", "--against", "random"], "--against goes with"),
+        (["random", "--against", "random", "--snapshots"], "needs a run folder with snapshots"),
     ],
 )
 def test_bad_input_gets_one_line(refused, args, cause):

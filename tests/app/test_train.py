@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import psutil
 import pytest
 import torch
@@ -43,8 +44,8 @@ def test_torchrun_ranks_end_with_equal_weights_and_the_same_as_our_own_ranks(tmp
     assert done.returncode == 0, done.stderr
     assert torch.equal(*(torch.load(tmp_path / f"weights-{rank}.pt") for rank in (0, 1)))
     ours, theirs = tensors(smoke_run), tensors(tmp_path / "run")
-    assert all(torch.equal(ours[name], theirs[name]) for name in ours)
-    assert not torch.equal(ours["games.0"], ours["games.1"])
+    assert all(np.array_equal(ours[name], theirs[name]) for name in ours)
+    assert not np.array_equal(ours["games.0"], ours["games.1"])
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")

@@ -2,7 +2,6 @@ import json
 
 import numpy as np
 import pytest
-import torch
 
 from ddz_agents.penalty.measures import equilibrium, exploitability, situations
 from ddz_agents.penalty.policy import PRETRAINED, PenaltyPolicy, load_penalty_policy
@@ -16,9 +15,8 @@ def test_the_linear_program_on_a_game_solved_by_hand():
 
 
 def test_exploitability_of_always_going_left():
-    policy = PenaltyPolicy(Odds())
-    with torch.no_grad():
-        policy.layers[-1].bias[0] = 50
+    weights = load_penalty_policy(PRETRAINED).weights
+    policy = PenaltyPolicy(Odds(), weights | {"layers.2.bias": np.float32([50, 0, 0])})
     value = equilibrium(Odds().goal_chances())[1]
     assert exploitability(policy) == pytest.approx(max(value - 0.92 * 0.6, 0.92 - value))
 

@@ -1,11 +1,9 @@
 """What the policy is told: features of the position and of each legal move.
 
-They are computed from the public record and one hand, so they cannot hold a hidden card. Stored
-policies name their layout: never change a feature, but append new ones under a new name.
+They are computed from the public record and one hand, so they cannot hold a hidden card.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ddz_env import kernel
 from ddz_env.cards import (
@@ -20,7 +18,7 @@ from ddz_env.cards import (
     run_starts,
 )
 from ddz_env.jit import jit
-from ddz_env.kernel import FIRST_CARD_ACTION, MAX_BID, MAX_LEGAL, NOBODY, PASS, SEATS
+from ddz_env.kernel import FIRST_CARD_ACTION, MAX_BID, NOBODY, PASS, SEATS
 from ddz_env.layout import Field, Layout, put_counts
 
 from .clues import CLUES, put_clues
@@ -98,8 +96,6 @@ MOVE = Layout(
     outlook=Field(OUTLOOK.size, "of the safest plan afterwards"),
 )
 _STATE, _MOVE = STATE.at, MOVE.at
-# `ddz-2` appends to `ddz-1`. It teaches more for each choice, and each choice takes longer.
-FEATURE_SIZES = {"ddz-1": (_STATE.outlook, _MOVE.risk), "ddz-2": (STATE.size, MOVE.size)}
 
 
 @jit
@@ -216,25 +212,8 @@ def _put_risk(row: Row, table: np.void, public: np.void, action: int, risks: Ris
             put_steps(row, _MOVE.risk + (place - 1) * _RISK_BITS, risk / CERTAIN, _RISK_STEPS)
 
 
-def encode(
-    table: np.void,
-    publics: np.ndarray,
-    hands: NDArray[np.int64],
-    legal: NDArray[np.int32],
-    offsets: np.ndarray,
-    layout: str,
-) -> tuple[Row, Row]:
-    """Features of `n` positions, `[n, size]`, and of their legal moves, `[moves, size]`."""
-    state_size, move_size = FEATURE_SIZES[layout]
-    states, moves = np.zeros((len(hands), state_size), np.int8), np.zeros((len(legal), move_size), np.int8)
-    _put_basics(states, moves, table, publics, hands, legal, offsets)
-    if layout == "ddz-2":
-        _put_risks_and_clues(states, moves, table, publics, hands, legal, offsets)
-    return states, moves
-
-
 @jit
-def _put_basics(
+def put_basics(
     states: Row,
     moves: Row,
     table: np.void,
@@ -262,7 +241,7 @@ def _put_basics(
 
 
 @jit
-def _put_risks_and_clues(
+def put_risks_and_clues(
     states: Row,
     moves: Row,
     table: np.void,
@@ -285,22 +264,3 @@ def _put_risks_and_clues(
                 outlook = safest_plan(hand - table["cards"][action], opposed, stack)
                 _put_risk(row, table, public, action, risks)
             put_outlook(row, _MOVE.outlook, outlook)
-
-
-@jit
-def list_choices(
-    table: np.void, publics: np.ndarray, hands: NDArray[np.int64], skip_obvious: bool
-) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int64]]:
-    """Each position's obvious move or NOBODY, then the ragged legal moves of those not skipped."""
-    obvious, legal = np.empty(len(hands), np.int32), np.empty(16 * len(hands) + MAX_LEGAL, np.int32)
-    offsets, listed = np.zeros(len(hands) + 1, np.int64), 0
-    for index in range(len(hands)):
-        start = offsets[listed]
-        if start + MAX_LEGAL > len(legal):
-            legal = np.concatenate((legal, legal))
-        end = kernel.list_legal(table, publics[index], hands[index], legal, start)
-        obvious[index] = kernel.obvious_move(table, hands[index], legal, start, end)
-        if obvious[index] == NOBODY or not skip_obvious:
-            listed += 1
-            offsets[listed] = end
-    return obvious, legal[: offsets[listed]], offsets[: listed + 1]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 
@@ -11,10 +12,29 @@ from filelock import FileLock, Timeout
 from ddz_env import InputError
 from ddz_env.files import MAX_SETTINGS_BYTES, write_together
 
+from .user_code import Parts
+
 _SNAPSHOT = r"\d{13}\.safetensors"
 _LOG = r"events\.out\.tfevents\..*"
 _LEFTOVER = rf"\.(config\.toml|(policy|checkpoint)\.safetensors|{_SNAPSHOT})\.\d+\.partial"
 _WRITTEN_CONFIG = re.compile(rb"version = \d+\r?\nminutes = .*\nsteps = .*\nseed = .*\n(\w+ = .*\n){20,}")
+
+
+@dataclass(frozen=True)
+class Run:
+    """A run folder's path, from `train`. It holds the caller's own parts, so loading it needs no trust."""
+
+    path: Path
+    parts: Parts = field(default=Parts(), repr=False)
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+    def __truediv__(self, name: str) -> Path:
+        return self.path / name
 
 
 class RunFolder:

@@ -1,15 +1,13 @@
-"""The critic, which sees every hand. It exists in training only."""
+"""What the critic is told, in training only: every hand."""
 
 import numpy as np
-import torch
-from torch import Tensor, nn
 
 from ddz_env.cards import NUM_RANKS, above, at_least, copies, count_bombs, count_cards, highest, run_starts
 from ddz_env.jit import jit
 from ddz_env.kernel import NOBODY, PASS, SEATS
 from ddz_env.layout import Field, Layout, put_counts
 
-from ..policy.encoding import (
+from .encoding import (
     ACTION,
     BID_BITS,
     CARD_BITS,
@@ -25,11 +23,8 @@ from ..policy.encoding import (
     put_outranked,
     put_size,
 )
-from ..policy.network import Trunk
-from ..policy.plan import new_stack, plan
-from ..policy.risk import exact_risks, new_risks, safest_plan
-
-REWARD, WIN = range(2)  # the two things that it values
+from .plan import new_stack, plan
+from .risk import exact_risks, new_risks, safest_plan
 
 _TOP_SINGLES, _TOP_PAIRS = 6, 4
 _TOP_BITS = _TOP_SINGLES + _TOP_PAIRS
@@ -44,7 +39,7 @@ HAND = Layout(
     weak=Field(6, "moves of its plan that are not sure to win a trick"),
     acts=Field(1, "it is to act"),
     owns_trick=Field(1, "it played the move to beat"),
-    spare=Field(3, "zeros, to a size that matrix products like"),
+    opponent=Field(3, "a frozen opponent plays it, then two bits of which one; zeros in self-play"),
 )
 CRITIC = Layout(
     hands=Field(SEATS * HAND.size, "from the landlord on, or from the bidder on"),
@@ -60,7 +55,6 @@ CRITIC = Layout(
 )
 _OUTLOOK_SIZE = OUTLOOK.size
 _HAND, _HAND_SIZE, _CRITIC = HAND.at, HAND.size, CRITIC.at
-_SIZES = {"ddz-1": _CRITIC.outlooks, "ddz-2": CRITIC.size}
 
 
 @jit
@@ -115,17 +109,8 @@ def _put_tops(row: Row, hands: np.ndarray, first: int) -> None:
                 row[at + place * _TOP_BITS + step] = copies(hands[(first + place) % SEATS], rank) >> width - 1
 
 
-def encode_open_hands(table: np.void, states: np.ndarray, layout: str) -> tuple[Row, np.ndarray]:
-    """The critic's features, `[n, size]`, and each seat's place among the hands, `[n, 3]`."""
-    features = np.zeros((len(states), _SIZES[layout]), np.int8)
-    places = _put_basics(features, table, states)
-    if layout == "ddz-2":
-        _put_risks_and_tops(features, states)
-    return features, places
-
-
 @jit
-def _put_risks_and_tops(features: Row, states: np.ndarray) -> None:
+def put_risks_and_tops(features: Row, table: np.void, states: np.ndarray) -> None:
     stack, risks = new_stack(), new_risks(1)[0]
     for index in range(len(states)):
         row, public, hands = features[index], states[index]["public"], states[index]["hands"]
@@ -141,15 +126,14 @@ def _put_risks_and_tops(features: Row, states: np.ndarray) -> None:
 
 
 @jit
-def _put_basics(features: Row, table: np.void, states: np.ndarray) -> np.ndarray:
-    places, stack = np.empty((len(states), SEATS), np.int64), new_stack()
+def put_basics(features: Row, table: np.void, states: np.ndarray) -> None:
+    stack = new_stack()
     for index in range(len(states)):
         state, row = states[index], features[index]
         public = state["public"]
         bidding, first = public["landlord"] == NOBODY, _first_seat(public)
         for place in range(SEATS):
             seat = (first + place) % SEATS
-            places[index, seat] = place
             _put_hand(row[_CRITIC.hands + place * _HAND_SIZE :], table, state, seat, stack)
         put_action(row, _CRITIC.trick, table, public["trick"])
         put_level(row, _CRITIC.bombs_played, public["bombs"], 5)
@@ -157,25 +141,24 @@ def _put_basics(features: Row, table: np.void, states: np.ndarray) -> np.ndarray
         if bidding:
             row[_CRITIC.bidding] = 1
             put_counts(row, _CRITIC.bottom, state["bottom"])
+
+
+@jit
+def places_of_seats(states: np.ndarray) -> np.ndarray:
+    places = np.empty((len(states), SEATS), np.int64)
+    for index in range(len(states)):
+        for seat in range(SEATS):
+            places[index, seat] = (seat + SEATS - _first_seat(states[index]["public"])) % SEATS
     return places
 
 
-class Critic(nn.Module):
-    def __init__(self, width: int, depth: int, layout: str) -> None:
-        super().__init__()
-        self.trunk = Trunk(_SIZES[layout], width, depth)
-        self.values = nn.Linear(width, 2 * (1 + SEATS))
-        nn.init.zeros_(self.values.weight)
-
-    def forward(self, features: Tensor, places: Tensor) -> Tensor:
-        """`[n, 2, 3]`: the expected REWARD and WIN (+1 or -1) of each seat.
-
-        During the bidding the sides are unknown, so each seat has its own output. Afterwards one
-        output serves: the farmers' value is the negative of the landlord's. Rows of `features` beyond
-        those of `places` are padding.
-        """
-        outputs = self.values(self.trunk(features))[: len(places)].float().view(-1, 2, 1 + SEATS)
-        landlord = outputs[..., :1]
-        bidding = features[: len(places), _CRITIC.bidding, None, None] > 0
-        by_place = torch.where(bidding, outputs[..., 1:], torch.cat([landlord, -landlord, -landlord], 2))
-        return by_place.gather(2, places[:, None].expand(-1, 2, -1))
+@jit
+def mark_opponents(features: Row, places: np.ndarray, players: np.ndarray) -> None:
+    """`players [n, 3]` numbers the opponent at each seat, and is negative for the learner."""
+    for index in range(len(features)):
+        for seat in range(SEATS):
+            player, at = players[index, seat], _CRITIC.hands + places[index, seat] * _HAND_SIZE
+            if player >= 0:
+                code = 1 + 2 * player
+                for bit in range(3):
+                    features[index, at + _HAND.opponent + bit] = code >> bit & 1

@@ -16,10 +16,7 @@ from torch import Tensor
 
 from ddz_env.jit import jit_floats
 
-
-def owners(offsets: NDArray[np.int64]) -> Tensor:
-    """The position that each move belongs to."""
-    return torch.from_numpy(np.repeat(np.arange(len(offsets) - 1), np.diff(offsets)))
+from ..features.positions import owners
 
 
 def score_moves(moves: Tensor, shift: Tensor, weight: Tensor, offsets: NDArray[np.int64]) -> Tensor:
@@ -30,7 +27,7 @@ def score_moves(moves: Tensor, shift: Tensor, weight: Tensor, offsets: NDArray[n
 
 
 def score_moves_in_torch(moves: Tensor, shift: Tensor, weight: Tensor, offsets: NDArray[np.int64]) -> Tensor:
-    owner = owners(offsets).to(moves.device)
+    owner = torch.from_numpy(owners(offsets)).to(moves.device)
     return ((moves[: len(owner)] + shift[owner]).relu().float() * weight[owner]).sum(1)
 
 

@@ -1,0 +1,1 @@
+"""What a network is told. Nothing here imports torch."""

@@ -1,0 +1,111 @@
+"""A batch of seats that are to act, with all that they may know and no hidden card."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ddz_env import Batch, BatchedEnv, View, kernel
+from ddz_env.batched import stack_turns
+from ddz_env.cards import NUM_RANKS
+from ddz_env.jit import jit
+from ddz_env.kernel import MAX_LEGAL, PASS, SEATS
+from ddz_env.layout import Field, Layout, put_counts
+from ddz_env.observation import observe_turns
+from ddz_env.table import MoveTable
+from ddz_env.view import stack_views
+
+TURN = Layout(
+    cards=Field(NUM_RANKS, "the cards played, as counts"),
+    passed=Field(1, "a pass"),
+    seat=Field(SEATS, "who moved: this seat, the next or the previous"),
+)
+_TURN = TURN.at
+
+
+@dataclass(frozen=True)
+class Positions:
+    """`n` positions with `m` legal moves in all. Position `i` owns `legal[offsets[i]:offsets[i + 1]]`."""
+
+    table: MoveTable
+    publics: np.ndarray  # the kernel's records, for our own encoders
+    hands: NDArray[np.int64]
+    legal: NDArray[np.int32]
+    offsets: NDArray[np.int64]
+
+    @classmethod
+    def of(cls, source: BatchedEnv | Sequence[View], batch: Batch | None = None) -> "Positions":
+        """An environment's latest `batch` saves listing the moves again."""
+        table, publics, hands = stack_turns(source) if isinstance(source, BatchedEnv) else stack_views(source)
+        if batch is not None:
+            return cls(table, publics, hands, batch.legal, batch.offsets)
+        return cls(table, publics, hands, *_list_legal(table.record, publics, hands))
+
+    def __len__(self) -> int:
+        return len(self.hands)
+
+    def owners(self) -> NDArray[np.int64]:
+        """`[m]` the position that each move belongs to."""
+        return owners(self.offsets)
+
+    def observations(self) -> NDArray[np.int8]:
+        """`[n, size]` as the environments give them."""
+        return observe_turns(self.table, self.publics, self.hands)
+
+    def move_cards(self) -> NDArray[np.int8]:
+        """`[m, 15]` the cards of each move, as counts by rank."""
+        cards = self.table.record["cards"][self.legal]
+        return (cards[:, None] >> 4 * np.arange(NUM_RANKS) & 15).astype(np.int8)
+
+    def history(self, turns: int) -> NDArray[np.int8]:
+        """`[n, turns, 19]` the card play, latest first, laid out as `TURN`. Rows before its start are 0."""
+        rows = np.zeros((len(self), turns, TURN.size), np.int8)
+        _put_history(rows, self.table.record, self.publics)
+        return rows
+
+    def views(self) -> list[View]:
+        return [
+            View(self.table, public.tobytes(), int(public["turn"]), hand)
+            for public, hand in zip(self.publics, self.hands.tolist(), strict=True)
+        ]
+
+    def subset(self, kept: NDArray[np.int64]) -> "Positions":
+        rows, offsets = ragged_rows(self.offsets, kept)
+        return Positions(self.table, self.publics.take(kept), self.hands[kept], self.legal[rows], offsets)
+
+
+def owners(offsets: NDArray[np.int64]) -> NDArray[np.int64]:
+    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+
+
+def ragged_rows(
+    offsets: NDArray[np.int64], kept: NDArray[np.int64]
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Where the moves of some positions lie in the full list, and their offsets in a list of their own."""
+    counts = np.diff(offsets)[kept]
+    new_offsets = np.concatenate([[0], counts.cumsum()])
+    return np.arange(new_offsets[-1]) + np.repeat(offsets[kept] - new_offsets[:-1], counts), new_offsets
+
+
+@jit
+def _list_legal(
+    table: np.void, publics: np.ndarray, hands: NDArray[np.int64]
+) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+    legal, offsets = np.empty(16 * len(hands) + MAX_LEGAL, np.int32), np.zeros(len(hands) + 1, np.int64)
+    for index in range(len(hands)):
+        if offsets[index] + MAX_LEGAL > len(legal):
+            legal = np.concatenate((legal, legal))
+        offsets[index + 1] = kernel.list_legal(table, publics[index], hands[index], legal, offsets[index])
+    return legal[: offsets[-1]], offsets
+
+
+@jit
+def _put_history(rows: NDArray[np.int8], table: np.void, publics: np.ndarray) -> None:
+    for index in range(len(publics)):
+        public = publics[index]
+        for ago in range(min(rows.shape[1], public["history_length"])):
+            row, action = rows[index, ago], public["history"][public["history_length"] - 1 - ago]
+            put_counts(row, _TURN.cards, table["cards"][action])
+            row[_TURN.passed] = action == PASS
+            row[_TURN.seat + SEATS - 1 - ago % SEATS] = 1

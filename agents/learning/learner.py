@@ -1,0 +1,111 @@
+"""One rank's loop: play a rollout, estimate its advantages, and learn from it once."""
+
+import copy
+import math
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from ddz_env import BatchedEnv
+
+from ..arena.play import Entrant
+from ..user_code import Parts
+from .config import SNAPSHOTS, TrainConfig
+from .model import ActorCritic, arrays_of
+from .muon import Muon
+from .opponents import Opponents
+from .ppo import PPO, advantage_scale
+from .rewards import Rewards
+from .rollout import Rollouts, estimate_advantages
+from .timing import Stopwatch
+
+WARM_UP_UPDATES = 24
+AVERAGED_SHARE = 0.03
+PAST_SELVES, PAST_SPACING = 4, 1.3  # one is renewed each time that the run has grown by this factor
+
+
+class Schedule(NamedTuple):
+    rate: float
+    entropy_bonus: float
+    policy_share: float = 1  # of the rate; the critic has all of it
+
+
+class Learner:
+    """One policy plays all three seats, but for those of any opponents."""
+
+    def __init__(
+        self, config: TrainConfig, model: ActorCritic, parts: Parts, opponents: Sequence[Entrant], rank: int
+    ) -> None:
+        self.config, self.model, self.rank = config, model, rank
+        self.average = copy.deepcopy(model.policy).cpu().requires_grad_(False)  # what is saved and played
+        self.past_selves = [
+            copy.deepcopy(self.average) for _ in range(PAST_SELVES if SNAPSHOTS in config.opponents else 0)
+        ]
+        self.optimiser = Muon([model.policy, model.critic], config.weight_decay, model.dtype)
+        self.timed = Stopwatch()
+        self._ppo, self._others = PPO(model, config.clip, config.keep), list(opponents)
+        envs = BatchedEnv(
+            config.games,
+            config.rules,
+            config.bidding_share,
+            max_redeals=0,
+            skip_obvious=True,
+            observations=False,
+        )
+        seated = Opponents(self._opponents(), config.games, config.opponent_share)
+        rewards = Rewards(config, parts.reward)
+        self.rollouts = Rollouts(envs, model, rewards, seated, config.random_bids, self.timed)
+        self.deal(0)
+
+    def deal(self, choices_so_far: int) -> None:
+        self.rng = np.random.default_rng([self.config.seed, self.rank, choices_so_far])
+        self.rollouts.batch = self.rollouts.envs.reset(int(self.rng.integers(1 << 63)))
+
+    def train_batch(self, schedule: Schedule) -> dict[str, float]:
+        """Play and learn from `games * horizon` choices. Each step of the rollout is a minibatch."""
+        config, (rate, entropy_bonus, policy_share) = self.config, schedule
+        # For the dropout of a user's network, so that a resumed run draws as a whole one would.
+        torch.manual_seed(hash((config.seed, self.rank, int(self.optimiser.updates))))
+        self.rollouts.opponents.entrants = self._opponents()
+        steps = self.rollouts.collect(config.horizon, self.rng)
+        targets = estimate_advantages([step.transitions for step in steps], config.gae_lambda)
+        scale = advantage_scale(steps)
+        totals: Counter[str] = Counter()
+        for at in self.rng.permutation(config.horizon):
+            with self.timed("gradients"):
+                totals.update(self._ppo.critic_gradients(steps[at], targets[at], self.rng))
+                if policy_share:
+                    totals.update(
+                        self._ppo.policy_gradients(steps[at], targets[at], scale, entropy_bonus, self.rng)
+                    )
+            with self.timed("optimiser"):
+                warmed = rate * min(1, (int(self.optimiser.updates) + 1) / WARM_UP_UPDATES)
+                self.optimiser.step([warmed * policy_share, warmed])
+        self._update_average()
+        self._renew_a_past_self()
+        return {name: float(total) / config.horizon for name, total in totals.items()} | {
+            "charts/learning_rate": rate * policy_share
+        }
+
+    def _opponents(self) -> list[Entrant]:
+        past = [self.model.agent(arrays_of(network.state_dict())) for network in self.past_selves]
+        return self._others + [Entrant(SNAPSHOTS, agent) for agent in past]
+
+    @torch.no_grad()
+    def _update_average(self) -> None:
+        """Average over the latest part of the run, which smooths out the noise of single updates."""
+        share = min(1, self.config.horizon / (AVERAGED_SHARE * int(self.optimiser.updates)))
+        for mean, current in zip(self.average.parameters(), self.model.policy.parameters(), strict=True):
+            mean.lerp_(current.cpu(), share)
+        for kept, current_buffer in zip(self.average.buffers(), self.model.policy.buffers(), strict=True):
+            kept.copy_(current_buffer)
+
+    def _renew_a_past_self(self) -> None:
+        """By updates and not by the clock, so that a run with a budget of steps repeats."""
+        batches = math.ceil(int(self.optimiser.updates) / self.config.horizon)
+        before, now = (int(math.log(count, PAST_SPACING)) for count in (batches, batches + 1))
+        if self.past_selves and now > before:
+            self.past_selves[now % PAST_SELVES].load_state_dict(self.average.state_dict())

@@ -1,0 +1,83 @@
+"""The policy and the critic in PyTorch. `policy/network.py` plays from the policy's weights."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ddz_env.kernel import SEATS
+
+from ..features.critic import CRITIC
+from ..policy.network import LOGIT_SCALE
+from ..policy.own_network import Inputs
+from .scoring import score_moves
+
+REWARD, WIN = range(2)  # the two things that the critic values
+
+
+class Trunk(nn.Module):
+    def __init__(self, inputs: int, width: int, depth: int) -> None:
+        super().__init__()
+        self.input = nn.Linear(inputs, width)
+        self.blocks = nn.ModuleList(nn.Linear(width, width) for _ in range(depth))
+
+    def forward(self, features: Tensor) -> Tensor:
+        hidden = self.input(features).relu_()
+        for block in self.blocks:
+            hidden = hidden + block(hidden).relu_()
+        return hidden
+
+
+class PolicyNetwork(nn.Module):
+    """A trunk that runs once for a position, and a small head for each move."""
+
+    def __init__(self, state_size: int, move_size: int, width: int, depth: int, move_width: int) -> None:
+        super().__init__()
+        self.trunk = Trunk(state_size, width, depth)
+        self.shift = nn.Linear(width, move_width)
+        self.weight = nn.Linear(width, move_width)
+        self.move = nn.Linear(move_size, move_width, bias=False)
+        self.win = nn.Linear(width, 1)
+
+    def start_from(self, weights: Mapping[str, np.ndarray]) -> None:
+        """Play as these weights do: features that their layout lacks get zero weights."""
+        for name, own in self.state_dict().items():
+            own.zero_()[..., : weights[name].shape[-1]] = torch.tensor(weights[name])
+
+    def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
+        """Logits of the moves, `[m]`, and of each position's chance of winning, `[n]`.
+
+        Rows of `inputs.moves` beyond `m` are padding.
+        """
+        hidden, offsets = self.trunk(inputs.states), inputs.positions.offsets
+        logits = score_moves(self.move(inputs.moves), self.shift(hidden), self.weight(hidden), offsets)
+        return LOGIT_SCALE * logits, self.win(hidden).float().squeeze(1)
+
+
+class Critic(nn.Module):
+    """It sees every hand, and exists in training only.
+
+    Args:
+        zero_sum: whether the farmers' reward is the negative of the landlord's. A user's own need not be.
+    """
+
+    def __init__(self, inputs: int, width: int, depth: int, zero_sum: bool) -> None:
+        super().__init__()
+        self.trunk = Trunk(inputs, width, depth)
+        self.values = nn.Linear(width, 2 * (1 + SEATS))
+        self._zero_sum = zero_sum
+        nn.init.zeros_(self.values.weight)
+
+    def forward(self, features: Tensor, places: Tensor) -> Tensor:
+        """`[n, 2, 3]`: the expected REWARD and WIN (+1 or -1) of each seat.
+
+        During the bidding the sides are unknown, so each seat has its own output. Afterwards one
+        output serves both sides. Rows of `features` beyond those of `places` are padding.
+        """
+        outputs = self.values(self.trunk(features))[: len(places)].float().view(-1, 2, 1 + SEATS)
+        landlord, by_place = outputs[..., :1], outputs[..., 1:]
+        if self._zero_sum:
+            bidding = features[: len(places), CRITIC.at.bidding, None, None] > 0
+            by_place = torch.where(bidding, by_place, torch.cat([landlord, -landlord, -landlord], 2))
+        return by_place.gather(2, places[:, None].expand(-1, 2, -1))

@@ -1,0 +1,73 @@
+"""Frozen agents that take one side of some of the training games."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ddz_env import Batch, IllegalMoveError, View
+from ddz_env.kernel import NOBODY, SEATS
+
+from ..arena.play import Entrant
+from ..features.positions import Positions
+from ..policy.agent import Policy, best_actions
+from ..protocol import Agent, checked_move, leave_seat, take_seat
+from .job import TrainingError
+
+LEARNER = -1
+MAX_SEATED_GAMES = 16  # for an agent with `new_seat`, each of whose seats may be a process
+
+
+class Opponents:
+    """Each keeps its games. In half of them it is alone at seat 0, the landlord's without bidding."""
+
+    def __init__(self, entrants: Sequence[Entrant], games: int, share: float) -> None:
+        self.entrants = list(entrants)
+        self.players = np.full((games, SEATS), LEARNER)
+        """Which entrant sits at each seat of each game."""
+        shared = np.arange(round(share * games))
+        for player, own in enumerate(np.array_split(shared, len(entrants)) if entrants else []):
+            own = own[:MAX_SEATED_GAMES] if hasattr(entrants[player].agent, "new_seat") else own
+            self.players[own[::2], 0] = self.players[own[1::2], 1:] = player
+        self._seated: dict[tuple[int, int], Agent] = {}
+
+    def actions(self, positions: Positions, seats: NDArray[np.int8]) -> NDArray[np.int64]:
+        """`[n]` the opponents' action ids, and NOBODY where the learner is to act."""
+        actions, to_act = np.full(len(seats), NOBODY), self.players[np.arange(len(seats)), seats]
+        for player, entrant in enumerate(self.entrants):
+            games = np.flatnonzero(to_act == player)
+            if len(games):
+                actions[games] = self._ask(entrant, positions.subset(games), games.tolist())
+        return actions
+
+    def leave_finished(self, batch: Batch) -> None:
+        for game, seat in list(self._seated):
+            if batch.terminated[game] or batch.truncated[game]:
+                self._leave(game, seat)
+
+    def close(self) -> None:
+        for game, seat in list(self._seated):
+            self._leave(game, seat)
+
+    def _ask(self, entrant: Entrant, positions: Positions, games: list[int]) -> Any:
+        agent: Any = entrant.agent
+        if isinstance(agent, Policy):
+            return best_actions(agent, positions)
+        views = positions.views()
+        if hasattr(agent, "new_seat"):
+            moves = [self._seat(agent, game, view).act(view) for game, view in zip(games, views, strict=True)]
+        else:
+            moves = agent.act_batch(views) if hasattr(agent, "act_batch") else list(map(agent.act, views))
+        try:
+            return [positions.table.id(checked_move(*pair)) for pair in zip(views, moves, strict=True)]
+        except IllegalMoveError as error:
+            raise TrainingError(f"the opponent {entrant.name}: {error}") from None
+
+    def _seat(self, agent: Agent, game: int, view: View) -> Agent:
+        if (game, view.seat) not in self._seated:
+            self._seated[game, view.seat] = take_seat(agent)
+        return self._seated[game, view.seat]
+
+    def _leave(self, game: int, seat: int) -> None:
+        leave_seat(self.entrants[self.players[game, seat]].agent, self._seated.pop((game, seat)))

@@ -1,0 +1,96 @@
+"""A user's own PyTorch network: what it is given, what it must return, and playing with it."""
+
+import copy
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ddz_env import InputError
+
+from ..features.encoder import Encoder
+from ..features.positions import TURN, Positions
+from ..user_code import name_of
+
+
+@dataclass
+class Inputs:
+    """`n` positions with `m` legal moves in all. Nothing here holds a hidden card."""
+
+    states: Tensor
+    """`[n, state_size]`"""
+    moves: Tensor
+    """`[m, move_size]`, position after position."""
+    positions: Positions
+    """The same positions in NumPy, for any other encoding."""
+
+    @cached_property
+    def owners(self) -> Tensor:
+        """`[m]` the position that each move belongs to."""
+        return torch.from_numpy(self.positions.owners()).to(self.states.device)
+
+    def history(self, turns: int) -> tuple[Tensor, Tensor]:
+        """The latest turns first, `[n, turns, 19]`, and `[n, turns]`: True where the game has none."""
+        rows = torch.from_numpy(self.positions.history(turns)).to(self.states)
+        return rows, ~rows[..., TURN["seat"]].bool().any(-1)
+
+
+def build_network(make: Callable[..., Any], encoder: Encoder) -> nn.Module:
+    """`make(state_size, move_size)`, or a copy of a network that is made already."""
+    try:
+        network = copy.deepcopy(make) if isinstance(make, nn.Module) else make(*encoder.sizes)
+    except Exception as error:
+        error.add_note(
+            f"The network was made as {name_of(make)}(state_size, move_size), with {encoder.sizes}."
+        )
+        raise
+    if not isinstance(network, nn.Module) or not any(each.requires_grad for each in network.parameters()):
+        raise InputError(f"the network {name_of(make)} must be a torch.nn.Module with weights to train")
+    return network
+
+
+def run_network(network: nn.Module, inputs: Inputs) -> tuple[Tensor, Tensor]:
+    name, wanted = name_of(network), [[len(inputs.moves)], [len(inputs.states)]]
+    try:
+        outputs = network(inputs)
+    except Exception as error:
+        error.add_note(
+            f"The network {name} was given states {list(inputs.states.shape)} "
+            f"and moves {list(inputs.moves.shape)}."
+        )
+        raise
+    parts = outputs if isinstance(outputs, tuple | list) else [outputs]
+    shapes = [list(part.shape) if isinstance(part, Tensor) else type(part).__name__ for part in parts]
+    if shapes != wanted:
+        raise InputError(
+            f"the network {name} must return two tensors: a logit for each move, of shape {wanted[0]}, and a "
+            f"logit of winning for each position, of shape {wanted[1]}; not {' and '.join(map(str, shapes))}"
+        )
+    return outputs[0].float(), outputs[1].float()
+
+
+class OwnNetwork:
+    """Answers as `Network` does."""
+
+    def __init__(self, encoder: Encoder, make: Callable[..., Any], weights: Mapping[str, np.ndarray]) -> None:
+        with torch.random.fork_rng([]):  # drawing initial weights would disturb the caller's random state
+            self._encoder, self._network = encoder, build_network(make, encoder).cpu().eval()
+        load_weights(self._network, weights)
+
+    @torch.inference_mode()
+    def __call__(self, positions: Positions) -> tuple[np.ndarray, np.ndarray]:
+        states, moves = (torch.from_numpy(features).float() for features in self._encoder(positions))
+        logits, win_logits = run_network(self._network, Inputs(states, moves, positions))
+        return logits.contiguous().numpy(), win_logits.numpy()
+
+
+def load_weights(network: nn.Module, weights: Mapping[str, np.ndarray]) -> None:
+    try:
+        network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+    except RuntimeError as error:
+        cause = " ".join(str(error).split())[:200]
+        raise InputError(f"the stored weights do not fit the network {name_of(network)}: {cause}") from None

@@ -1,0 +1,120 @@
+"""Who plays whom in `ddz evaluate`: a match, a league, or a study against one baseline."""
+
+import glob
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ddz_agents.arena.league import ANCHOR
+from ddz_agents.arena.study import Group
+from ddz_agents.arena.workers import Contender
+from ddz_agents.learning.config import CONFIG_VERSION
+from ddz_agents.policy.storage import read_policy
+from ddz_agents.runs import RunFolder
+from ddz_env import InputError
+from ddz_env.files import read_settings
+
+_GROUP = re.compile(r"(?P<name>\w[\w.+ -]*)=(?P<patterns>.+)")
+
+
+@dataclass
+class Lineup:
+    agents: list[Contender] = field(default_factory=list)
+    baseline: Contender | None = None
+    """Everyone's one opponent. Without one, every pair plays."""
+    groups: list[Group] = field(default_factory=list)
+    snapshots: dict[Contender, float] = field(default_factory=dict)
+    """Of the first run of a league, with their seconds of training."""
+
+    def everyone(self) -> list[Contender]:
+        of_groups = [each for group in self.groups for run in group.snapshots.values() for each in run]
+        return list(dict.fromkeys([*self.snapshots, *self.agents, *of_groups]))
+
+    def seeds_of_one_config(self) -> list[list[str]]:
+        """Runs outside any group that differ only by their seed, and so are no evidence about a method."""
+        grouped = [run for group in self.groups for run in group.runs]
+        by_config: dict[str, dict[int, str]] = defaultdict(dict)
+        for each in [*self.agents, *filter(None, [self.baseline])]:
+            with suppress(InputError):  # it is no run folder
+                config = read_settings(RunFolder(Path(each.spec)).config, CONFIG_VERSION)
+                seed = config.pop("seed", 0)
+                if each not in grouped:
+                    by_config[repr(config)][seed] = each.name
+        return [list(runs.values()) for runs in by_config.values() if len(runs) > 1]
+
+
+def line_up(
+    arguments: Sequence[str], against: str | None, *, snapshots: bool, curves: bool, trust_code: bool
+) -> Lineup:
+    """`curves` asks for the snapshots of the groups' runs, where they have any."""
+    if not arguments:
+        raise InputError("name at least one agent, such as pretrained")
+    lineup, names = Lineup(), set()
+
+    def enter(spec: str) -> Contender:
+        spec = ANCHOR if spec.strip().lower() == ANCHOR else spec.strip()
+        name, repeat = spec, 1
+        while name in names:
+            repeat += 1
+            name = f"{spec} ({repeat})"
+        names.add(name)
+        return Contender(name, spec, trust_code)
+
+    members = [_group_members(argument.strip()) for argument in arguments]
+    if not against and not any(members) and (len(arguments) > 1 or snapshots):
+        if snapshots:
+            lineup.snapshots = _snapshots(arguments[0], "", trust_code, required=True)
+        lineup.agents = [enter(spec) for spec in (arguments[1:] if snapshots else arguments)]
+        if ANCHOR not in names:
+            lineup.agents.append(enter(ANCHOR))
+        return lineup
+
+    groups: dict[str, Group] = {}
+    for argument, found in zip(arguments, members, strict=True):
+        name, specs = found or (argument, [argument])
+        for spec in specs:
+            lineup.agents.append(run := enter(spec))
+            if found or (snapshots and RunFolder(Path(spec)).list_snapshots()):
+                group = groups.setdefault(name, Group(name))
+                if any(Path(spec).resolve() == Path(other.spec).resolve() for other in group.runs):
+                    raise InputError(f"{spec} is in the group {name} twice, which would narrow its interval")
+                group.runs.append(run)
+                if curves or snapshots:
+                    group.snapshots[run] = _snapshots(spec, f"{run.name} at ", trust_code, required=snapshots)
+    lineup.groups, lineup.baseline = list(groups.values()), enter(against or ANCHOR)
+    if snapshots and not groups:
+        raise InputError("--snapshots needs a run folder with snapshots")
+    return lineup
+
+
+def _group_members(argument: str) -> tuple[str, list[str]] | None:
+    """The name and the paths of `NAME=PATTERN,...`, unless a user's file has that very name."""
+    named = _GROUP.fullmatch(argument)
+    if not named or any(map(os.path.exists, (argument, argument.rpartition(":")[0]))):
+        return None
+    return named["name"], [
+        path for pattern in named["patterns"].split(",") for path in _paths(pattern.strip())
+    ]
+
+
+def _paths(pattern: str) -> Iterable[str]:
+    pattern = str(Path(pattern).expanduser())
+    matches = [pattern] if Path(pattern).exists() else sorted(glob.glob(pattern))  # noqa: PTH207
+    runs = [path for path in matches if Path(path).is_dir() or path.endswith(".safetensors")]
+    if not runs:
+        raise InputError(f"no run folder or policy file matches {pattern!r}")
+    return runs
+
+
+def _snapshots(run: str, prefix: str, trust_code: bool, required: bool) -> dict[Contender, float]:
+    found = {}
+    for path in RunFolder(Path(run)).list_snapshots():
+        header = read_policy(path).header
+        found[Contender(f"{prefix}{header.choices / 1e6:.4g}M", str(path), trust_code)] = header.seconds
+    if required and not found:
+        raise InputError(f"{run} is not a run folder with snapshots")
+    return found

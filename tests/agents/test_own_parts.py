@@ -1,0 +1,202 @@
+"""`ddz_agents.train` with a researcher's own network, features, reward and opponents."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+
+import own_parts
+from ddz_agents import evaluate, load, train
+from ddz_agents.learning.checkpoint import read_checkpoint
+from ddz_agents.learning.config import load_config
+from ddz_agents.learning.job import TrainingError
+from ddz_agents.policy.storage import read_policy
+from ddz_env import Game, InputError
+from faulty_agents import AlwaysIllegal, NeverBids
+from support import DATA, ROOT, ddz
+
+PARTS = ROOT / "tests" / "own_parts.py"
+VIEW = Game.deal(0, bidding=False).view()
+
+
+def smoke(out, **options):
+    return train("smoke", out=out, quiet=True, **{"ranks": 1, "steps": 4096} | options)
+
+
+def tensors(run):
+    return read_checkpoint(run / "checkpoint.safetensors")[1]
+
+
+def test_one_rank_runs_here_and_leaves_torch_as_it_was(tmp_path, capsys):
+    torch.set_num_threads(2)
+    state, pids = torch.get_rng_state(), set()
+    run = train(
+        "smoke", out=tmp_path, ranks=1, steps=2048, reward=lambda game: pids.add(os.getpid()) or game.scores
+    )
+    assert pids == {os.getpid()} and os.fspath(run) == str(tmp_path) and load(run).act(VIEW)
+    assert "WP vs heuristic" in capsys.readouterr().out
+    assert torch.get_num_threads() == 2 and torch.equal(state, torch.get_rng_state())
+    with pytest.raises(KeyError, match="oops") as raised:
+        smoke(tmp_path / "crash", network=own_parts.Crashes)
+    assert raised.traceback[-1].path == PARTS
+
+
+@pytest.fixture(scope="module")
+def own_run(tmp_path_factory):
+    """Two ranks, from a config beside the code that it names."""
+    folder = tmp_path_factory.mktemp("own")
+    shutil.copy(PARTS, folder / "idea.py")
+    keys = 'network = "idea.py:Small"\nfeatures = "idea.py:sizes"\nreward = "idea.py:loves_to_lose"\n'
+    (folder / "idea.toml").write_text(keys + "steps = 4096\ngames = 128\nhorizon = 8\ncheck_deals = 10\n")
+    done = ddz("train", "--config", folder / "idea.toml", "--ranks", 2, "--out", folder / "run")
+    assert done.returncode == 0, done.stderr
+    return folder / "run"
+
+
+def test_a_policy_runs_the_code_that_it_names_only_when_trusted(own_run, tmp_path):
+    options = {"env": os.environ | {"IMPORT_MARK": str(tmp_path / "mark")}}
+    command = "evaluate", own_run, "--deals", 2, "--workers", 1
+    assert "--trust-code" in ddz(*command, **options).stderr and not (tmp_path / "mark").exists()
+    assert ddz(*command, "--trust-code", **options).returncode == 0 and (tmp_path / "mark").exists()
+
+
+def test_every_way_to_load_a_policy_asks_for_trust(own_run, tmp_path, refused, printed):
+    advise = "advise", "--hand", VIEW.hand, "--role", "landlord", "--agent", own_run
+    for command in (advise, ["bot", own_run], ["play", "--port", 0, "--robot", f"heuristic-bids:{own_run}"]):
+        assert "--trust-code" in refused(*command)
+    assert "chance of winning" in printed(*advise, "--trust-code")
+    for options in ({"init": own_run}, {"opponents": [own_run]}):
+        with pytest.raises(InputError, match="trust_code=True"):
+            smoke(tmp_path / "run", **options)
+    given = load(own_run, network=own_parts.Small, features=own_parts.sizes)
+    assert given.rank(VIEW) == load(own_run, trust_code=True).rank(VIEW)
+    child = smoke(tmp_path / "run", init=own_run, trust_code=True)
+    assert read_policy(child / "policy.safetensors").header.network.endswith("idea.py:Small")
+
+
+def test_code_may_travel_beside_its_policy(tmp_path):
+    shutil.copy(PARTS, tmp_path / "travels.py")
+    run = smoke(tmp_path / "run", features=f"{tmp_path / 'travels.py'}:sizes")
+    (tmp_path / "travels.py").rename(run / "travels.py")
+    assert load(str(run), trust_code=True).rank(VIEW) == load(run).rank(VIEW)
+
+
+def test_objects_that_are_in_no_file_train_play_and_resume_exactly(tmp_path):
+    class Local(own_parts.Small):
+        pass
+
+    parts = {"network": Local, "features": lambda positions: own_parts.sizes(positions)[0]}
+    whole = smoke(tmp_path / "whole", ranks=0, steps=6144, opponents=["snapshots", NeverBids()], **parts)
+    assert evaluate(whole, deals=2)["games"] == 12
+    with pytest.raises(InputError, match="pass it again as network="):
+        load(str(whole), trust_code=True)
+    with pytest.raises(InputError, match=r"pass it to ddz_agents\.train again"):
+        smoke(whole, resume=True, steps=10_000)
+    with pytest.raises(InputError, match="several ranks need to import Local"):
+        smoke(tmp_path / "many", ranks=2, **parts)
+
+    class Interrupts(NeverBids):
+        def act(self, view):
+            if (tmp_path / "parts" / "policy.safetensors").exists() and not stopped:
+                stopped.append(signal.raise_signal(signal.SIGINT))
+            return super().act(view)
+
+    stopped, options = [], {"steps": 6144, "opponents": ["snapshots", Interrupts()], **parts}
+    with pytest.raises(KeyboardInterrupt):
+        smoke(tmp_path / "parts", **options)
+    np.testing.assert_equal(tensors(smoke(tmp_path / "parts", resume=True, **options)), tensors(whole))
+
+
+@pytest.mark.parametrize(
+    ("part", "cause"),
+    [
+        ({"network": own_parts.OneLogitEach}, r"network OneLogitEach must .* of shape \[\d+\].*; not \[16\]"),
+        ({"network": lambda states, moves: 3}, "must be a torch.nn.Module"),
+        ({"features": own_parts.flat}, r"features flat must return numbers of shape \[5, k\].* shape \[5\]"),
+        ({"reward": own_parts.one_number}, r"reward one_number must .* shape \[3\], not 1.0"),
+        ({"network": f"{PARTS}:Missing"}, "no attribute 'Missing'"),
+        ({"network": "transformer"}, "not of the form file.py:name"),
+        ({"opponents": ["nobody"]}, "unknown agent 'nobody'"),
+        ({"opponents": [AlwaysIllegal()]}, "opponent AlwaysIllegal: .* illegal"),
+        ({"network": own_parts.Small, "init": "pretrained"}, "holds our network"),
+    ],
+)
+def test_a_faulty_part_is_named_before_any_file_is_written(tmp_path, part, cause):
+    with pytest.raises((InputError, TrainingError), match=cause):
+        smoke(tmp_path / "run", **part)
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_command_gives_one_line_for_a_part_that_raises(tmp_path, refused):
+    line = refused(
+        "train", "--config", "smoke", "--ranks", 1, "--network", f"{PARTS}:Crashes", "--out", tmp_path
+    )
+    assert "own_parts.py, line" in line and "KeyError: 'oops'" in line
+
+
+def test_loading_a_script_that_trains_unguarded_does_not_train_again(tmp_path):
+    (tmp_path / "script.py").write_text(f"import ddz_agents\nddz_agents.train(out={str(tmp_path / 'run')!r})")
+    with pytest.raises(InputError, match="__main__"):
+        load(f"{tmp_path / 'script.py'}:Network")
+    assert not (tmp_path / "run").exists()
+
+
+def test_the_reward_decides_what_is_learned(tmp_path):
+    run = smoke(tmp_path, reward=own_parts.loves_to_lose, steps=50_000, bidding_share=0)
+    assert evaluate(run, "random", deals=200, bidding=False)["wp"] < 0.3
+
+
+def test_added_features_start_from_the_same_play(tmp_path):
+    run = smoke(tmp_path, init=DATA / "run-v1", features=own_parts.sizes, steps=1)
+    assert dict(load(run).rank(VIEW)) == pytest.approx(dict(load(DATA / "run-v1").rank(VIEW)), rel=1e-3)
+
+
+class Counting(NeverBids):
+    def __init__(self):
+        self.seats, self.open = [], 0
+
+    def act(self, view):
+        self.seats.append(view.seat)
+        return super().act(view)
+
+
+class Seated(Counting):
+    def new_seat(self):
+        self.open += 1
+        return type("Seat", (), {"act": self.act, "close": self.close})
+
+    def close(self):
+        self.open -= 1
+
+
+def test_opponents_take_both_sides_of_their_share_of_the_games(tmp_path):
+    plain, seated = Counting(), Seated()
+    run = smoke(tmp_path, opponents=[plain, "pretrained", seated], opponent_share=0.75, steps=10_240)
+    assert set(plain.seats) == set(seated.seats) == {0, 1, 2} and seated.open == 0
+    assert len(plain.seats) / 10_240 == pytest.approx(0.25 / 2, abs=0.05)
+    assert read_policy(run / "policy.safetensors").header.opponents[1] == "pretrained"
+    assert len(load_config(run / "config.toml").opponents) == 3
+
+
+def test_snapshots_are_older_selves_of_different_ages(tmp_path):
+    saved = tensors(smoke(tmp_path, opponents="snapshots", steps=20_000))
+    assert len({saved[f"past{number}.win.weight"].tobytes() for number in range(4)}) == 4
+
+
+def test_playing_imports_no_torch():
+    script = """
+import sys, tyro, ddz_agents, ddz_app.commands.bot, ddz_app.commands.evaluate
+from ddz_app.cli import main
+from ddz_app.commands.play import Play, make_app
+make_app(Play())
+main(["advise", "--hand", "3456789TJQKA222BR", "--role", "bidder"])
+main(["penalty", "evaluate", "--matches", "2"])
+ddz_agents.evaluate("pretrained", deals=2)
+sys.exit("torch" in sys.modules)
+"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
