@@ -31,8 +31,7 @@ class Heuristic:
             require_turn(view)
         table, hand = move_table(view.rules), _counts(view.hand)
         if view.is_bidding:
-            bid = wanted_bid(hand)
-            return table[bid if bid > view.bid else 0]
+            return table[table.id(say(view, hand))]
         to_beat = view.to_beat
         cards = lead(view, hand) if to_beat is None else follow(view, hand, to_beat)
         return table[table.id(_text(cards))]
@@ -78,6 +77,8 @@ def _is_opponent(view: View, seat: int) -> bool:
 
 def _next_is_opponent_within(view: View, cards: int) -> bool:
     following = (view.seat + 1) % 3
+    if not view.cards_left[following]:  # the empty seat of a position with two hands
+        following = 0
     return view.cards_left[following] <= cards and _is_opponent(view, following)
 
 
@@ -152,6 +153,18 @@ def wanted_bid(hand: Cards) -> int:
         + rest.count(PAIR)
     )
     return sum(points >= needed for needed in (10, 18, 22))
+
+
+def say(view: View, hand: Cards) -> str:
+    """It calls when the original would bid, grabs when that would bid 3, and never doubles."""
+    if view.phase == "doubling":
+        return "pass"
+    bid = wanted_bid(hand)
+    if view.rules.auction == "points":
+        return f"bid {bid}" if bid > view.bid else "pass"
+    if view.bid:
+        return "grab" if bid == 3 else "pass"
+    return "call" if bid else "pass"
 
 
 # Leading

@@ -16,7 +16,7 @@ class Agent(Protocol):
     - `win_chance(view) -> float`;
     - `new_seat() -> Agent` makes an instance for one seat of one game; its `close()`, if any, is called;
     - `check_rules(rules)` raises `InputError` for rules that the agent does not know;
-    - `can_bid = False` leaves the bids to the heuristic.
+    - `can_bid = False` leaves the auction and the doubling to the heuristic.
     """
 
     def act(self, view: View) -> Move | str: ...

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from ddz_env import IllegalMoveError, InputError, View, move_table
+from ddz_env.auction import Word
 from ddz_env.notation import normalise
 from ddz_env.table import MoveTable
 from ddz_env.view import ROLES
@@ -21,7 +22,8 @@ class TypedPosition:
     hand: str
     """The cards that you hold now, such as "3 3 10 j 2 大王"."""
     role: str
-    """landlord (地主), farmer_down (地主下家, next after the landlord), farmer_up (地主上家) or bidder."""
+    """landlord (地主), farmer_down (地主下家, next after the landlord), farmer_up (地主上家) or bidder.
+    A bidder is anyone who speaks before the first card."""
     moves: Annotated[list[str] | None, default("none yet")] = None
     """Every move so far, from the landlord's first, passes included: 33 55 pass, or one log: "33,55,,2"."""
     played: Annotated[list[str] | None, default("as in --moves")] = None
@@ -36,21 +38,26 @@ class TypedPosition:
     """Bombs and rockets played, with --played."""
     bottom: Annotated[str, default("not known")] = ""
     """The three bottom cards."""
-    bids: Annotated[tuple[int, ...], default("none")] = ()
-    """For a bidder, the earlier bids in order; otherwise all three, from the landlord on. 0 is a pass."""
+    bids: Annotated[tuple[str, ...], default("none")] = ()
+    """For a bidder, all that was said, in order: 0 to 3, pass, call, grab, double and so on, with ? for a
+    doubling that is still secret. Otherwise each seat's first word, from the landlord on."""
+    doubles: Annotated[tuple[str, ...], default("none")] = ()
+    """Once the cards are in play, each seat's doubling from the landlord on: pass, double and so on."""
     rules: str = "classic"
-    """classic, rlcard, botzone or a rules file."""
+    """classic, rlcard, botzone, happy, competitive or a rules file."""
 
     def view(self) -> View:
         role = _role(self.role, (*ROLES, "bidder"))
+        bids, doubles = _words(self.bids), _words(self.doubles)
         summary = [self.played, self.left, self.to_beat, self.to_beat_by, self.bombs or None]
         summarised = any(each is not None for each in summary)
         if role == "bidder":
-            if summarised or self.moves or self.bottom:
-                raise InputError("a bidder knows only its hand and the earlier --bids")
-            return View.for_bidding(self.hand, bids=self.bids, rules=self.rules)
+            if summarised or self.moves or doubles:
+                raise InputError("a bidder knows only its hand, the earlier --bids and any --bottom shown")
+            return View.for_bidding(self.hand, bids=bids, bottom=self.bottom, rules=self.rules)
 
-        known: dict[str, Any] = {"bottom": self.bottom, "bids": self.bids or (None,) * 3, "rules": self.rules}
+        known: dict[str, Any] = {"bottom": self.bottom, "rules": self.rules}
+        known |= {"bids": bids or (None,) * 3, "doubles": doubles or (None,) * 3}
         if not summarised:
             return View.from_history(self.hand, self._moves_up_to(role), **known)
         if self.moves is not None or self.played is None or self.left is None:
@@ -82,6 +89,16 @@ def _role(typed: str, choices: Sequence[str]) -> str:
     if role not in choices:
         raise InputError(f"unknown role {typed!r}: choose {', '.join(choices)}")
     return role
+
+
+def _words(arguments: Sequence[str]) -> list[Word]:
+    """Here a number is a bid or a factor, never a card."""
+    text = re.sub(r"(SUPER|BID)\s+", r"\1", normalise(" ".join(arguments)))
+    tokens = _FIELD_END.sub(" ", text).split()
+    return [
+        None if token == "?" else int(token) if re.fullmatch(r"-?[0-9]+", token) else token
+        for token in tokens
+    ]
 
 
 def _split_log(table: MoveTable, text: str) -> list[str]:

@@ -8,7 +8,7 @@ from .batched import Batch, BatchedEnv
 from .errors import IllegalMoveError, InputError
 from .game import Game
 from .moves import Kind, Move
-from .observation import OBSERVATION
+from .observation import OBSERVATION, observation_layout
 from .records import read_records, write_records
 from .rules import Rules, load_rules
 from .single import SingleAgentEnv
@@ -36,6 +36,7 @@ __all__ = [
     "legal_moves",
     "load_rules",
     "move_table",
+    "observation_layout",
     "raw_env",
     "read_records",
     "write_records",

@@ -14,12 +14,11 @@ from .jit import jit
 from .kernel import SEATS
 from .observation import (
     DEFAULT_MAX_REDEALS,
-    OBSERVATION,
-    OBSERVATION_SIZE,
-    OPEN_STATE,
     Reward,
+    observation_layout,
     observe,
     open_state,
+    open_state_layout,
     rewards_are_wins,
 )
 from .render import RENDER_MODES, checked_render_mode, render
@@ -56,16 +55,17 @@ class DouDizhuEnv(AECEnv):
         self.table = move_table(rules)
         self.render_mode = checked_render_mode(render_mode)
         self.possible_agents = list(AGENTS)
-        self._num_actions = len(self.table)
+        layout = observation_layout(self.table.rules)
+        self._num_actions, self._observation_size = len(self.table), layout.size
         self.action_spaces = {agent: spaces.Discrete(self._num_actions) for agent in AGENTS}
         self.observation_spaces = {
             agent: spaces.Dict(
-                observation=spaces.Box(0, OBSERVATION.highs(), dtype=np.int8),
+                observation=spaces.Box(0, layout.highs(), dtype=np.int8),
                 action_mask=spaces.Box(0, 1, (self._num_actions,), np.int8),
             )
             for agent in AGENTS
         }
-        self.state_space = spaces.Box(0, OPEN_STATE.highs(), dtype=np.int8)
+        self.state_space = spaces.Box(0, open_state_layout(self.table.rules).highs(), dtype=np.int8)
         self._bidding, self._wins = bidding, rewards_are_wins(reward)
         self._max_redeals = whole_number("max_redeals", max_redeals, 0, 1 << 30)
         self._rng: np.random.Generator | None = None  # until seeded, so that copies deal other games
@@ -102,12 +102,12 @@ class DouDizhuEnv(AECEnv):
         self.agent_selection = AGENTS[self._game.turn]
 
     def observe(self, agent: str) -> dict[str, NDArray[np.int8]]:
-        row, mask = np.empty(OBSERVATION_SIZE, np.int8), np.zeros(self._num_actions, np.int8)
+        row, mask = np.empty(self._observation_size, np.int8), np.zeros(self._num_actions, np.int8)
         _observe_with_mask(self.table.record, self.game._state, _SEAT_OF[agent], self._live, row, mask)
         return {"observation": row, "action_mask": mask}
 
     def state(self) -> NDArray[np.int8]:
-        """Seat 0's observation, then all three hands and the bottom."""
+        """Seat 0's observation, then all three hands, the bottom and any doubling, secret or not."""
         return open_state(self.table.record, self.game._state)
 
     def step(self, action: int | None) -> None:

@@ -12,7 +12,7 @@ from .errors import IllegalMoveError, InputError, whole_number
 from .game import Game, seed_or_entropy
 from .jit import jit
 from .kernel import MAX_LEGAL, NOBODY, SEATS
-from .observation import DEFAULT_MAX_REDEALS, OBSERVATION_SIZE, Reward, observe, open_state, rewards_are_wins
+from .observation import DEFAULT_MAX_REDEALS, Reward, observation_size, observe, open_state, rewards_are_wins
 from .refusals import refusal
 from .rules import RulesSpec
 from .table import MoveTable, move_table
@@ -20,6 +20,14 @@ from .view import View
 
 MAX_GAMES = 1 << 20
 GAME_LAYOUT = str(kernel.STATE)
+# The first release's states are ours without the last fields; four bytes of zeros had another name.
+_FIRST_STATE = np.dtype(
+    [
+        ("public", [*kernel.PUBLIC.descr[:-2], ("padding", np.int8, 4)]),
+        *kernel.STATE.descr[1:4],
+    ]
+)
+_STORED_SIZES = {str(each): each.itemsize for each in (_FIRST_STATE, kernel.STATE)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +37,7 @@ class Batch:
     seat: NDArray[np.int8]
     """`[n]` the seat to act."""
     observation: NDArray[np.int8]
-    """`[n, OBSERVATION.size]` that seat's observation."""
+    """`[n, observation_layout(rules).size]` that seat's observation."""
     legal: NDArray[np.int32]
     """All legal action ids, game after game."""
     offsets: NDArray[np.int64]
@@ -79,7 +87,7 @@ class BatchedEnv:
             bool(skip_obvious),
         )
         self._wins = rewards_are_wins(reward)
-        self._columns = OBSERVATION_SIZE if observations else 0
+        self._columns = observation_size(self.table.record) if observations else 0
         self._started = self._seeded = False
         self._openings: np.ndarray | None = None
         self._finished = np.zeros(0, kernel.STATE), np.zeros(0, np.int64)  # states, and their games' indices
@@ -110,7 +118,7 @@ class BatchedEnv:
             seeds = np.random.SeedSequence(seed_or_entropy(seed))
             self._states["rng"] = seeds.generate_state(self.num_games, np.uint64)
         if self._openings is None:
-            _deal_all(self._states, self._options[0])
+            _deal_all(self.table.record, self._states, self._options[0])
         else:  # a game that may yet be dealt again keeps its own generator
             bidding = self._openings["public"]["phase"] == kernel.BIDDING
             generators = np.where(bidding, self._openings["rng"], self._states["rng"])
@@ -210,9 +218,11 @@ def save_games(envs: BatchedEnv) -> NDArray[np.uint8]:
 
 def restore_games(envs: BatchedEnv, saved: NDArray[np.uint8], layout: str) -> Batch | None:
     """Put back what `save_games` gave when `GAME_LAYOUT` was `layout`. None if it does not fit."""
-    if layout != GAME_LAYOUT or len(saved) != state_records(envs).nbytes:
+    size = _STORED_SIZES.get(layout)
+    if size is None or len(saved) != size * envs.num_games:
         return None
-    envs._states[:] = saved.view(kernel.STATE)
+    padded = np.pad(saved.reshape(-1, size), [(0, 0), (0, kernel.STATE.itemsize - size)])
+    state_records(envs)[:] = padded.view(kernel.STATE)[:, 0]
     return envs._settle()
 
 
@@ -240,14 +250,14 @@ def _stack_turns(states: np.ndarray) -> tuple[np.ndarray, NDArray[np.int64]]:
 
 
 @jit
-def _deal(state: np.void, bidding_share: float) -> None:
-    kernel.deal(state, bool(kernel.random_below(state, 1 << 24) < bidding_share * (1 << 24)), NOBODY)
+def _deal(table: np.void, state: np.void, bidding_share: float) -> None:
+    kernel.deal(table, state, bool(kernel.random_below(state, 1 << 24) < bidding_share * (1 << 24)), NOBODY)
 
 
 @jit
-def _deal_all(states: np.ndarray, bidding_share: float) -> None:
+def _deal_all(table: np.void, states: np.ndarray, bidding_share: float) -> None:
     for index in range(len(states)):
-        _deal(states[index], bidding_share)
+        _deal(table, states[index], bidding_share)
 
 
 @jit
@@ -290,7 +300,7 @@ def _settle_all(
                         finished = np.concatenate((finished, finished))
                     finished[num_finished] = state
                     num_finished += 1
-                _deal(state, bidding_share)
+                _deal(table, state, bidding_share)
                 may_skip = False  # a hand that goes out at once would overwrite this result
             hand = state["hands"][public["turn"]]
             end = kernel.list_legal(table, public, hand, legal, start)

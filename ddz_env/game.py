@@ -8,7 +8,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from . import kernel
+from .auction import doubling_turns
 from .cards import DECK, HAND_SIZE, LANDLORD_SIZE, count_cards, format_cards, join_cards, parse_cards, without
+from .endgames import set_position
 from .errors import InputError, whole_number
 from .kernel import NOBODY, SEATS
 from .moves import Move
@@ -25,8 +27,13 @@ def seed_or_entropy(seed: int | None) -> int:
     return secrets.randbits(64) if seed is None else whole_number("seed", seed, 0, MAX_SEED)
 
 
+def _whole(state: bytes) -> bytes:
+    """A pickle of the first release has shorter states."""
+    return state.ljust(kernel.STATE.itemsize, b"\0")
+
+
 class Game(Knowledge):
-    """A game from the deal to the scores. Start one with `deal` or `from_hands`."""
+    """A game from the deal to the scores. Start one with `deal`, `from_hands` or `from_position`."""
 
     __slots__ = ("_memory", "_past", "_record", "_state", "_table", "players")
 
@@ -34,7 +41,7 @@ class Game(Knowledge):
         self, table: MoveTable, state: bytes, past: Sequence[bytes] = (), players: Sequence[str] = ()
     ) -> None:
         self._table = table
-        self._memory = bytearray(state)
+        self._memory = bytearray(_whole(state))
         self._state: np.void = np.frombuffer(self._memory, kernel.STATE)[0]
         self._record: np.void = self._state["public"]
         self._past = list(past)
@@ -52,11 +59,11 @@ class Game(Knowledge):
     ) -> Game:
         """Shuffle and deal. The seed also fixes the first bidder, unless named, and any redeals.
 
-        With bidding off, seat 0 is the landlord at a bid of 1.
+        With bidding off, seat 0 is the landlord at a bid of 1, and there is no doubling.
         """
         game = cls._blank(rules, seed)
         first = NOBODY if first_bidder is None else seat_number("first_bidder", first_bidder)
-        kernel.deal(game._state, bool(bidding), first)
+        kernel.deal(game._table.record, game._state, bool(bidding), first)
         return game
 
     @classmethod
@@ -98,6 +105,25 @@ class Game(Knowledge):
         return game
 
     @classmethod
+    def from_position(
+        cls,
+        hands: Sequence[str],
+        *,
+        landlord: int = 0,
+        to_beat: Move | str | None = None,
+        to_beat_seat: int | None = None,
+        rules: RulesSpec = "classic",
+    ) -> Game:
+        """Start from two or three open hands of 1 to 20 cards, in playing order. Seat 0 is to act.
+
+        The stake is 1, and the rest of the deck counts as played. With two hands, seat 2 is empty: it has
+        no turn and no score. `to_beat_seat` defaults to the last hand.
+        """
+        game = cls._blank(rules, 0)
+        set_position(game._table, game._state, hands, landlord, to_beat, to_beat_seat)
+        return game
+
+    @classmethod
     def _blank(cls, rules: RulesSpec, seed: int | None) -> Game:
         game = cls(move_table(rules), bytes(kernel.STATE.itemsize))
         game._state["rng"] = seed_or_entropy(seed)
@@ -135,7 +161,7 @@ class Game(Knowledge):
         """Take back the last move or bid, even one that caused a redeal."""
         if not self._past:
             raise InputError("there is no move to undo")
-        self._memory[:] = self._past.pop()
+        self._memory[:] = _whole(self._past.pop())
 
     def decisions(self) -> Iterator[tuple[View, Move]]:
         """Each turn so far, bids and forced moves included: what its seat knew, and what it did.
@@ -159,20 +185,44 @@ class Game(Knowledge):
 
 
 def rewind(game: Game) -> tuple[Game, list[Move]]:
-    """The game as its last deal began, and the bids and moves that lead from there to `game`."""
-    first, moves = game.first_bidder, [move for _, move in game.history]
-    if first is None and (game.landlord != 0 or game.bid != 1):
-        raise InputError("a game sampled from a view without its bidding cannot be replayed")
-    if sum(len(move.cards) for move in moves) != sum(map(len, game.played)):
-        raise InputError("a game sampled from a view without its moves cannot be replayed")
+    """The game as its last deal began, and the moves that lead from there to `game`.
+
+    A game whose deal or order of play is not known goes back to where it was set up.
+    """
+    first, history = game.first_bidder, game.history
+    moves = [move for _, move in history]
+    if not is_from_a_deal(game):
+        start = Game(game._table, game._past[0] if game._past else bytes(game._memory), players=game.players)
+        return start, moves[len(start.history) :]
     start = Game(game._table, bytes(game._memory), players=game.players)
     state = start._state
     state["hands"] += game._public["played"]
+    state["doubles"] = 0
     kernel.open_bidding(start._record, NOBODY if first is None else first)
     if first is None:
         kernel.open_play(start._record, 0, 1, state["bottom"])
         return start, moves
-    if game.landlord is not None:
+    if not kernel.is_bottom_hidden(game._table.record, game._public):
         state["hands"][game.landlord] -= state["bottom"]
-    spoken = [game.bids[(first + place) % SEATS] for place in range(SEATS)]
-    return start, [game._table[bid] for bid in spoken if bid is not None] + moves
+    return start, [move for _, move in (*game.auction, *chosen_doubles(game))] + moves
+
+
+def is_from_a_deal(game: Game) -> bool:
+    """Whether every turn since the deal is known."""
+    if game.first_bidder is not None:
+        return True
+    history, played = game.history, game.played
+    dealt = [left + len(cards) for left, cards in zip(game.cards_left, played, strict=True)]
+    return (
+        (game.landlord, game.bid, dealt) == (0, 1, [LANDLORD_SIZE, HAND_SIZE, HAND_SIZE])
+        and not any(game.doubles)
+        and sum(len(move.cards) for _, move in history) == sum(map(len, played))
+        and (game.turn - len(history)) % SEATS == 0
+        and int(game._public["plays"].sum()) == sum(bool(move.cards) for _, move in history)
+    )
+
+
+def chosen_doubles(game: Game) -> list[tuple[int, Move]]:
+    """The doubling so far as (seat, move), secret choices included."""
+    turns = doubling_turns(game._table, game.landlord or 0, game._state["doubles"].tolist())
+    return [(seat, game._table[action]) for seat, action in turns]

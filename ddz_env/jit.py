@@ -25,6 +25,11 @@ def jit(function: Function) -> Function:
     return _compile(function, forceinline=True)
 
 
+def jit_apart(function: Function) -> Function:
+    """As `jit`, for what is large and seldom called: its callers stay small, and compile sooner."""
+    return _compile(function)
+
+
 def jit_floats(function: Function) -> Function:
     """As `jit`, free to reorder sums so that they vectorise."""
     return _compile(function, fastmath={"reassoc", "contract", "nsz"})

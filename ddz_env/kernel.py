@@ -1,7 +1,7 @@
 """The rules, once: compiled functions over plain records. Callers check their input first.
 
-`PUBLIC` is what every seat knows and `STATE` adds the hidden cards, so code that is handed the
-first and one hand cannot cheat.
+`PUBLIC` is what every seat knows and `STATE` adds the hidden cards and the secret doubling, so code
+that is handed the first and one hand cannot cheat.
 """
 
 import numpy as np
@@ -20,13 +20,19 @@ from .cards import (
     run_starts,
     without,
 )
-from .jit import jit
+from .jit import jit, jit_apart
 
 SEATS = 3
 NOBODY = -1  # no seat, or a bid that is not yet made or not known
-BIDDING, PLAYING, OVER = range(3)
+BIDDING, PLAYING, OVER, DOUBLING = range(4)
 PASS, MAX_BID = 0, 3  # the action id of a bid is the bid
-FIRST_CARD_ACTION = MAX_BID + 1
+# Rule sets that have any of these words give all of them ids, before those of the cards.
+CALL, GRAB, DOUBLE, SUPER_DOUBLE, REDOUBLE = range(MAX_BID + 1, MAX_BID + 6)
+CALLED, GRABBED = 1, 2  # a seat's entry in `bids` under call and grab
+GAVE_UP, GRABBED_BACK = 1, 2  # the caller's `last_word`
+NO_DOUBLING, TOGETHER, FARMERS_FIRST = range(3)
+MAX_STAKE, MAX_FACTOR = 8, 4  # of an auction, and of one seat's doubling
+NO_SHUFFLE_SWAPS = 6  # leaves about five bombs in a deal
 
 MAX_ACTIONS = 150_000  # every option at once stays below this
 MAX_SHAPES = 64
@@ -52,9 +58,15 @@ TABLE = np.dtype(
         ("shapes", SHAPE, MAX_SHAPES),
         ("num_actions", np.int32),
         ("num_shapes", np.int32),
+        ("first_card", np.int32),  # the pass and the words begin the table
         ("first_bomb", np.int32),  # bombs, then the rocket, end the table
         ("spring", np.bool_),
         ("redeal", np.bool_),
+        ("call_and_grab", np.bool_),
+        ("doubling", np.int8),
+        ("super_double", np.bool_),
+        ("bottom_after_doubling", np.bool_),
+        ("no_shuffle", np.bool_),
     ],
     align=True,
 )
@@ -76,10 +88,22 @@ PUBLIC = np.dtype(
         ("bid", np.int8),
         ("trick_owner", np.int8),
         ("bombs", np.int8),
-        ("padding", np.int8, 4),  # named, so that equal records are equal bytes
+        # Chance in our agents follows from these bytes, so both are 0 under rules that lack them.
+        ("doubles", np.int8, SEATS),  # each seat's factor, once it is revealed
+        ("last_word", np.int8),
     ]
 )
-STATE = np.dtype([("public", PUBLIC), ("hands", np.int64, SEATS), ("bottom", np.int64), ("rng", np.uint64)])
+STATE = np.dtype(
+    [
+        ("public", PUBLIC),
+        ("hands", np.int64, SEATS),
+        ("bottom", np.int64),
+        ("rng", np.uint64),
+        # New fields go last, and 0 must mean what their absence meant: stored states are padded to fit.
+        ("doubles", np.int8, SEATS),  # each seat's factor, once it is chosen
+        ("padding", np.int8, 5),  # named, so that equal records are equal bytes
+    ]
+)
 
 
 @jit
@@ -104,6 +128,8 @@ def open_bidding(public: np.void, first_bidder: int) -> None:
     public["cards_left"][:] = HAND_SIZE
     public["plays"][:] = 0
     public["bids"][:] = NOBODY
+    public["doubles"][:] = 0
+    public["last_word"] = 0
     public["bottom"] = public["history_length"] = public["bid"] = public["bombs"] = 0
     public["trick"] = PASS
     public["landlord"] = public["trick_owner"] = NOBODY
@@ -112,43 +138,105 @@ def open_bidding(public: np.void, first_bidder: int) -> None:
 
 
 @jit
+def show_bottom(public: np.void, bottom: int) -> None:
+    public["bottom"] = bottom
+    public["cards_left"][public["landlord"]] += BOTTOM_SIZE
+
+
+@jit
 def open_play(public: np.void, landlord: int, bid: int, bottom: int) -> None:
     public["landlord"] = public["turn"] = landlord
     public["bid"] = bid
-    public["bottom"] = bottom
-    public["cards_left"][landlord] += BOTTOM_SIZE
+    show_bottom(public, bottom)
     public["phase"] = PLAYING
 
 
 @jit
-def crown(state: np.void, landlord: int, bid: int) -> None:
-    state["hands"][landlord] += state["bottom"]
-    open_play(state["public"], landlord, bid, state["bottom"])
+def take_bottom(state: np.void) -> None:
+    state["hands"][state["public"]["landlord"]] += state["bottom"]
+    show_bottom(state["public"], state["bottom"])
 
 
 @jit
-def shuffle(state: np.void) -> None:
-    deck = np.arange(SEATS * HAND_SIZE + BOTTOM_SIZE)
+def close_auction(table: np.void, state: np.void, landlord: int, bid: int) -> None:
+    public = state["public"]
+    public["landlord"], public["bid"] = landlord, bid
+    if table["doubling"] == NO_DOUBLING:
+        public["phase"], public["turn"] = PLAYING, landlord
+    else:
+        public["phase"], public["turn"] = DOUBLING, (landlord + 1) % SEATS
+    if not is_bottom_hidden(table, public):
+        take_bottom(state)
+
+
+@jit
+def is_before_play(public: np.void) -> bool:
+    return public["phase"] == BIDDING or public["phase"] == DOUBLING
+
+
+@jit
+def is_bottom_hidden(table: np.void, public: np.void) -> bool:
+    return public["phase"] == BIDDING or (public["phase"] == DOUBLING and table["bottom_after_doubling"])
+
+
+@jit
+def rank_of(card: int) -> int:
+    """Cards 0 to 53 are four of each rank, then the jokers."""
+    return card // 4 if card // 4 <= TWO else card - 3 * (TWO + 1)
+
+
+@jit
+def swap_at_random(state: np.void, items: NDArray[np.int64], at: int, first: int) -> None:
+    """With one of `items[first:]`."""
+    drawn = first + random_below(state, len(items) - first)
+    items[at], items[drawn] = items[drawn], items[at]
+
+
+@jit
+def stack_ranks(state: np.void, deck: NDArray[np.int64]) -> None:
+    """No shuffle: the ranks lie in a random order, and only a few cards change places."""
+    groups, at = np.arange(TWO + 2), 0  # the jokers are the last group
+    for placed in range(len(groups)):
+        swap_at_random(state, groups, placed, placed)
+        for card in range(4 * groups[placed], min(4 * groups[placed] + 4, len(deck))):
+            deck[at] = card
+            at += 1
+    for _ in range(NO_SHUFFLE_SWAPS):
+        swap_at_random(state, deck, random_below(state, len(deck)), 0)
+    for bottom in range(SEATS * HAND_SIZE, len(deck)):  # else the bottom would be three of a rank
+        swap_at_random(state, deck, bottom, 0)
+
+
+@jit_apart
+def shuffle(table: np.void, state: np.void) -> None:
+    deck, cut = np.arange(SEATS * HAND_SIZE + BOTTOM_SIZE), 0
+    if table["no_shuffle"]:
+        stack_ranks(state, deck)
+        cut = random_below(state, SEATS * HAND_SIZE)  # so that all seats fare alike
+    else:
+        for dealt in range(SEATS * HAND_SIZE):
+            swap_at_random(state, deck, dealt, dealt)
     state["hands"][:] = 0
-    for dealt in range(SEATS * HAND_SIZE):
-        drawn = dealt + random_below(state, len(deck) - dealt)
-        card, deck[drawn] = deck[drawn], deck[dealt]
-        rank = card // 4 if card // 4 <= TWO else card - 3 * (TWO + 1)
-        state["hands"][dealt // HAND_SIZE] += 1 << 4 * rank
+    for seat in range(SEATS):
+        for dealt in range(seat * HAND_SIZE - cut, (seat + 1) * HAND_SIZE - cut):
+            card = deck[dealt if dealt >= 0 else dealt + SEATS * HAND_SIZE]
+            state["hands"][seat] += 1 << 4 * rank_of(card)
     state["bottom"] = DECK - state["hands"][0] - state["hands"][1] - state["hands"][2]
 
 
 @jit
-def deal(state: np.void, bidding: bool, first_bidder: int) -> None:
+def deal(table: np.void, state: np.void, bidding: bool, first_bidder: int) -> None:
     """Start a game from the state's generator. A first bidder of NOBODY is drawn at random."""
-    shuffle(state)
+    shuffle(table, state)
     drawn = random_below(state, SEATS)
     state["public"]["redeals"] = 0
+    state["doubles"][:] = 0
     if bidding:
         open_bidding(state["public"], drawn if first_bidder == NOBODY else first_bidder)
     else:
         open_bidding(state["public"], NOBODY)
-        crown(state, 0, 1)
+        state["hands"][0] += state["bottom"]
+        open_play(state["public"], 0, 1, state["bottom"])
 
 
 @jit
@@ -162,12 +250,26 @@ def beats(table: np.void, action: int, trick: int) -> bool:
 
 
 @jit
+def may_say(table: np.void, public: np.void, action: int) -> bool:
+    """Whether the seat to act may make this move before the card play."""
+    if action == PASS or action >= table["first_card"]:
+        return action == PASS
+    if public["phase"] == DOUBLING:
+        if table["doubling"] == FARMERS_FIRST and public["turn"] == public["landlord"]:
+            return action == REDOUBLE
+        return action == DOUBLE or (action == SUPER_DOUBLE and table["super_double"])
+    if table["call_and_grab"]:
+        return action == (GRAB if public["bid"] else CALL)
+    return public["bid"] < action <= MAX_BID
+
+
+@jit
 def is_legal(table: np.void, public: np.void, hand: int, action: int) -> bool:
     if action < 0 or action >= table["num_actions"] or public["phase"] == OVER:
         return False
-    if public["phase"] == BIDDING:
-        return action == PASS or public["bid"] < action <= MAX_BID
-    if action < FIRST_CARD_ACTION:
+    if public["phase"] != PLAYING:
+        return may_say(table, public, action)
+    if action < table["first_card"]:
         return action == PASS and public["trick"] != PASS
     return holds(hand, table["cards"][action]) and beats(table, action, public["trick"])
 
@@ -202,9 +304,9 @@ def list_legal(table: np.void, public: np.void, hand: int, out: NDArray[np.int32
     """As `list_card_moves`, for the seat to act in any phase."""
     if public["phase"] == PLAYING:
         return list_card_moves(table, hand, public["trick"], out, end)
-    if public["phase"] == BIDDING:
-        for action in range(FIRST_CARD_ACTION):
-            if action == PASS or action > public["bid"]:
+    if public["phase"] != OVER:
+        for action in range(table["first_card"]):
+            if may_say(table, public, action):
                 out[end] = action
                 end += 1
     return end
@@ -220,14 +322,7 @@ def obvious_move(table: np.void, hand: int, legal: NDArray[np.int32], start: int
 
 
 @jit
-def record_bid(public: np.void, bid: int) -> None:
-    public["bids"][public["turn"]] = bid
-    public["bid"] = max(public["bid"], bid)
-    public["turn"] = (public["turn"] + 1) % SEATS
-
-
-@jit
-def record_cards(table: np.void, public: np.void, action: int) -> None:
+def record_turn(table: np.void, public: np.void, action: int) -> None:
     seat = public["turn"]
     public["history"][public["history_length"]] = action
     public["history_length"] += 1
@@ -245,26 +340,105 @@ def record_cards(table: np.void, public: np.void, action: int) -> None:
 
 
 @jit
+def record_cards(table: np.void, public: np.void, action: int) -> None:
+    record_turn(table, public, action)
+    if public["cards_left"][public["turn"]] == 0 and public["phase"] == PLAYING:
+        record_turn(table, public, PASS)  # for the empty seat of a position with two hands
+
+
+@jit
+def nobody_bid(table: np.void, state: np.void) -> None:
+    public = state["public"]
+    if table["redeal"]:
+        shuffle(table, state)
+        open_bidding(public, public["first_bidder"])
+        public["redeals"] += 1
+    else:
+        close_auction(table, state, public["first_bidder"], 1)
+
+
+@jit
+def last_to_say(public: np.void, bid: int) -> int:
+    """The last seat, in speaking order, with this entry in `bids`; or NOBODY."""
+    found = NOBODY
+    for place in range(SEATS):
+        if public["bids"][(public["first_bidder"] + place) % SEATS] == bid:
+            found = (public["first_bidder"] + place) % SEATS
+    return found
+
+
+@jit
+def bid_points(table: np.void, state: np.void, bid: int) -> None:
+    public = state["public"]
+    public["bids"][public["turn"]] = bid
+    public["bid"] = max(public["bid"], bid)
+    public["turn"] = (public["turn"] + 1) % SEATS
+    if bid != MAX_BID and public["turn"] != public["first_bidder"]:
+        return
+    if public["bid"] > 0:
+        close_auction(table, state, last_to_say(public, public["bid"]), public["bid"])
+    else:
+        nobody_bid(table, state)
+
+
+@jit
+def call_or_grab(table: np.void, state: np.void, action: int) -> None:
+    """Each seat speaks once. If anyone grabbed, the caller then has the last word."""
+    public, seat = state["public"], state["public"]["turn"]
+    if action != PASS:
+        public["bid"] = max(2 * public["bid"], 1)
+    if public["bids"][seat] != NOBODY:
+        public["last_word"] = GRABBED_BACK if action == GRAB else GAVE_UP
+        close_auction(table, state, seat if action == GRAB else last_to_say(public, GRABBED), public["bid"])
+        return
+    public["bids"][seat] = PASS if action == PASS else CALLED if action == CALL else GRABBED
+    public["turn"] = (seat + 1) % SEATS
+    if public["turn"] != public["first_bidder"]:
+        return
+    if public["bid"] == 0:
+        nobody_bid(table, state)
+    elif public["bid"] == 1:
+        close_auction(table, state, last_to_say(public, CALLED), 1)
+    else:
+        public["turn"] = last_to_say(public, CALLED)
+
+
+@jit
+def double(table: np.void, state: np.void, action: int) -> None:
+    """The farmers choose, then the landlord. Nothing public tells of a choice until it is revealed."""
+    public, doubles = state["public"], state["doubles"]
+    seat, landlord = public["turn"], public["landlord"]
+    doubles[seat] = 1 if action == PASS else MAX_FACTOR if action == SUPER_DOUBLE else 2
+    public["turn"] = (seat + 1) % SEATS
+    farmers_shown = table["doubling"] == FARMERS_FIRST and public["turn"] == landlord
+    if seat == landlord or farmers_shown:
+        for each in range(SEATS):
+            public["doubles"][each] = doubles[each]
+    if seat == landlord or (farmers_shown and max(doubles[0], doubles[1], doubles[2]) == 1):
+        public["phase"], public["turn"] = PLAYING, landlord
+        if table["bottom_after_doubling"]:
+            take_bottom(state)
+
+
+@jit_apart
+def say(table: np.void, state: np.void, action: int) -> None:
+    if state["public"]["phase"] == DOUBLING:
+        double(table, state, action)
+    elif table["call_and_grab"]:
+        call_or_grab(table, state, action)
+    else:
+        bid_points(table, state, action)
+
+
+@jit
 def play(table: np.void, state: np.void, action: int) -> None:
     """Make a legal move."""
     public = state["public"]
     if public["phase"] == PLAYING:
         state["hands"][public["turn"]] -= table["cards"][action]
         record_cards(table, public, action)
-        return
-    record_bid(public, action)
-    if action != MAX_BID and public["turn"] != public["first_bidder"]:
-        return
-    if public["bid"] > 0:
-        for seat in range(SEATS):
-            if public["bids"][seat] == public["bid"]:
-                crown(state, seat, public["bid"])
-    elif table["redeal"]:
-        shuffle(state)
-        open_bidding(public, public["first_bidder"])
-        public["redeals"] += 1
     else:
-        crown(state, public["first_bidder"], 1)
+        say(table, state, action)
 
 
 @jit
@@ -303,9 +477,26 @@ def multiplier(table: np.void, public: np.void) -> int:
 
 
 @jit
+def farmers_stake(table: np.void, public: np.void, seat: int) -> int:
+    if public["cards_left"][seat] == 0 and seat != public["trick_owner"]:
+        return 0  # the empty seat of a position with two hands
+    own, landlords = max(public["doubles"][seat], 1), max(public["doubles"][public["landlord"]], 1)
+    if table["doubling"] == FARMERS_FIRST and own == 1:
+        landlords = 1  # a redouble is aimed at those who doubled
+    return public["bid"] * own * landlords
+
+
+@jit
+def stake(table: np.void, public: np.void, seat: int) -> int:
+    """What a seat wins or loses, before the multiplier. Each farmer settles with the landlord alone."""
+    if seat != public["landlord"]:
+        return farmers_stake(table, public, seat)
+    return farmers_stake(table, public, (seat + 1) % SEATS) + farmers_stake(table, public, (seat + 2) % SEATS)
+
+
+@jit
 def score(table: np.void, public: np.void, seat: int) -> int:
     if public["phase"] != OVER:
         return 0
-    stake = public["bid"] * multiplier(table, public)
-    for_landlord = stake if public["trick_owner"] == public["landlord"] else -stake
-    return 2 * for_landlord if seat == public["landlord"] else -for_landlord
+    won = (public["trick_owner"] == public["landlord"]) == (seat == public["landlord"])
+    return (1 if won else -1) * stake(table, public, seat) * multiplier(table, public)

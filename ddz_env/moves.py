@@ -13,6 +13,11 @@ from .rules import Rules
 class Kind(StrEnum):
     PASS = "pass"
     BID = "bid"
+    CALL = "call"
+    GRAB = "grab"
+    DOUBLE = "double"
+    SUPER_DOUBLE = "super double"
+    REDOUBLE = "redouble"
     SINGLE = "single"
     PAIR = "pair"
     TRIPLE = "triple"
@@ -36,17 +41,17 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Move:
-    """A pass, a bid or a set of cards. It means the same under every rule set that has it."""
+    """A pass, a word such as a bid, or a set of cards. It means the same under every rule set that has it."""
 
     kind: Kind
     cards: str = ""
-    """The ranks in rising order; empty for a pass or a bid."""
+    """The ranks in rising order; empty for a pass or a word."""
     rank: str = ""
     """The lowest rank of the body, which is what a reply must exceed."""
     bid: int = 0
 
     def __str__(self) -> str:
-        return self.cards or (f"bid {self.bid}" if self.bid else "pass")
+        return self.cards or (f"bid {self.bid}" if self.bid else self.kind.value)
 
     def __repr__(self) -> str:
         return f"<Move {self}>"

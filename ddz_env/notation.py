@@ -6,7 +6,14 @@ import unicodedata
 from .errors import InputError
 
 MAX_TEXT = 1000
-PASS_WORDS = ("", "PASS", "不出", "不要", "要不起", "过", "不叫")
+PASS_WORDS = ("", "PASS", "不出", "不要", "要不起", "过", "不叫", "不抢", "不加倍", "不加")
+_WORDS = {
+    "call": ("CALL", "叫地主", "叫"),
+    "grab": ("GRAB", "抢地主", "抢"),
+    "double": ("DOUBLE", "加倍"),
+    "super double": ("SUPERDOUBLE", "超级加倍"),
+    "redouble": ("REDOUBLE", "再加倍"),
+}
 
 _RISING = "3456789TJQKA2BR"
 _SEPARATORS = re.compile(r"[\s,、♠♥♦♣♤♡♢♧\ufe0e\ufe0f\ufeff]+")
@@ -36,6 +43,12 @@ def typed_bid(words: str) -> int | None:
     """The number in normalised text such as `BID 3` or `3分`."""
     found = _BID.fullmatch(words)
     return int(found[1] or _NUMERALS.get(found[2], found[2])) if found else None
+
+
+def typed_word(words: str) -> str | None:
+    """`call`, `grab`, `double`, `super double` or `redouble`, from normalised text."""
+    joined = re.sub(r"[\s_-]+", "", words)
+    return next((word for word, spellings in _WORDS.items() if joined in spellings), None)
 
 
 def card_names(text: str) -> str:

@@ -9,8 +9,9 @@ from . import kernel
 from .cards import LANDLORD_SIZE, NUM_RANKS
 from .errors import InputError
 from .jit import jit
-from .kernel import MAX_BID, MAX_BOMBS, NOBODY, PASS, SEATS
+from .kernel import MAX_BID, MAX_BOMBS, MAX_FACTOR, MAX_STAKE, NOBODY, PASS, SEATS
 from .layout import Field, Layout, put_counts
+from .rules import RulesSpec, has_new_words, load_rules
 from .table import MoveTable
 
 Reward: TypeAlias = Literal["score", "win"]
@@ -27,25 +28,47 @@ OBSERVATION = Layout(
     passed=Field(SEATS, "1 where that turn was a pass"),
     to_beat_seat=Field(SEATS, "1 for the seat that played the move to beat"),
     turn=Field(SEATS, "1 for the seat to act"),
-    landlord=Field(SEATS, "1 for the landlord; zeros during the bidding"),
+    landlord=Field(SEATS, "1 for the landlord; zeros during the auction"),
     cards_left=Field(SEATS, "cards in hand, by seat", LANDLORD_SIZE),
     bids=Field(SEATS, "by seat: 0 not spoken, 1 passed, or the bid plus 1", MAX_BID + 1),
     bid=Field(1, "the standing or final bid", MAX_BID),
     bombs=Field(1, "bombs and rockets played", MAX_BOMBS),
 )
-OPEN_STATE = Layout(
-    observation=Field(OBSERVATION.size, "seat 0's observation", LANDLORD_SIZE),
-    hands=Field(SEATS * NUM_RANKS, "every hand, by seat", 4),
-    bottom=Field(NUM_RANKS, "the bottom cards, shown or not", 3),
+_WITH_WORDS = Layout(
+    **OBSERVATION.fields | {"bid": OBSERVATION.fields["bid"]._replace(high=MAX_STAKE)},
+    last_word=Field(1, "the caller's, after a grab: 0 not spoken, 1 passed, 2 grabbed", 2),
+    doubling=Field(1, "1 during the doubling"),
+    doubles=Field(SEATS, "by seat: 0 until it is revealed, then the factor: 1, 2 or 4", MAX_FACTOR),
 )
-OBSERVATION_SIZE, _OPEN_STATE_SIZE = OBSERVATION.size, OPEN_STATE.size
-_AT, _OPEN_AT = OBSERVATION.at, OPEN_STATE.at
+_AT, _SHORT_SIZE, _LONG_SIZE = _WITH_WORDS.at, OBSERVATION.size, _WITH_WORDS.size
+
+
+def observation_layout(rules: RulesSpec = "classic") -> Layout:
+    """`OBSERVATION`, with more fields at its end under rules that have call and grab or a doubling."""
+    return _WITH_WORDS if has_new_words(load_rules(rules)) else OBSERVATION
+
+
+def open_state_layout(rules: RulesSpec) -> Layout:
+    seen = observation_layout(rules)
+    return Layout(
+        observation=Field(seen.size, "seat 0's observation", LANDLORD_SIZE),
+        hands=Field(SEATS * NUM_RANKS, "every hand, by seat", 4),
+        bottom=Field(NUM_RANKS, "the bottom cards, shown or not", 3),
+        doubles=Field(
+            0 if seen is OBSERVATION else SEATS, "every factor chosen, revealed or not", MAX_FACTOR
+        ),
+    )
 
 
 def rewards_are_wins(reward: str) -> bool:
     if reward not in ("score", "win"):
         raise InputError(f"reward must be 'score' or 'win', not {reward!r}")
     return reward == "win"
+
+
+@jit
+def observation_size(table: np.void) -> int:
+    return _LONG_SIZE if table["first_card"] > kernel.CALL else _SHORT_SIZE
 
 
 @jit
@@ -70,11 +93,15 @@ def observe(table: np.void, public: np.void, seat: int, hand: int, row: NDArray[
         row[_AT.bids + place] = public["bids"][other] + 1
     row[_AT.bid] = public["bid"]
     row[_AT.bombs] = public["bombs"]
+    if observation_size(table) == _LONG_SIZE:
+        row[_AT.last_word], row[_AT.doubling] = public["last_word"], public["phase"] == kernel.DOUBLING
+        for place in range(SEATS):
+            row[_AT.doubles + place] = public["doubles"][(seat + place) % SEATS]
 
 
 def observe_turns(table: MoveTable, publics: np.ndarray, hands: NDArray[np.int64]) -> NDArray[np.int8]:
     """The observations of the seats to act, which hold `hands`."""
-    rows = np.empty((len(hands), OBSERVATION_SIZE), np.int8)
+    rows = np.empty((len(hands), observation_size(table.record)), np.int8)
     _observe_turns(table.record, publics, hands, rows)
     return rows
 
@@ -87,9 +114,14 @@ def _observe_turns(table: np.void, publics: np.ndarray, hands: np.ndarray, rows:
 
 @jit
 def open_state(table: np.void, state: np.void) -> NDArray[np.int8]:
-    row = np.empty(_OPEN_STATE_SIZE, np.int8)
+    """As `open_state_layout` has it."""
+    hands_at = observation_size(table)
+    doubles_at = hands_at + (SEATS + 1) * NUM_RANKS
+    row = np.empty(doubles_at + (SEATS if hands_at == _LONG_SIZE else 0), np.int8)
     observe(table, state["public"], 0, state["hands"][0], row)
     for seat in range(SEATS):
-        put_counts(row, _OPEN_AT.hands + seat * NUM_RANKS, state["hands"][seat])
-    put_counts(row, _OPEN_AT.bottom, state["bottom"])
+        put_counts(row, hands_at + seat * NUM_RANKS, state["hands"][seat])
+    put_counts(row, hands_at + SEATS * NUM_RANKS, state["bottom"])
+    for at in range(doubles_at, len(row)):
+        row[at] = state["doubles"][at - doubles_at]
     return row

@@ -80,8 +80,10 @@ def draw(game: Game) -> NDArray[np.uint8]:
         title = "   ".join(str(fact) for fact in facts if fact)
         canvas.text(32, top + 20, title, 17, GOLD if seat == game.landlord else CHALK)
         canvas.cards(32, top + 38, hand)
-        if latest.startswith(("pass", "bid")):
-            canvas.text(WIDTH - 40, top + 78, latest, 26, CHALK, "rm")
-        else:
-            canvas.cards(WIDTH - 32 - CARD_WIDTH - CARD_STEP * (len(latest) - 1), top + 38, latest)
+        if latest and latest.cards:
+            canvas.cards(
+                WIDTH - 32 - CARD_WIDTH - CARD_STEP * (len(latest.cards) - 1), top + 38, latest.cards
+            )
+        elif latest:
+            canvas.text(WIDTH - 40, top + 78, str(latest), 26, CHALK, "rm")
     return np.array(canvas.image.reduce(OVERSAMPLE))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from . import kernel
+from .auction import Word, replay_words, set_bids, set_doubles
 from .cards import (
     BOTTOM_SIZE,
     DECK,
@@ -19,7 +20,7 @@ from .cards import (
     without,
 )
 from .errors import InputError, whole_number
-from .kernel import MAX_BID, MAX_BOMBS, NOBODY, PASS, SEATS
+from .kernel import MAX_BOMBS, NOBODY, PASS, SEATS
 from .moves import Move
 from .refusals import refusal
 from .table import MoveTable, trick_id
@@ -44,31 +45,27 @@ def parse_bottom(bottom: str) -> int:
     return cards
 
 
-def bidding(hand: str, bids: Sequence[int], first_bidder: int) -> Position:
-    public = np.zeros(1, kernel.PUBLIC)[0]
-    kernel.open_bidding(public, seat_number("first_bidder", first_bidder))
-    for bid in bids:
-        if 0 < whole_number("a bid", bid, 0, MAX_BID) <= public["bid"]:
-            raise InputError(f"bid {bid} must exceed the standing bid of {public['bid']}")
-        kernel.record_bid(public, int(bid))
-        if bid == MAX_BID or public["turn"] == first_bidder:
-            raise InputError(f"the bidding is over after the bids {list(bids)}")
-    return _checked(public, hand)
+def bidding(table: MoveTable, hand: str, bids: Sequence[Word], first_bidder: int, bottom: str) -> Position:
+    first = seat_number("first_bidder", first_bidder)
+    return _checked(replay_words(table, bids, first, parse_bottom(bottom)), hand)
 
 
-def opening(landlord: int, bottom: str, bids: Sequence[int | None], bid: int | None) -> np.void:
+def opening(
+    table: MoveTable,
+    landlord: int,
+    bottom: str,
+    bids: Sequence[Word],
+    bid: int | None,
+    doubles: Sequence[Word],
+) -> np.void:
     """The record just before the landlord's first move."""
     by_seat("bids", bids)
+    by_seat("doubles", doubles)
     landlord = seat_number("landlord", landlord)
     public = np.zeros(1, kernel.PUBLIC)[0]
     kernel.open_bidding(public, NOBODY)
-    public["bids"] = [NOBODY if each is None else whole_number("a bid", each, 0, MAX_BID) for each in bids]
-    final = whole_number("the bid", (bids[landlord] or 1) if bid is None else bid, 1, MAX_BID)
-    nobody_bid = final == 1 and not any(bids)
-    farmers_lower = all((each or 0) < final for seat, each in enumerate(bids) if seat != landlord)
-    if not nobody_bid and not (farmers_lower and bids[landlord] in (None, final)):
-        raise InputError(f"the bids {list(bids)} do not make seat {landlord} the landlord at {final}")
-    kernel.open_play(public, landlord, final, parse_bottom(bottom))
+    kernel.open_play(public, landlord, set_bids(table, public, landlord, bids, bid), parse_bottom(bottom))
+    set_doubles(table, public, doubles)
     return public
 
 
@@ -170,7 +167,12 @@ def _share_out(public: np.void, hand: int, heap: int, gone: list[int], known: li
         )
         if too_many_kept and not without(parse_cards(card), heap - sum(heaps)):
             heaps[landlord] += parse_cards(card)
-    for rank in np.repeat(range(NUM_RANKS), rank_counts(heap - sum(heaps))).tolist():
+    return spread_evenly(heap - sum(heaps), heaps, gone)
+
+
+def spread_evenly(cards: int, heaps: list[int], gone: list[int]) -> list[int]:
+    """Add the cards to the seats' heaps, which are to reach the sizes `gone`."""
+    for rank in np.repeat(range(NUM_RANKS), rank_counts(cards)).tolist():
         room = [(size - count_cards(heaps[seat]), size) for seat, size in enumerate(gone)]
         neediest = max(range(SEATS), key=lambda seat: room[seat][0] / max(room[seat][1], 1))
         heaps[neediest] += 1 << 4 * rank

@@ -11,49 +11,76 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from .cards import format_cards
 from .errors import InputError
 from .files import atomic_write, describe, unknown_version
-from .game import Game, rewind
+from .game import Game, chosen_doubles, is_from_a_deal, rewind
 from .kernel import MAX_HISTORY, SEATS
-from .rules import load_rules, stored_rules
+from .rules import FIRST_OPTIONS, Rules, load_rules, stored_rules
 
 MAX_LINE_BYTES = 1 << 16
 MAX_NAME = 1000
 
 
-class _Deal(BaseModel):
+class _Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
+
+class _Position(_Strict):
+    landlord: int
+    to_beat: str | None
+    to_beat_seat: int | None
+
+
+class _Deal(_Strict):
     hands: list[str]
     bottom: str
     first_bidder: int | None
+    position: _Position | None = None
 
 
-class _Record(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
-
-    version: Literal[1]
+class _Record(_Strict):
+    version: Literal[1, 2]
     rules: str | dict[str, Any]
     deal: _Deal
-    bids: list[int] = Field(max_length=SEATS)
+    bids: list[int | str] = Field(max_length=SEATS + 1)
+    doubles: list[str] = Field([], max_length=SEATS)
     moves: list[str] = Field(max_length=MAX_HISTORY)
     scores: list[int] | None
     players: list[Annotated[str, Field(max_length=MAX_NAME)]] = Field([], max_length=SEATS)
 
 
 def to_record(game: Game) -> str:
-    """The game as one line of JSON. Deals that all three passed are left out."""
+    """The game as one line of JSON. Deals that all three passed are left out.
+
+    Its version is the lowest that can hold it.
+    """
     start, moves = rewind(game)
-    bids = len(moves) - len(game.history)
-    bottom = format_cards(int(start._state["bottom"]))
+    bids, doubles = [move for _, move in game.auction], [str(move) for _, move in chosen_doubles(game)]
+    deal = _deal_of(start)
+    is_new = deal.position or game.rules.model_dump(exclude_defaults=True).keys() - FIRST_OPTIONS
     record = _Record(
-        version=1,
+        version=2 if is_new else 1,
         rules=stored_rules(game.rules),
-        deal=_Deal(hands=list(start.hands), bottom=bottom, first_bidder=game.first_bidder),
-        bids=[move.bid for move in moves[:bids]],
-        moves=[str(move) for move in moves[bids:]],
+        deal=deal,
+        bids=[move.bid if game.rules.auction == "points" else str(move) for move in bids],
+        doubles=doubles,
+        moves=[str(move) for move in moves[len(bids) + len(doubles) :]],
         scores=list(game.scores) if game.is_over else None,
         players=[name[:MAX_NAME] for name in game.players],
     )
     return record.model_dump_json(exclude_defaults=True)
+
+
+def _deal_of(start: Game) -> _Deal:
+    if is_from_a_deal(start):
+        bottom = format_cards(int(start._state["bottom"]))
+        return _Deal(hands=list(start.hands), bottom=bottom, first_bidder=start.first_bidder)
+    to_beat = None if start.to_beat is None else str(start.to_beat)
+    position = _Position(landlord=start.landlord or 0, to_beat=to_beat, to_beat_seat=start.to_beat_seat)
+    deal = _Deal(
+        hands=[hand for hand in start.hands if hand], bottom="", first_bidder=None, position=position
+    )
+    if start.turn != 0 or _dealt(deal, start.rules).view() != start.view():
+        raise InputError("a game sampled from a view without its bidding or its moves cannot be recorded")
+    return deal
 
 
 def from_record(line: str) -> Game:
@@ -65,15 +92,21 @@ def from_record(line: str) -> Game:
             if each["loc"] == ("version",) and each["type"] != "missing":
                 raise InputError(unknown_version(each["input"])) from None
         raise InputError(describe(error, _Record)) from None
-    game = _dealt(record)
-    for kind, moves in (
-        ("bid", [f"bid {bid}" if bid else "pass" for bid in record.bids]),
-        ("move", record.moves),
+    # As a base, a name can only be a preset: a record must not make us open a file.
+    rules = load_rules({"base": record.rules} if isinstance(record.rules, str) else record.rules)
+    game = _dealt(record.deal, rules)
+    game.players = tuple(record.players)
+    bids = [bid if isinstance(bid, str) else f"bid {bid}" if bid else "pass" for bid in record.bids]
+    for kind, phase, moves in (
+        ("bid", "bidding", bids),
+        ("double", "doubling", record.doubles),
+        ("move", "playing", record.moves),
     ):
         for number, move in enumerate(moves, 1):
             try:
-                if game.is_bidding != (kind == "bid"):
-                    raise InputError(f"the bidding is {'not ' if game.is_bidding else ''}over")
+                if game.phase not in (phase, "over"):
+                    too_early = game.phase == "bidding" or phase == "playing"
+                    raise InputError(f"the {game.phase} is not over" if too_early else f"the {phase} is over")
                 game.play(move)
                 if game.redeals:
                     raise InputError("all three pass, so this deal was not played")
@@ -87,14 +120,14 @@ def from_record(line: str) -> Game:
     return game
 
 
-def _dealt(record: _Record) -> Game:
-    # As a base, a name can only be a preset: a record must not make us open a file.
-    rules = load_rules({"base": record.rules} if isinstance(record.rules, str) else record.rules)
-    deal = record.deal
+def _dealt(deal: _Deal, rules: Rules) -> Game:
+    if deal.position is not None:
+        if deal.bottom or deal.first_bidder is not None:
+            raise InputError("a position has no bottom and no first bidder")
+        return Game.from_position(deal.hands, **dict(deal.position), rules=rules)
     game = Game.from_hands(deal.hands, deal.bottom, rules, first_bidder=deal.first_bidder or 0)
     if game.first_bidder != deal.first_bidder:
         raise InputError("first_bidder must be a seat with hands of 17, and null with a landlord's 20")
-    game.players = tuple(record.players)
     return game
 
 

@@ -1,16 +1,19 @@
 """Rule options, and the named rule sets."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, field_validator
 
 from .errors import InputError
 from .files import read_settings, validate
 
 RULES_FILE_VERSION = 1
+MOVE_OPTIONS = ("rocket_with_two", "both_jokers_as_kickers", "repeated_kickers", "shuttles")
+FIRST_OPTIONS = (*MOVE_OPTIONS, "spring", "all_pass")  # those that a version-1 record knows
 
 
 class Rules(BaseModel):
@@ -30,6 +33,25 @@ class Rules(BaseModel):
     """The stake doubles if the farmers never play, or the landlord loses after one move."""
     all_pass: Literal["redeal", "first_bidder"] = "redeal"
     """When nobody bids: deal again, or make the first bidder landlord at 1."""
+    auction: Literal["points", "call_and_grab"] = "points"
+    """Bids of 1 to 3, or a call and then grabs that each double the stake."""
+    doubling: Literal["none", "together", "farmers_first"] = "none"
+    """After the auction all three may double in secret; or the farmers may, and the landlord redouble."""
+    super_double: bool = False
+    """Whoever may double may instead multiply by four."""
+    bottom_after_doubling: bool = False
+    """The bottom stays hidden from all until the doubling is over."""
+    no_shuffle: bool = False
+    """Cards of a rank mostly stay together, so that a deal holds about five bombs."""
+
+    @field_validator("all_pass", "auction", "doubling", mode="before")
+    @classmethod
+    def _fold(cls, word: Any) -> Any:
+        return re.sub(r"[\s-]+", "_", word.strip().lower()) if isinstance(word, str) else word
+
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        # A pickle from before an option existed has its default.
+        super().__setstate__(state | {"__dict__": dict(Rules()) | state["__dict__"]})
 
     @property
     def name(self) -> str:
@@ -47,6 +69,12 @@ PRESETS = {
         shuttles=True,
         spring=True,
         all_pass="first_bidder",
+    ),
+    "happy": Rules(
+        rocket_with_two=False, spring=True, auction="call_and_grab", doubling="together", super_double=True
+    ),
+    "competitive": Rules(
+        rocket_with_two=False, spring=True, doubling="farmers_first", bottom_after_doubling=True
     ),
 }
 
@@ -67,8 +95,15 @@ def load_rules(spec: RulesSpec) -> Rules:
 
 
 def stored_rules(rules: Rules) -> str | dict[str, Any]:
-    """The form in which files hold a rule set: a preset's name, or every option."""
-    return rules.name if rules.name in PRESETS else rules.model_dump()
+    """The form in which files hold a rule set: a preset's name, or its options."""
+    if rules.name in PRESETS:
+        return rules.name
+    return rules.model_dump(include={*FIRST_OPTIONS}) | rules.model_dump(exclude_defaults=True)
+
+
+def has_new_words(rules: Rules) -> bool:
+    """Whether there is more to say before the first card than a bid of points."""
+    return rules.auction != "points" or rules.doubling != "none"
 
 
 def _from_options(options: Mapping[str, Any], source: object) -> Rules:

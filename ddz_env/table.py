@@ -8,10 +8,13 @@ from numpy.typing import ArrayLike, NDArray
 from . import kernel
 from .cards import DECK, GUARDS, NUM_RANKS, RANKS, format_cards, parse_cards, rank_counts
 from .errors import IllegalMoveError, InputError, whole_number
-from .kernel import FIRST_CARD_ACTION, MAX_BID, PASS
+from .kernel import CALL, MAX_BID, PASS
 from .moves import Kind, Move, moves_of, shapes
-from .notation import PASS_WORDS, normalise, typed_bid
-from .rules import Rules, RulesSpec, load_rules
+from .notation import PASS_WORDS, normalise, typed_bid, typed_word
+from .rules import Rules, RulesSpec, has_new_words, load_rules
+
+_WORDS = (Kind.CALL, Kind.GRAB, Kind.DOUBLE, Kind.SUPER_DOUBLE, Kind.REDOUBLE)  # from the id CALL on
+_DOUBLINGS = {"none": kernel.NO_DOUBLING, "together": kernel.TOGETHER, "farmers_first": kernel.FARMERS_FIRST}
 
 
 class MoveTable:
@@ -21,7 +24,8 @@ class MoveTable:
         self.rules = rules
         self._shapes = shapes(rules)
         self.record: np.void = np.zeros(1, kernel.TABLE)[0]
-        cards = [0] * FIRST_CARD_ACTION
+        self._first_card = CALL + len(_WORDS) if has_new_words(rules) else CALL
+        cards = [0] * self._first_card
         for index, shape in enumerate(self._shapes):
             first = []
             for rank in range(NUM_RANKS):
@@ -37,10 +41,14 @@ class MoveTable:
                 self.record["first_bomb"] = first[0]
         self.record["cards"][: len(cards)] = cards
         self.record["num_actions"], self.record["num_shapes"] = len(cards), len(self._shapes)
-        self.record["spring"], self.record["redeal"] = rules.spring, rules.all_pass == "redeal"
+        self.record["first_card"], self.record["redeal"] = self._first_card, rules.all_pass == "redeal"
+        self.record["call_and_grab"] = rules.auction == "call_and_grab"
+        self.record["doubling"] = _DOUBLINGS[rules.doubling]
+        for option in ("spring", "super_double", "bottom_after_doubling", "no_shuffle"):
+            self.record[option] = getattr(rules, option)
 
         self._id_of_cards = {packed: action for action, packed in enumerate(cards) if packed}
-        if len(self._id_of_cards) != len(cards) - FIRST_CARD_ACTION:
+        if len(self._id_of_cards) != len(cards) - self._first_card:
             raise InputError("these rule options give a set of cards two readings")
         # Moves are made on first use: most of the table is never played.
         self._moves: list[Move | None] = [None] * len(cards)
@@ -68,8 +76,10 @@ class MoveTable:
             raise IllegalMoveError(str(error)) from None
 
     def _make(self, action: int) -> Move:
-        if action < FIRST_CARD_ACTION:
+        if action <= MAX_BID:
             move = Move(Kind.BID if action else Kind.PASS, bid=action)
+        elif action < self._first_card:
+            move = Move(_WORDS[action - CALL])
         else:
             kind = self._shapes[self.record["shape"][action]].kind
             cards = format_cards(int(self.record["cards"][action]))
@@ -84,6 +94,10 @@ class MoveTable:
             return PASS
         if (bid := typed_bid(words)) is not None:
             return whole_number("a bid", bid, 1, MAX_BID)
+        if word := typed_word(words):
+            if self._first_card == CALL:
+                raise InputError(f"{word} is not a move under the {self.rules.name} rules")
+            return CALL + _WORDS.index(Kind(word))
         if words == "0":
             raise InputError("'0' may be a pass or a ten: write pass or T")
         cards = parse_cards(text)
@@ -103,8 +117,8 @@ def move_table(rules: RulesSpec = "classic") -> MoveTable:
 def trick_id(table: MoveTable, to_beat: Move | str | None) -> int:
     """The action id of a move to beat; PASS stands for a lead."""
     trick = PASS if to_beat is None else table.id(to_beat)
-    if PASS < trick < FIRST_CARD_ACTION:
-        raise InputError(f"{to_beat} is a bid, which cards cannot beat")
+    if PASS < trick < table.record["first_card"]:
+        raise InputError(f"{to_beat} belongs to the bidding, which cards cannot beat")
     return trick
 
 
@@ -136,7 +150,8 @@ def action_mask(
         raise InputError("a hand has a negative count, or more copies of a card than the deck")
     named = to_beat is None or isinstance(to_beat, Move | str)
     tricks = np.asarray(trick_id(table, to_beat) if named else to_beat)  # type: ignore[arg-type]
-    is_card_move = tricks.dtype.kind in "iu" and (tricks >= FIRST_CARD_ACTION) & (tricks < len(table))
+    first_card = table.record["first_card"]
+    is_card_move = tricks.dtype.kind in "iu" and (tricks >= first_card) & (tricks < len(table))
     if tricks.dtype.kind not in "iu" or not np.all(is_card_move | (tricks == PASS)):
         raise InputError("to_beat must hold the action ids of card moves, or 0 for a lead")
 
@@ -148,6 +163,6 @@ def action_mask(
         ids = np.arange(len(table))
         outranks = (shape == shape[tricks]) & (rank > rank[tricks])
         mask &= (tricks == PASS) | outranks | ((ids >= table.record["first_bomb"]) & (ids > tricks))
-    mask[..., :FIRST_CARD_ACTION] = False
+    mask[..., :first_card] = False
     mask[..., PASS] = tricks[..., 0] != PASS
     return mask.view(np.int8)

@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import kernel, positions
+from .auction import Word, auction_turns
 from .cards import BOTTOM_SIZE, NUM_RANKS, count_cards, format_cards, rank_counts
 from .errors import InputError
 from .kernel import NOBODY, SEATS
 from .moves import Move
-from .observation import OBSERVATION_SIZE, observe
+from .observation import observation_size, observe
 from .rules import Rules, RulesSpec
 from .table import MoveTable, move_table
 
@@ -22,6 +23,14 @@ if TYPE_CHECKING:
 
 Role: TypeAlias = Literal["landlord", "farmer_down", "farmer_up"]
 ROLES: tuple[Role, ...] = ("landlord", "farmer_down", "farmer_up")
+Phase: TypeAlias = Literal["bidding", "doubling", "playing", "over"]
+_PHASES: dict[int, Phase] = {
+    kernel.BIDDING: "bidding",
+    kernel.DOUBLING: "doubling",
+    kernel.PLAYING: "playing",
+    kernel.OVER: "over",
+}
+_UNKNOWN = (None, None, None)
 _NOTHING_TO_DECIDE = "there is nothing to decide: the game is over, or it is another seat's turn"
 
 
@@ -49,8 +58,13 @@ class Knowledge:
         return int(self._public["turn"])
 
     @property
+    def phase(self) -> Phase:
+        return _PHASES[int(self._public["phase"])]
+
+    @property
     def is_bidding(self) -> bool:
-        return int(self._public["phase"]) == kernel.BIDDING
+        """True until the first card may be played, so during the doubling too."""
+        return int(self._public["phase"]) in (kernel.BIDDING, kernel.DOUBLING)
 
     @property
     def is_over(self) -> bool:
@@ -67,13 +81,34 @@ class Knowledge:
 
     @property
     def bids(self) -> tuple[int | None, ...]:
-        """By seat: 0 for a pass, None where no bid was made or it is not known."""
+        """By seat: 0 for a pass, None where no bid was made or it is not known.
+
+        Under call and grab it is each seat's first word: 1 for a call and 2 for a grab.
+        """
         return tuple(None if bid == NOBODY else bid for bid in self._public["bids"].tolist())
 
     @property
     def bid(self) -> int:
-        """The standing bid, then the landlord's."""
+        """The standing bid, then the landlord's. A call makes it 1, and each grab doubles it."""
         return int(self._public["bid"])
+
+    @property
+    def auction(self) -> tuple[tuple[int, Move], ...]:
+        """The auction so far as (seat, move); empty where its order is not known."""
+        return tuple((seat, self._table[action]) for seat, action in auction_turns(self._table, self._public))
+
+    @property
+    def doubles(self) -> tuple[int | None, ...]:
+        """By seat, the factor chosen: 1, 2 or 4. None until it is revealed, and for a seat with no say."""
+        return tuple(factor or None for factor in self._public["doubles"].tolist())
+
+    @property
+    def stakes(self) -> tuple[int, ...]:
+        """By seat, the points that it now stands to win or lose; zeros until there is a landlord."""
+        if self.landlord is None:
+            return (0,) * SEATS
+        table, public = self._table.record, self._public
+        return tuple(kernel.stake(table, public, seat) * self.multiplier for seat in range(SEATS))
 
     @property
     def landlord(self) -> int | None:
@@ -108,7 +143,10 @@ class Knowledge:
         """The card play so far as (seat, move), passes included."""
         actions = self._public["history"][: self._public["history_length"]].tolist()
         first = self.turn - len(actions)
-        return tuple(((first + at) % SEATS, self._table[action]) for at, action in enumerate(actions))
+        turns = [((first + at) % SEATS, self._table[action]) for at, action in enumerate(actions)]
+        if self._has_two_hands():  # the kernel passes for the empty seat
+            return tuple(turn for turn in turns if turn[0] != SEATS - 1)
+        return tuple(turns)
 
     @property
     def bombs(self) -> int:
@@ -117,7 +155,7 @@ class Knowledge:
 
     @property
     def multiplier(self) -> int:
-        """The stake without the bid. A spring counts once the game is over."""
+        """What bombs and a spring multiply the stake by. A spring counts once the game is over."""
         return kernel.multiplier(self._table.record, self._public)
 
     @property
@@ -131,9 +169,12 @@ class Knowledge:
         return tuple(kernel.score(self._table.record, self._public, seat) for seat in range(SEATS))
 
     def role_of(self, seat: int) -> Role | None:
-        """None during the bidding."""
+        """None during the auction."""
         landlord = self.landlord
         return None if landlord is None else ROLES[(seat - landlord) % SEATS]
+
+    def _has_two_hands(self) -> bool:
+        return bool(self._public["cards_left"][-1] == 0) and self.winner != SEATS - 1
 
     def _legal_moves(self, hand: int) -> list[Move]:
         ids = np.empty(kernel.MAX_LEGAL, np.int32)
@@ -155,11 +196,21 @@ class View(Knowledge):
 
     @classmethod
     def for_bidding(
-        cls, hand: str, *, bids: Sequence[int] = (), first_bidder: int = 0, rules: RulesSpec = "classic"
+        cls,
+        hand: str,
+        *,
+        bids: Sequence[Word] = (),
+        first_bidder: int = 0,
+        bottom: str = "",
+        rules: RulesSpec = "classic",
     ) -> View:
-        """The view of the next to bid, after `bids` in speaking order (0 is a pass)."""
+        """The view of the next to speak in the auction or the doubling.
+
+        `bids` is all that was said, in order: numbers (0 is a pass) or words such as `"grab"`, with None
+        for a doubling that is still secret. `bottom` is for a doubling in which it has been shown.
+        """
         table = move_table(rules)
-        return cls(table, *positions.bidding(hand, bids, first_bidder))
+        return cls(table, *positions.bidding(table, hand, bids, first_bidder, bottom))
 
     @classmethod
     def from_history(
@@ -169,16 +220,18 @@ class View(Knowledge):
         *,
         landlord: int = 0,
         bottom: str = "",
-        bids: Sequence[int | None] = (None, None, None),
+        bids: Sequence[Word] = _UNKNOWN,
         bid: int | None = None,
+        doubles: Sequence[Word] = _UNKNOWN,
         rules: RulesSpec = "classic",
     ) -> View:
         """The view of the seat to act, holding `hand` now, after `moves` (passes included).
 
-        `bids` is by seat, None where unknown. `bid` defaults to the landlord's, or to 1.
+        `bids` and `doubles` are by seat: words, or numbers as those members give them, and None where
+        unknown. `bid` defaults to the lowest that the bids allow.
         """
         table = move_table(rules)
-        public = positions.opening(landlord, bottom, bids, bid)
+        public = positions.opening(table, landlord, bottom, bids, bid, doubles)
         return cls(table, *positions.after_moves(table, public, hand, moves))
 
     @classmethod
@@ -194,8 +247,9 @@ class View(Knowledge):
         bombs: int = 0,
         landlord: int = 0,
         bottom: str = "",
-        bids: Sequence[int | None] = (None, None, None),
+        bids: Sequence[Word] = _UNKNOWN,
         bid: int | None = None,
+        doubles: Sequence[Word] = _UNKNOWN,
         rules: RulesSpec = "classic",
     ) -> View:
         """The view of `seat`, to act, when the order of the moves is lost.
@@ -204,7 +258,7 @@ class View(Knowledge):
         the seats. `to_beat_seat` defaults to the previous seat. `history` holds the open trick alone.
         """
         table = move_table(rules)
-        public = positions.opening(landlord, bottom, bids, bid)
+        public = positions.opening(table, landlord, bottom, bids, bid, doubles)
         positions.place_trick(table, public, seat, to_beat, to_beat_seat, bombs)
         return cls(table, *positions.with_played(table, public, hand, played, cards_left))
 
@@ -237,12 +291,15 @@ class View(Knowledge):
 
     def observation(self) -> NDArray[np.int8]:
         """What the environments would show this seat."""
-        row = np.empty(OBSERVATION_SIZE, np.int8)
+        row = np.empty(observation_size(self._table.record), np.int8)
         observe(self._table.record, self._public, self._seat, self._hand, row)
         return row
 
     def sample(self, rng: np.random.Generator | int | None = None) -> Game:
-        """A game that this view could belong to. The landlord keeps its unplayed bottom cards."""
+        """A game that this view could belong to. The landlord keeps its unplayed bottom cards.
+
+        Doublings that are still secret are drawn too, this seat's own included.
+        """
         from .game import Game
 
         rng = np.random.default_rng(rng)
@@ -255,12 +312,17 @@ class View(Knowledge):
         hands[self._seat] = self._hand
         loose = kernel.unseen_cards(self._public, int(hands.sum()))
         pool = rng.permutation(np.repeat(1 << 4 * np.arange(NUM_RANKS, dtype=np.int64), rank_counts(loose)))
-        if self.is_bidding:
+        if kernel.is_bottom_hidden(self._table.record, self._public):
             state["bottom"], pool = pool[:BOTTOM_SIZE].sum(), pool[BOTTOM_SIZE:]
         for seat, size in enumerate(self.cards_left):
             missing = size - count_cards(hands[seat])
             hands[seat] += pool[:missing].sum()
             pool = pool[missing:]
+        state["doubles"] = self._public["doubles"]
+        if self.phase == "doubling" and not any(self.doubles):
+            factors = (1, 2, 4) if self.rules.super_double else (1, 2)
+            for place in range(1, (self.turn - self._public["landlord"]) % SEATS or SEATS):
+                state["doubles"][(self._public["landlord"] + place) % SEATS] = rng.choice(factors)
         return Game(self._table, state.tobytes())
 
     def _key(self) -> tuple[MoveTable, bytes, int, int]:

@@ -11,11 +11,11 @@ import psutil
 import pytest
 from hypothesis import strategies
 
-from ddz_env import Game
+from ddz_env import Game, Rules
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"
-PRESETS = ("classic", "rlcard", "botzone")
+PRESETS = ("classic", "rlcard", "botzone", "happy", "competitive")
 DDZ = [sys.executable, "-m", "ddz_app"]
 HANDS = ["3334455667789TJQKA2R", "344566789TJQKA22B", "578899TTJJQQKKAA2"]
 
@@ -70,11 +70,20 @@ def finished_game(seed, rules="classic", bidding=True):
     return game
 
 
+MIXED_RULES = strategies.builds(
+    Rules,
+    auction=strategies.sampled_from(["points", "call_and_grab"]),
+    doubling=strategies.sampled_from(["none", "together", "farmers_first"]),
+    all_pass=strategies.sampled_from(["redeal", "first_bidder"]),
+    **dict.fromkeys(["super_double", "bottom_after_doubling", "no_shuffle", "spring"], strategies.booleans()),
+)
+
+
 @strategies.composite
 def games_in_progress(draw):
     seed = draw(strategies.integers(0, 2**32))
-    game = Game.deal(seed, draw(strategies.sampled_from(PRESETS)), draw(strategies.booleans()))
-    stop = draw(strategies.integers(0, 60))
+    game = Game.deal(seed, draw(strategies.sampled_from(PRESETS) | MIXED_RULES), draw(strategies.booleans()))
+    stop = draw(strategies.integers(0, 6) | strategies.integers(0, 60))
     for made, _ in enumerate(random_walk(game, seed)):
         if made == stop:
             return game

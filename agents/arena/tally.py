@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 from scipy.special import stdtrit
 
 from ddz_env import Game, Kind
+from ddz_env.game import chosen_doubles
 from ddz_env.view import ROLES
 
 PARTS = ("all", "landlord", "farmers")
+WORDS = ("pass", "1", "2", "3", "call", "grab", "no double", "double", "super double", "redouble")
 
 
 class Seating(NamedTuple):
@@ -71,18 +73,27 @@ class Tally:
 
     def _add_habits(self, game: Game, seating: Seating) -> None:
         sums, landlord = self.sums, game.landlord or 0
-        for seat, (score, bid) in enumerate(zip(game.scores, game.bids, strict=True)):
-            side = seating.side_at(seat)
-            for group in (ROLES[(seat - landlord) % 3], bid):
-                sums[side, group, "games"] += 1
-                sums[side, group, "wins"] += score > 0
-                sums[side, group, "score"] += score
-            sums[side, bid, "landlord"] += seat == landlord
+        for seat, score in enumerate(game.scores):
+            self._count(seating.side_at(seat), ROLES[(seat - landlord) % 3], score, seat == landlord)
+        words = [(seat, str(move.bid or move)) for seat, move in game.auction]
+        if any(game.doubles):
+            words += [
+                (seat, "no double" if move.kind is Kind.PASS else str(move))
+                for seat, move in chosen_doubles(game)
+            ]
+        for seat, word in words:
+            self._count(seating.side_at(seat), word, game.scores[seat], seat == landlord)
         if game.bombs:
             for seat, move in game.history:
                 if move.kind is Kind.BOMB or move.kind is Kind.ROCKET:
                     sums[seating.side_at(seat), "bombs"] += 1
                     sums[seating.side_at(seat), "winning bombs"] += game.scores[seat] > 0
+
+    def _count(self, side: int, group: str, score: int, is_landlord: bool) -> None:
+        self.sums[side, group, "games"] += 1
+        self.sums[side, group, "wins"] += score > 0
+        self.sums[side, group, "score"] += score
+        self.sums[side, group, "landlord"] += is_landlord
 
     def habits(self, side: int) -> Counter[Any]:
         """One agent's sums, ready to be added to those of its other matches."""
@@ -130,9 +141,8 @@ def describe_habits(sums: Counter[Any]) -> dict[str, Any]:
     return {
         "roles": {role: results(role) for role in ROLES},
         "bids": {
-            str(bid or "pass"): results(bid)
-            | {"became_landlord": per(sums[bid, "landlord"], sums[bid, "games"])}
-            for bid in range(4)
+            bid: results(bid) | {"became_landlord": per(sums[bid, "landlord"], sums[bid, "games"])}
+            for bid in WORDS
             if sums[bid, "games"]
         },
         "bombs_per_game": per(sums["bombs",], sum(sums[role, "games"] for role in ROLES)),

@@ -12,7 +12,7 @@ from ddz_env.cards import RANKS
 from ddz_env.view import require_turn
 
 from ..protocol import Agent
-from .peers import from_landlord, import_peer, require_rules, seeded_by, unplayed_bottom, whole_bottom
+from .peers import from_landlord, import_peer, require_moves, seeded_by, unplayed_bottom, whole_bottom
 
 POSITIONS = ("landlord", "landlord_down", "landlord_up")
 DEAL_KEYS = (*POSITIONS, "three_landlord_cards")
@@ -70,7 +70,7 @@ class FromDouZero:
         self._players = {position: make(position) for position in POSITIONS}
 
     def check_rules(self, rules: Rules) -> None:
-        require_rules("a DouZero-style agent", rules, "rlcard")
+        require_moves("a DouZero-style agent", rules, "rlcard")
 
     def act(self, view: View) -> Move:
         self.check_rules(view.rules)

@@ -13,6 +13,7 @@ from numpy.random import mtrand
 
 from ddz_env import InputError, Rules, View
 from ddz_env.cards import BOTTOM_SIZE, format_cards, parse_cards, without
+from ddz_env.rules import MOVE_OPTIONS, PRESETS
 
 from ..chance import position_seed
 
@@ -34,6 +35,12 @@ def import_peer(module: str) -> Any:
 def require_rules(who: str, rules: Rules, name: str) -> None:
     if rules.name != name:
         raise InputError(f"{who} knows only the {name} rules, not {rules.name}: add --rules {name}")
+
+
+def require_moves(who: str, rules: Rules, name: str) -> None:
+    """For an agent that only plays cards, any auction and any scoring will do."""
+    if any(getattr(rules, option) != getattr(PRESETS[name], option) for option in MOVE_OPTIONS):
+        require_rules(who, rules, name)
 
 
 def from_landlord(view: View, by_seat: Sequence[Item]) -> list[Item]:

@@ -10,7 +10,7 @@ from ddz_env import InputError, Move, Rules, View, move_table
 from ddz_env.view import require_turn
 
 from ..protocol import Agent
-from .peers import from_landlord, import_peer, require_rules, seeded_by, unplayed_bottom, whole_bottom
+from .peers import from_landlord, import_peer, require_moves, seeded_by, unplayed_bottom, whole_bottom
 
 
 @cache
@@ -46,7 +46,7 @@ class FromRLCard:
         self._needs_observation = needs_observation
 
     def check_rules(self, rules: Rules) -> None:
-        require_rules("an RLCard agent", rules, "rlcard")
+        require_moves("an RLCard agent", rules, "rlcard")
 
     def act(self, view: View) -> Move:
         self.check_rules(view.rules)

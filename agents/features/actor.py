@@ -18,7 +18,7 @@ from ddz_env.cards import (
     run_starts,
 )
 from ddz_env.jit import jit
-from ddz_env.kernel import FIRST_CARD_ACTION, MAX_BID, NOBODY, PASS, SEATS
+from ddz_env.kernel import MAX_BID, NOBODY, PASS, SEATS
 from ddz_env.layout import Field, Layout, put_counts
 
 from .clues import CLUES, put_clues
@@ -56,7 +56,7 @@ STATE = Layout(
     previous_played=Field(NUM_RANKS, "the previous seat's played cards, as counts"),
     bottom=Field(NUM_RANKS, "bottom cards not yet played"),
     cards_left=Field(SEATS * SIZE_BITS, "hand sizes, from this seat on"),
-    role=Field(SEATS + 1, "landlord, farmer_down, farmer_up, or bidding"),
+    role=Field(SEATS + 1, "landlord, farmer_down, farmer_up, or in the auction"),
     bids=Field(BID_BITS, "known bids, from this seat on"),
     recent=Field(SEATS * _ACTION_BITS, "the last three turns, latest first"),
     trick=Field(SEATS, "a lead, or who owns the trick"),
@@ -128,8 +128,8 @@ def _put_state(row: Row, table: np.void, public: np.void, hand: int, fewest: int
         if place < public["history_length"]:
             action = public["history"][public["history_length"] - 1 - place]
             put_action(row, _STATE.recent + place * _ACTION_BITS, table, action)
-    row[_STATE.role + (SEATS if landlord == NOBODY else (turn - landlord) % SEATS)] = 1
-    put_bids(row, _STATE.bids, public, turn)
+    row[_STATE.role + (SEATS if public["phase"] == kernel.BIDDING else (turn - landlord) % SEATS)] = 1
+    put_bids(row, _STATE.bids, table, public, turn)
     row[_STATE.trick + (0 if owner == NOBODY else (owner - turn) % SEATS)] = 1
     row[_STATE.partners_trick] = owner != NOBODY and owner != landlord and turn != landlord
     _put_let_pass(row, table, public)
@@ -216,6 +216,7 @@ def _put_risk(row: Row, table: np.void, public: np.void, action: int, risks: Ris
 def put_basics(
     states: Row,
     moves: Row,
+    columns: tuple[int, int],
     table: np.void,
     publics: np.ndarray,
     hands: np.ndarray,
@@ -232,10 +233,10 @@ def put_basics(
             row, action = moves[at], legal[at]
             after, fewest, rest = hand - table["cards"][action], before, rest_before
             put_action(row, _MOVE.action, table, action)
-            if action >= FIRST_CARD_ACTION:
+            if action >= table["first_card"]:
                 _put_cards_played(row, table, public, hand, unseen, action)
                 fewest, rest = plan(after, stack)
-            elif action != PASS:
+            elif PASS < action <= MAX_BID:
                 row[_MOVE.bid + action - 1] = 1
             _put_hand_after(row, hand, after, unseen, fewest - before, fewest, rest)
 
@@ -244,6 +245,7 @@ def put_basics(
 def put_risks_and_clues(
     states: Row,
     moves: Row,
+    columns: tuple[int, int],
     table: np.void,
     publics: np.ndarray,
     hands: np.ndarray,
@@ -260,7 +262,7 @@ def put_risks_and_clues(
         put_clues(states[index], _STATE.clues, table, public)
         for at in range(offsets[index], offsets[index + 1]):
             row, action, outlook = moves[at], legal[at], before
-            if action >= FIRST_CARD_ACTION:
+            if action >= table["first_card"]:
                 outlook = safest_plan(hand - table["cards"][action], opposed, stack)
                 _put_risk(row, table, public, action, risks)
             put_outlook(row, _MOVE.outlook, outlook)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ddz_env import kernel
 from ddz_env.cards import NUM_RANKS, above, at_least, copies, count_bombs, count_cards, highest, run_starts
 from ddz_env.jit import jit
 from ddz_env.kernel import NOBODY, PASS, SEATS
@@ -45,9 +46,9 @@ CRITIC = Layout(
     hands=Field(SEATS * HAND.size, "from the landlord on, or from the bidder on"),
     trick=Field(ACTION.size, "the move to beat"),
     bombs_played=Field(5, "0 to 4 or more"),
-    bidding=Field(1, "the landlord is not yet known"),
+    bidding=Field(1, "the card play has not begun"),
     bids=Field(BID_BITS, "the bids, in the order of the hands"),
-    bottom=Field(NUM_RANKS, "the bottom, during the bidding"),
+    bottom=Field(NUM_RANKS, "the bottom, during the auction"),
     outlooks=Field(SEATS * OUTLOOK.size, "of each hand's safest plan against the other side"),
     tops=Field(
         SEATS * _TOP_BITS, "each hand's copies of the highest ranks in play, then of the highest pairs"
@@ -64,21 +65,33 @@ def _best_bomb(hand: int) -> int:
 
 
 @jit
-def _first_seat(public: np.void) -> int:
+def first_seat(public: np.void) -> int:
     """The hands are listed from the landlord on, or from the bidder on."""
-    return public["turn"] if public["landlord"] == NOBODY else public["landlord"]
+    return public["turn"] if public["phase"] == kernel.BIDDING else public["landlord"]
 
 
 @jit
-def _put_hand(row: Row, table: np.void, state: np.void, seat: int, stack: np.ndarray) -> None:
-    public, hand = state["public"], state["hands"][seat]
+def _hands_for_play(table: np.void, state: np.void, hands: np.ndarray) -> None:
+    """A landlord who has yet to take the bottom is shown with it."""
+    public = state["public"]
+    for seat in range(SEATS):
+        hands[seat] = state["hands"][seat]
+    if public["phase"] == kernel.DOUBLING and table["bottom_after_doubling"]:
+        hands[public["landlord"]] += state["bottom"]
+
+
+@jit
+def _put_hand(
+    row: Row, table: np.void, public: np.void, hands: np.ndarray, seat: int, stack: np.ndarray
+) -> None:
+    hand = hands[seat]
     landlord, trick = public["landlord"], public["trick"]
     rival_singles = rival_pairs = rival_bomb = 0
     for other in range(SEATS):
         if other != seat and (landlord in (NOBODY, seat, other)):
-            rival_singles |= at_least(state["hands"][other], 1)
-            rival_pairs |= at_least(state["hands"][other], 2)
-            rival_bomb |= _best_bomb(state["hands"][other])
+            rival_singles |= at_least(hands[other], 1)
+            rival_pairs |= at_least(hands[other], 2)
+            rival_bomb |= _best_bomb(hands[other])
     fewest, rest = plan(hand, stack)
     put_cards(row, _HAND.cards, hand)
     put_size(row, _HAND.size, public["cards_left"][seat])
@@ -110,11 +123,12 @@ def _put_tops(row: Row, hands: np.ndarray, first: int) -> None:
 
 
 @jit
-def put_risks_and_tops(features: Row, table: np.void, states: np.ndarray) -> None:
-    stack, risks = new_stack(), new_risks(1)[0]
+def put_risks_and_tops(features: Row, column: int, table: np.void, states: np.ndarray) -> None:
+    stack, risks, hands = new_stack(), new_risks(1)[0], np.empty(SEATS, np.int64)
     for index in range(len(states)):
-        row, public, hands = features[index], states[index]["public"], states[index]["hands"]
-        bidding, first = public["landlord"] == NOBODY, _first_seat(public)
+        row, public = features[index], states[index]["public"]
+        _hands_for_play(table, states[index], hands)
+        bidding, first = public["phase"] == kernel.BIDDING, first_seat(public)
         for place in range(SEATS):
             seat = (first + place) % SEATS
             if bidding or place == 0:
@@ -126,20 +140,21 @@ def put_risks_and_tops(features: Row, table: np.void, states: np.ndarray) -> Non
 
 
 @jit
-def put_basics(features: Row, table: np.void, states: np.ndarray) -> None:
-    stack = new_stack()
+def put_basics(features: Row, column: int, table: np.void, states: np.ndarray) -> None:
+    stack, hands = new_stack(), np.empty(SEATS, np.int64)
     for index in range(len(states)):
         state, row = states[index], features[index]
         public = state["public"]
-        bidding, first = public["landlord"] == NOBODY, _first_seat(public)
+        first = first_seat(public)
+        _hands_for_play(table, state, hands)
         for place in range(SEATS):
             seat = (first + place) % SEATS
-            _put_hand(row[_CRITIC.hands + place * _HAND_SIZE :], table, state, seat, stack)
+            _put_hand(row[_CRITIC.hands + place * _HAND_SIZE :], table, public, hands, seat, stack)
         put_action(row, _CRITIC.trick, table, public["trick"])
         put_level(row, _CRITIC.bombs_played, public["bombs"], 5)
-        put_bids(row, _CRITIC.bids, public, first)
-        if bidding:
-            row[_CRITIC.bidding] = 1
+        put_bids(row, _CRITIC.bids, table, public, first)
+        row[_CRITIC.bidding] = kernel.is_before_play(public)
+        if public["phase"] == kernel.BIDDING:
             put_counts(row, _CRITIC.bottom, state["bottom"])
 
 
@@ -148,7 +163,7 @@ def places_of_seats(states: np.ndarray) -> np.ndarray:
     places = np.empty((len(states), SEATS), np.int64)
     for index in range(len(states)):
         for seat in range(SEATS):
-            places[index, seat] = (seat + SEATS - _first_seat(states[index]["public"])) % SEATS
+            places[index, seat] = (seat + SEATS - first_seat(states[index]["public"])) % SEATS
     return places
 
 

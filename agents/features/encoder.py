@@ -25,7 +25,7 @@ class Encoder:
     def sizes(self) -> tuple[int, int]:
         """The columns of a position and of a move."""
         if self.extra is None:
-            return self.layout.state_size, self.layout.move_size
+            return self.layout.sizes.state, self.layout.sizes.move
         sample = BatchedEnv(5, bidding=False)
         sample.reset(seed=0)
         states, moves = self._extended(self.extra, Positions.of(sample))

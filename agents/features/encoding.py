@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from ddz_env.cards import BIG_JOKER, NUM_RANKS, SMALL_JOKER, TWO, above, at_least, copies, count_cards, lowest
 from ddz_env.jit import jit
-from ddz_env.kernel import FIRST_CARD_ACTION, MAX_BID, NOBODY, SEATS
+from ddz_env.kernel import MAX_BID, NOBODY, SEATS
 from ddz_env.layout import Field, Layout
 
 from .plan import pairs_of, singles_of
@@ -89,7 +89,9 @@ def put_size(row: Row, at: int, size: int) -> None:
 
 
 @jit
-def put_bids(row: Row, at: int, public: np.void, first_seat: int) -> None:
+def put_bids(row: Row, at: int, table: np.void, public: np.void, first_seat: int) -> None:
+    if table["call_and_grab"]:  # a policy that knows only points then plays as it does without bidding
+        return
     for place in range(SEATS):
         bid = public["bids"][(first_seat + place) % SEATS]
         if bid != NOBODY:
@@ -98,7 +100,7 @@ def put_bids(row: Row, at: int, public: np.void, first_seat: int) -> None:
 
 @jit
 def put_action(row: Row, at: int, table: np.void, action: int) -> None:
-    if action < FIRST_CARD_ACTION:
+    if action < table["first_card"]:
         row[at + _ACTION.passes] = action == 0
         return
     shape = table["shapes"][table["shape"][action]]

@@ -49,6 +49,10 @@ class Positions:
         """`[m]` the position that each move belongs to."""
         return owners(self.offsets)
 
+    def phases(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """`[n]` each: which positions are in the auction, and which in the doubling."""
+        return self.publics["phase"] == kernel.BIDDING, self.publics["phase"] == kernel.DOUBLING
+
     def observations(self) -> NDArray[np.int8]:
         """`[n, size]` as the environments give them."""
         return observe_turns(self.table, self.publics, self.hands)

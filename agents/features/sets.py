@@ -1,7 +1,8 @@
-"""The feature layouts that stored policies name. Never change one: append to it under a new name."""
+"""The feature layouts that stored policies name. Never change a block: add one, under a new name."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from ddz_env import BatchedEnv
 from ddz_env.batched import state_records
 
-from . import actor, critic
+from . import actor, auction, critic
 from .positions import Positions
 
 
@@ -21,48 +22,88 @@ class OpenHands(NamedTuple):
     places: NDArray[np.int64]  # [n, 3], where each seat stands among the hands
 
 
+class Sizes(NamedTuple):
+    """Columns of a position, of a move, and of the critic's input."""
+
+    state: int = 0
+    move: int = 0
+    critic: int = 0
+
+
+class Block(NamedTuple):
+    """Features that go together. Its encoders are told at which column of zeroed rows it starts."""
+
+    sizes: Sizes
+    put_for_actor: Callable[..., None]
+    put_for_critic: Callable[..., None]
+
+
 @dataclass(frozen=True)
 class FeatureSet:
-    """Each encoder fills its own columns of zeroed rows."""
-
     name: str
-    state_size: int
-    move_size: int
-    critic_size: int
-    actor_encoders: tuple[Callable[..., None], ...]
-    critic_encoders: tuple[Callable[..., None], ...]
+    blocks: tuple[Block, ...]
+
+    @cached_property
+    def starts(self) -> list[Sizes]:
+        """Where each block begins, and then where the last ends."""
+        ends = np.cumsum([Sizes(), *(block.sizes for block in self.blocks)], 0)
+        return [Sizes(*row) for row in ends.tolist()]
+
+    @property
+    def sizes(self) -> Sizes:
+        return self.starts[-1]
 
     def encode(self, positions: Positions) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
-        """Features of the positions, `[n, state_size]`, and of their legal moves, `[m, move_size]`."""
-        states = np.zeros((len(positions), self.state_size), np.int8)
-        moves = np.zeros((len(positions.legal), self.move_size), np.int8)
-        known = positions.table.record, positions.publics, positions.hands
-        for put in self.actor_encoders:
-            put(states, moves, *known, positions.legal, positions.offsets)
+        """Features of the positions, `[n, sizes.state]`, and of their legal moves, `[m, sizes.move]`."""
+        states = np.zeros((len(positions), self.sizes.state), np.int8)
+        moves = np.zeros((len(positions.legal), self.sizes.move), np.int8)
+        known = positions.table.record, positions.publics, positions.hands, positions.legal, positions.offsets
+        for block, start in zip(self.blocks, self.starts, strict=False):
+            block.put_for_actor(states, moves, (start.state, start.move), *known)
         return states, moves
 
     def encode_open_hands(self, envs: BatchedEnv) -> OpenHands:
-        features, states = np.zeros((envs.num_games, self.critic_size), np.int8), state_records(envs)
-        for put in self.critic_encoders:
-            put(features, envs.table.record, states)
+        features, states = np.zeros((envs.num_games, self.sizes.critic), np.int8), state_records(envs)
+        for block, start in zip(self.blocks, self.starts, strict=False):
+            block.put_for_critic(features, start.critic, envs.table.record, states)
         return OpenHands(features, critic.places_of_seats(states))
 
+    def with_blocks(self, *blocks: Block) -> "FeatureSet":
+        """The smallest layout that has these blocks too."""
+        wanted = {*self.blocks, *blocks}
+        return min(
+            (each for each in FEATURE_SETS.values() if wanted <= {*each.blocks}), key=lambda each: each.sizes
+        )
 
-_DDZ_1 = FeatureSet(
-    "ddz-1",
-    state_size=actor.STATE.at.outlook,
-    move_size=actor.MOVE.at.risk,
-    critic_size=critic.CRITIC.at.outlooks,
-    actor_encoders=(actor.put_basics,),
-    critic_encoders=(critic.put_basics,),
+    def columns_of(self, other: "FeatureSet", field: str) -> NDArray[np.int64]:
+        """Where a smaller layout's columns of one field of `Sizes` lie in this one."""
+        starts = [getattr(self.starts[self.blocks.index(block)], field) for block in other.blocks]
+        return np.concatenate(
+            [
+                start + np.arange(getattr(block.sizes, field))
+                for start, block in zip(starts, other.blocks, strict=True)
+            ]
+        )
+
+
+_BASIC_SIZES = Sizes(actor.STATE.at.outlook, actor.MOVE.at.risk, critic.CRITIC.at.outlooks)
+BASICS = Block(_BASIC_SIZES, actor.put_basics, critic.put_basics)
+RISKS = Block(  # it always follows the basics
+    Sizes(*np.subtract((actor.STATE.size, actor.MOVE.size, critic.CRITIC.size), _BASIC_SIZES).tolist()),
+    actor.put_risks_and_clues,
+    critic.put_risks_and_tops,
 )
-# It teaches more for each choice, and each choice takes longer.
-_DDZ_2 = FeatureSet(
-    "ddz-2",
-    state_size=actor.STATE.size,
-    move_size=actor.MOVE.size,
-    critic_size=critic.CRITIC.size,
-    actor_encoders=(*_DDZ_1.actor_encoders, actor.put_risks_and_clues),
-    critic_encoders=(*_DDZ_1.critic_encoders, critic.put_risks_and_tops),
+AUCTION = Block(
+    Sizes(auction.AUCTION.size, auction.WORD.size, auction.AUCTION.size),
+    auction.put_for_actor,
+    auction.put_for_critic,
 )
-FEATURE_SETS = {each.name: each for each in (_DDZ_1, _DDZ_2)}
+FEATURE_SETS = {
+    each.name: each
+    for each in (
+        FeatureSet("ddz-1", (BASICS,)),
+        FeatureSet("ddz-2", (BASICS, RISKS)),
+        FeatureSet("ddz-1+auction", (BASICS, AUCTION)),
+        FeatureSet("ddz-2+auction", (BASICS, RISKS, AUCTION)),
+    )
+}

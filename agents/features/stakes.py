@@ -1,19 +1,34 @@
-"""What a game in progress puts at stake, which the trainer keeps out of the value of card play."""
+"""What games in progress put at stake, which the trainer keeps out of its values."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ddz_env import BatchedEnv
+from ddz_env import BatchedEnv, kernel
 from ddz_env.batched import state_records
-from ddz_env.kernel import BIDDING, SEATS
+from ddz_env.jit import jit
+from ddz_env.kernel import SEATS
 
 
-def is_bidding(envs: BatchedEnv) -> NDArray[np.bool_]:
-    return state_records(envs)["public"]["phase"] == BIDDING
+def phases(envs: BatchedEnv) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Which games are in their auction, and which in their doubling."""
+    phase = state_records(envs)["public"]["phase"]
+    return phase == kernel.BIDDING, phase == kernel.DOUBLING
 
 
 def stakes(envs: BatchedEnv, games: NDArray[np.int64]) -> NDArray[np.int64]:
-    """`[len(games), 3]` what each seat wins or loses if no bomb is played."""
-    publics = state_records(envs)["public"]
-    shares = np.where(publics["landlord"][games, None] == np.arange(SEATS), 2, 1)
-    return shares * publics["bid"][games, None]
+    """`[len(games), 3]` what each seat wins or loses, as far as all know and bombs aside.
+
+    In the auction nobody knows their side, so each seat has the standing bid, or 1.
+    """
+    return _stakes(envs.table.record, state_records(envs), games)
+
+
+@jit
+def _stakes(table: np.void, states: np.ndarray, games: NDArray[np.int64]) -> NDArray[np.int64]:
+    amounts = np.empty((len(games), SEATS), np.int64)
+    for index in range(len(games)):
+        public = states[games[index]]["public"]
+        for seat in range(SEATS):
+            in_auction = public["phase"] == kernel.BIDDING
+            amounts[index, seat] = max(public["bid"], 1) if in_auction else kernel.stake(table, public, seat)
+    return amounts

@@ -11,10 +11,10 @@ from torch import Tensor
 
 from ddz_env import InputError
 from ddz_env.batched import GAME_LAYOUT, restore_games, save_games
-from ddz_env.rules import stored_rules
 
 from ..features.sets import FEATURE_SETS
-from ..policy.storage import Parent
+from ..policy.skills import RELEASED_SKILLS
+from ..policy.storage import Parent, StoredRules
 from ..tensor_file import Header, read_tensors, tensor_file
 from .learner import Learner
 from .model import arrays_of
@@ -38,9 +38,10 @@ class CheckpointHeader(Header):
     counters: Counters
     game_layout: str
     generators: list[dict[str, Any]]
-    rules: str | dict[str, Any] | None = None
+    rules: StoredRules | list[StoredRules] | None = None
     """Those of the games in progress. The first release did not store them."""
     parent: Parent | None = None
+    skills: tuple[str, ...] = RELEASED_SKILLS
 
 
 def shared_state(learner: Learner) -> dict[str, Tensor]:
@@ -74,14 +75,16 @@ def set_state(learner: Learner, state: dict[str, np.ndarray]) -> None:
 
 def checkpoint_file(learner: Learner, counters: Counters, parent: Parent | None) -> bytes:
     """Call on every rank."""
-    ranks = from_every_rank((learner.rng.bit_generator.state, save_games(learner.rollouts.envs)))
+    own_games = np.concatenate([save_games(rollouts.envs) for rollouts in learner.rollouts])
+    ranks = from_every_rank((learner.rng.bit_generator.state, own_games))
     header = CheckpointHeader(
         features=learner.config.features,
         counters=counters,
         game_layout=GAME_LAYOUT,
         generators=[dict(rng) for rng, _ in ranks],
-        rules=stored_rules(learner.config.rules),
+        rules=learner.config.stored()["rules"],
         parent=parent,
+        skills=tuple(sorted(learner.model.skills)),
     )
     games = {f"games.{rank}": states for rank, (_, states) in enumerate(ranks)}
     return tensor_file(header, copy_state(learner) | games)
@@ -92,11 +95,27 @@ def read_checkpoint(path: Path) -> tuple[CheckpointHeader, dict[str, np.ndarray]
 
 
 def restore(learner: Learner, header: CheckpointHeader, tensors: dict[str, np.ndarray]) -> None:
+    if header.features != learner.config.features:
+        raise InputError(
+            f"the checkpoint has the features {header.features}, but these options need "
+            f"{learner.config.features}: start a new run from this one with --init"
+        )
     set_state(learner, tensors)
-    games, batch = tensors.get(f"games.{learner.rank}"), None
-    if games is not None and header.rules == stored_rules(learner.config.rules):
-        batch = restore_games(learner.rollouts.envs, games, header.game_layout)
-    if batch is None:  # a new rank, other rules or another number of games: only those under way are lost
+    learner.model.skills |= set(header.skills)
+    games = tensors.get(f"games.{learner.rank}")
+    if games is not None and _restore_games(learner, header, games):
+        learner.rng.bit_generator.state = header.generators[learner.rank]
+    else:  # a new rank, other rules or another number of games: only those under way are lost
         learner.deal(header.counters.choices)
-    else:
-        learner.rng.bit_generator.state, learner.rollouts.batch = header.generators[learner.rank], batch
+
+
+def _restore_games(learner: Learner, header: CheckpointHeader, games: np.ndarray) -> bool:
+    if header.rules != learner.config.stored()["rules"] or len(games) % learner.config.games:
+        return False
+    parts = np.array_split(games.reshape(learner.config.games, -1), len(learner.rollouts))
+    for rollouts, part in zip(learner.rollouts, parts, strict=True):
+        batch = restore_games(rollouts.envs, part.ravel(), header.game_layout)
+        if batch is None:
+            return False
+        rollouts.batch = batch
+    return True

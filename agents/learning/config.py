@@ -11,15 +11,16 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from ddz_env import InputError, Rules, load_rules
 from ddz_env.files import read_settings, validate
-from ddz_env.rules import stored_rules
+from ddz_env.rules import PRESETS, has_new_words, stored_rules
 
-from ..features.sets import FEATURE_SETS
+from ..features.sets import AUCTION, FEATURE_SETS
+from ..policy.skills import skills_under
 from ..specs import BUILT_IN
 from ..user_code import IN_MEMORY, REFERENCE, Parts, located
 
 CONFIG_VERSION = 1
 SNAPSHOTS = "snapshots"  # among the opponents, the run's own older selves
-MAX_OPPONENTS = 64
+MAX_OPPONENTS, MAX_RULE_SETS = 64, 8
 PRESET_FOLDER = Path(str(files("ddz_agents.configs")))
 
 
@@ -39,7 +40,12 @@ class TrainConfig(BaseModel):
         "",
         description="Fine-tune this policy: pretrained, a run folder or a policy file. Its sizes are kept.",
     )
-    rules: Rules = Field(Rules(), description="classic, rlcard, botzone or a rules file.")
+    rules: tuple[Rules, ...] = Field(
+        (Rules(),),
+        min_length=1,
+        max_length=MAX_RULE_SETS,
+        description=f"{', '.join(PRESETS)} or a rules file. Several share the games evenly.",
+    )
     objective: Literal["score", "wins", "blend"] = Field(
         "blend",
         description="What a game is worth: its score, the win alone, or 1 + bomb_bonus for each doubling.",
@@ -69,7 +75,7 @@ class TrainConfig(BaseModel):
     features: str = Field(
         "ddz-1",
         description="ddz-1, or ddz-2, which adds risks and clues: it learns more from each choice, but is "
-        "slower. A file.py:name here stands for extra_features.",
+        "slower. Rules that need it add +auction. A file.py:name here stands for extra_features.",
     )
     extra_features: str = Field(
         "", description="file.py:name of your own features(positions), which are appended."
@@ -112,8 +118,8 @@ class TrainConfig(BaseModel):
 
     @field_validator("rules", mode="before")
     @classmethod
-    def _resolve_rules(cls, spec: Any) -> Rules:
-        return load_rules(spec)
+    def _resolve_rules(cls, specs: Any) -> list[Rules]:
+        return [load_rules(spec) for spec in _listed(specs)]
 
     @field_validator("init", mode="before")
     @classmethod
@@ -135,8 +141,7 @@ class TrainConfig(BaseModel):
     @field_validator("opponents", mode="before")
     @classmethod
     def _list_opponents(cls, specs: Any) -> Any:
-        specs = [specs] if isinstance(specs, str) else specs
-        return [_opponent(spec, Path()) for spec in specs] if isinstance(specs, list | tuple) else specs
+        return [_opponent(spec, Path()) for spec in _listed(specs)]
 
     @field_validator("features")
     @classmethod
@@ -152,11 +157,28 @@ class TrainConfig(BaseModel):
 
     def stored(self) -> dict[str, Any]:
         """Every option, as a file holds it."""
-        return self.model_dump() | {"rules": stored_rules(self.rules)}
+        rules = [stored_rules(each) for each in self.rules]
+        return self.model_dump() | {"rules": rules if len(rules) > 1 else rules[0]}
+
+    def skills(self) -> set[str]:
+        """The kinds of auction and doubling that this run teaches."""
+        return set().union(*map(skills_under, self.rules)) if self.bidding_share else set()
+
+    def needs_auction_features(self) -> bool:
+        return self.bidding_share > 0 and any(map(has_new_words, self.rules))
+
+    def with_needed_features(self) -> "TrainConfig":
+        if not self.needs_auction_features():
+            return self
+        return self.model_copy(update={"features": FEATURE_SETS[self.features].with_blocks(AUCTION).name})
 
     def to_toml(self) -> str:
         values = {"version": CONFIG_VERSION, **self.stored()}
         return "".join(f"{key} = {_toml_value(value)}\n" for key, value in values.items())
+
+
+def _listed(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [value]
 
 
 def _opponent(spec: Any, folder: Path) -> Any:
@@ -179,6 +201,8 @@ def with_features_sorted(values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _toml_value(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(_toml_value, value)) + "]"
     if isinstance(value, dict):
         return "{ " + ", ".join(f"{key} = {json.dumps(each)}" for key, each in value.items()) + " }"
     return json.dumps(value, ensure_ascii=False)  # TOML has no surrogate pairs
@@ -208,13 +232,16 @@ def load_config(
 
 def _beside(path: Path, values: dict[str, Any]) -> dict[str, Any]:
     """The files that a config names are first looked for in its own folder."""
-    folder, rules, parent = path.parent, values.get("rules"), values.get("init")
-    if isinstance(rules, str) and (folder / rules).is_file():
-        values["rules"] = folder / rules
+    folder, parent = path.parent, values.get("init")
+    if "rules" in values:
+        values["rules"] = [
+            folder / spec if isinstance(spec, str) and (folder / spec).is_file() else spec
+            for spec in _listed(values["rules"])
+        ]
     if isinstance(parent, str) and parent not in ("", "pretrained") and (folder / parent).exists():
         values["init"] = folder / parent
-    if isinstance(values.get("opponents"), list):
-        values["opponents"] = [_opponent(spec, folder) for spec in values["opponents"]]
+    if "opponents" in values:
+        values["opponents"] = [_opponent(spec, folder) for spec in _listed(values["opponents"])]
     for key in Parts._fields:
         if isinstance(values.get(key), str):
             values[key] = located(values[key], folder)

@@ -4,7 +4,7 @@ import hashlib
 
 from ddz_env import InputError
 
-from ..features.sets import FEATURE_SETS
+from ..features.sets import AUCTION, FEATURE_SETS
 from ..policy.storage import Parent, StoredPolicy, read_policy
 from ..specs import policy_file
 from ..user_code import Parts
@@ -24,14 +24,16 @@ def inherit(
     parent.agent(needed)  # refuses weights that do not fit
     if parts.network and not header.network:
         raise InputError(f"{parent.path} holds our network, so it cannot start the network {config.network}")
-    layout = header.features
-    if not header.network and not header.extra_features:  # else new columns would shift the old ones
-        layout = max(layout, config.features, key=lambda name: FEATURE_SETS[name].state_size)
+    layout = FEATURE_SETS[header.features]
+    if not header.network:  # ours can take more columns
+        layout = layout.with_blocks(*FEATURE_SETS[config.features].blocks)
+    elif config.needs_auction_features() and AUCTION not in layout.blocks:
+        raise InputError(f"the network of {parent.path} has no inputs for this auction or doubling")
     update = {
         "width": header.width,
         "depth": header.depth,
         "move_width": header.move_width,
-        "features": layout,
+        "features": layout.name,
         "network": config.network or header.network or "",
         "extra_features": config.extra_features or header.extra_features or "",
     }

@@ -43,7 +43,8 @@ class Job:
             if spec != SNAPSHOTS
         ]
         for entrant in entrants:
-            check_rules(entrant.agent, self.config.rules)
+            for rules in self.config.rules:
+                check_rules(entrant.agent, rules)
         return entrants
 
     def in_memory(self) -> list[str]:

@@ -2,14 +2,14 @@
 
 import copy
 import math
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import torch
+from torch import Tensor
 
-from ddz_env import BatchedEnv
+from ddz_env import BatchedEnv, Rules
 
 from ..arena.play import Entrant
 from ..user_code import Parts
@@ -19,7 +19,7 @@ from .muon import Muon
 from .opponents import Opponents
 from .ppo import PPO, advantage_scale
 from .rewards import Rewards
-from .rollout import Rollouts, estimate_advantages
+from .rollout import Rollouts, Step, Targets, estimate_advantages
 from .timing import Stopwatch
 
 WARM_UP_UPDATES = 24
@@ -47,48 +47,64 @@ class Learner:
         self.optimiser = Muon([model.policy, model.critic], config.weight_decay, model.dtype)
         self.timed = Stopwatch()
         self._ppo, self._others = PPO(model, config.clip, config.keep), list(opponents)
-        envs = BatchedEnv(
-            config.games,
-            config.rules,
-            config.bidding_share,
-            max_redeals=0,
-            skip_obvious=True,
-            observations=False,
-        )
-        seated = Opponents(self._opponents(), config.games, config.opponent_share)
-        rewards = Rewards(config, parts.reward)
-        self.rollouts = Rollouts(envs, model, rewards, seated, config.random_bids, self.timed)
+        shares = np.array_split(np.arange(config.games), len(config.rules))
+        self.rollouts = [
+            self._new_rollouts(rules, len(games), parts)
+            for rules, games in zip(config.rules, shares, strict=True)
+        ]
         self.deal(0)
+
+    def _new_rollouts(self, rules: Rules, games: int, parts: Parts) -> Rollouts:
+        config = self.config
+        envs = BatchedEnv(
+            games, rules, config.bidding_share, max_redeals=0, skip_obvious=True, observations=False
+        )
+        opponents = Opponents(self._opponents(), games, config.opponent_share)
+        rewards = Rewards(config, rules, parts.reward)
+        return Rollouts(envs, self.model, rewards, opponents, config.random_bids, self.timed)
 
     def deal(self, choices_so_far: int) -> None:
         self.rng = np.random.default_rng([self.config.seed, self.rank, choices_so_far])
-        self.rollouts.batch = self.rollouts.envs.reset(int(self.rng.integers(1 << 63)))
+        for rollouts in self.rollouts:
+            rollouts.batch = rollouts.envs.reset(int(self.rng.integers(1 << 63)))
+
+    def close(self) -> None:
+        for rollouts in self.rollouts:
+            rollouts.opponents.close()
 
     def train_batch(self, schedule: Schedule) -> dict[str, float]:
         """Play and learn from `games * horizon` choices. Each step of the rollout is a minibatch."""
         config, (rate, entropy_bonus, policy_share) = self.config, schedule
         # For the dropout of a user's network, so that a resumed run draws as a whole one would.
         torch.manual_seed(hash((config.seed, self.rank, int(self.optimiser.updates))))
-        self.rollouts.opponents.entrants = self._opponents()
-        steps = self.rollouts.collect(config.horizon, self.rng)
-        targets = estimate_advantages([step.transitions for step in steps], config.gae_lambda)
-        scale = advantage_scale(steps)
-        totals: Counter[str] = Counter()
+        minibatches: list[list[tuple[Step, Targets]]] = [[] for _ in range(config.horizon)]
+        opponents = self._opponents()
+        for rollouts in self.rollouts:
+            rollouts.opponents.entrants = opponents
+            steps = rollouts.collect(config.horizon, self.rng)
+            targets = estimate_advantages([step.transitions for step in steps], config.gae_lambda)
+            for minibatch, part in zip(minibatches, zip(steps, targets, strict=True), strict=True):
+                minibatch.append(part)
+        scale = advantage_scale([step for minibatch in minibatches for step, _ in minibatch])
+        losses: list[dict[str, Tensor]] = []
         for at in self.rng.permutation(config.horizon):
             with self.timed("gradients"):
-                totals.update(self._ppo.critic_gradients(steps[at], targets[at], self.rng))
-                if policy_share:
-                    totals.update(
-                        self._ppo.policy_gradients(steps[at], targets[at], scale, entropy_bonus, self.rng)
-                    )
+                for step, target in minibatches[at]:
+                    losses.append(self._ppo.critic_gradients(step, target, self.rng))
+                    if policy_share:
+                        losses.append(
+                            self._ppo.policy_gradients(step, target, scale, entropy_bonus, self.rng)
+                        )
             with self.timed("optimiser"):
                 warmed = rate * min(1, (int(self.optimiser.updates) + 1) / WARM_UP_UPDATES)
                 self.optimiser.step([warmed * policy_share, warmed])
         self._update_average()
         self._renew_a_past_self()
-        return {name: float(total) / config.horizon for name, total in totals.items()} | {
-            "charts/learning_rate": rate * policy_share
+        names = dict.fromkeys(name for each in losses for name in each)
+        means = {
+            name: float(torch.stack([each[name] for each in losses if name in each]).mean()) for name in names
         }
+        return means | {"charts/learning_rate": rate * policy_share}
 
     def _opponents(self) -> list[Entrant]:
         past = [self.model.agent(arrays_of(network.state_dict())) for network in self.past_selves]

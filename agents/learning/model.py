@@ -13,7 +13,7 @@ from ..features.positions import Positions, ragged_rows
 from ..features.sets import FEATURE_SETS, OpenHands
 from ..policy.agent import Policy
 from ..policy.own_network import Inputs, build_network, load_weights, run_network
-from ..policy.storage import make_policy
+from ..policy.storage import StoredPolicy, make_policy
 from ..user_code import Parts
 from .config import TrainConfig
 from .networks import Critic, PolicyNetwork
@@ -39,26 +39,31 @@ class ActorCritic:
     def __init__(self, config: TrainConfig, parts: Parts, device: torch.device, dtype: torch.dtype) -> None:
         self.device, self.dtype, self._own_network = device, dtype, parts.network
         self.encoder = Encoder(FEATURE_SETS[config.features], parts.extra_features)
-        sizes = self.encoder.sizes
+        sizes, self.skills = self.encoder.sizes, config.skills()
         torch.manual_seed(config.seed)  # the same initial weights on every rank
         if parts.network is None:
             self.policy: nn.Module = PolicyNetwork(*sizes, config.width, config.depth, config.move_width)
         else:
             self.policy = build_network(parts.network, self.encoder)
-        critic_sizes = self.encoder.layout.critic_size, config.critic_width, config.critic_depth
+        critic_sizes = self.encoder.layout.sizes.critic, config.critic_width, config.critic_depth
         self.critic = Critic(*critic_sizes, zero_sum=parts.reward is None).to(device)
         self.policy.to(device)
 
-    def start_from(self, weights: Mapping[str, np.ndarray]) -> None:
+    def start_from(self, parent: StoredPolicy) -> None:
+        """Play as the parent does: features that it lacks get zero weights."""
+        weights, layout = dict(parent.weights), FEATURE_SETS[parent.header.features]
         if self._own_network is None:
-            assert isinstance(self.policy, PolicyNetwork)
-            self.policy.start_from(weights)
-        else:
-            load_weights(self.policy, weights)
+            for name, field in (("trunk.input.weight", "state"), ("move.weight", "move")):
+                columns, theirs = self.encoder.layout.columns_of(layout, field), weights[name]
+                extra = getattr(self.encoder.layout.sizes, field) + np.arange(theirs.shape[1] - len(columns))
+                weights[name] = np.zeros(self.policy.get_parameter(name).shape, np.float32)
+                weights[name][:, np.concatenate([columns, extra])] = theirs
+        load_weights(self.policy, weights)
+        self.skills |= set(parent.header.skills)
 
     def agent(self, weights: Mapping[str, np.ndarray]) -> Policy:
         """A frozen player with such weights as this policy has."""
-        return make_policy(self.encoder, self._own_network, weights)
+        return make_policy(self.encoder, self._own_network, weights, self.skills)
 
     def logits(self, choices: Choices) -> tuple[Tensor, Tensor]:
         """Of the moves, `[m]`, and of each position's chance of winning, `[n]`."""

@@ -1,8 +1,5 @@
 """The policy and the critic in PyTorch. `policy/network.py` plays from the policy's weights."""
 
-from collections.abc import Mapping
-
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -40,11 +37,6 @@ class PolicyNetwork(nn.Module):
         self.move = nn.Linear(move_size, move_width, bias=False)
         self.win = nn.Linear(width, 1)
 
-    def start_from(self, weights: Mapping[str, np.ndarray]) -> None:
-        """Play as these weights do: features that their layout lacks get zero weights."""
-        for name, own in self.state_dict().items():
-            own.zero_()[..., : weights[name].shape[-1]] = torch.tensor(weights[name])
-
     def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
         """Logits of the moves, `[m]`, and of each position's chance of winning, `[n]`.
 
@@ -72,8 +64,8 @@ class Critic(nn.Module):
     def forward(self, features: Tensor, places: Tensor) -> Tensor:
         """`[n, 2, 3]`: the expected REWARD and WIN (+1 or -1) of each seat.
 
-        During the bidding the sides are unknown, so each seat has its own output. Afterwards one
-        output serves both sides. Rows of `features` beyond those of `places` are padding.
+        Before the card play the sides or the stakes are open, so each seat has its own output. Afterwards
+        one output serves both sides. Rows of `features` beyond those of `places` are padding.
         """
         outputs = self.values(self.trunk(features))[: len(places)].float().view(-1, 2, 1 + SEATS)
         landlord, by_place = outputs[..., :1], outputs[..., 1:]

@@ -30,7 +30,7 @@ def clipped_surrogate(probs: Tensor, old_probs: Tensor, advantages: Tensor, clip
 def advantage_scale(steps: Sequence[Step]) -> float:
     """The spread of the played moves' TD errors. In this unit one entropy bonus suits any reward."""
     played = [step.transitions.td_errors[: len(step.transitions.seats), REWARD] for step in steps]
-    return float(np.std(played)) + 1e-8
+    return float(np.std(np.concatenate(played))) + 1e-8
 
 
 class PPO:

@@ -6,26 +6,36 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ddz_env import Batch, BatchedEnv, Game, InputError
+from ddz_env import Batch, BatchedEnv, Game, InputError, Rules
 from ddz_env.kernel import SEATS
 
-from ..features.stakes import is_bidding, stakes
+from ..features.stakes import phases, stakes
 from ..user_code import name_of
 from .config import TrainConfig
 from .networks import REWARD, WIN
 
-BIDDING_SCALE = 0.4  # brings the stakes of bidding to the size of card play's
+# Rough sizes of what is still to multiply the stake. They only keep the critic's values near 1.
+AUCTION_GROWTH = 2.5  # the landlord's double share, and under points the bid
+GRAB_GROWTH = 2.0
+DOUBLING_GROWTH = {"none": 1.0, "farmers_first": 1.5, "together": 2.0}
+SUPER_DOUBLE_GROWTH = 2.5
 
 
 class Rewards:
-    """No choice of cards depends on the bid or on the landlord's double share, so our objectives value
-    card play without them. They enter as a discount, where its value flows back into the bidding.
+    """Our objectives value each position in a unit of its own: the stake, as far as it is known.
+
+    No choice of cards depends on the stake, so card play is learned alike at 1 and at 256. Where a move
+    changes the unit, the ratio enters as a discount, and so each seat bids and doubles for its own score.
     """
 
-    def __init__(self, config: TrainConfig, own: Callable[[Game], Any] | None) -> None:
+    def __init__(self, config: TrainConfig, rules: Rules, own: Callable[[Game], Any] | None) -> None:
         self._config, self._own = config, own
+        self._grabbing = rules.auction == "call_and_grab"
+        self._doubling_growth = DOUBLING_GROWTH[rules.doubling]
+        if rules.super_double and rules.doubling != "none":
+            self._doubling_growth *= SUPER_DOUBLE_GROWTH
         if own is not None:  # a wrong shape must show before the run writes a file
-            game = Game.deal(0, config.rules, bidding=False)
+            game = Game.deal(0, rules, bidding=False)
             while not game.is_over:
                 game.play(game.legal_moves()[-1])
             own_reward(own, game)
@@ -34,7 +44,8 @@ class Rewards:
         self, envs: BatchedEnv, actions: np.ndarray
     ) -> tuple[Batch, NDArray[np.float32], NDArray[np.float32]]:
         """Play, and return the batch, the rewards and the discounts; those have the critic's shape."""
-        was_bidding, batch = is_bidding(envs), envs.step(actions)
+        bidding = np.flatnonzero(np.logical_or(*phases(envs)))
+        units, batch = self._units(envs, bidding), envs.step(actions)
         rewards = np.zeros((envs.num_games, 2, SEATS), np.float32)
         ended = np.flatnonzero(batch.terminated)
         won = rewards[ended, WIN] = np.sign(batch.reward[ended])
@@ -45,10 +56,17 @@ class Rewards:
         else:
             rewards[ended, REWARD] = won * self._worth(batch.multiplier[ended, None])
             if self._config.objective != "wins":
-                begun = np.flatnonzero(was_bidding & ~is_bidding(envs))
-                discounts[begun, REWARD] = stakes(envs, begun) * BIDDING_SCALE
+                discounts[bidding, REWARD] = self._units(envs, bidding) / units
         discounts[batch.terminated | batch.truncated] = 0
         return batch, rewards, discounts
+
+    def _units(self, envs: BatchedEnv, games: NDArray[np.int64]) -> NDArray[np.float64]:
+        """`[len(games), 3]`. They use nothing secret, which would weigh a seat's guesses unevenly."""
+        in_auction, in_doubling = (each[games] for each in phases(envs))
+        units = stakes(envs, games).astype(float)
+        units[in_auction] = AUCTION_GROWTH * (GRAB_GROWTH * units[in_auction] if self._grabbing else 1)
+        units[in_auction | in_doubling] *= self._doubling_growth
+        return units
 
     def _worth(self, multipliers: NDArray[np.int32]) -> Any:
         if self._config.objective == "blend":

@@ -18,7 +18,6 @@ from ddz_env.kernel import NOBODY
 from ..features.critic import mark_opponents
 from ..features.positions import Positions
 from ..features.sets import OpenHands
-from ..features.stakes import is_bidding
 from .model import ActorCritic, Choices
 from .networks import REWARD
 from .opponents import Opponents
@@ -28,6 +27,7 @@ from .timing import Stopwatch
 
 Floats = NDArray[np.float32]
 LIKELY = 0.07  # moves this probable are all shown to the critic
+RANDOM_DOUBLING = 0.25  # of the share of random bids: more would make the others' doubles mean nothing
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ def estimate_advantages(steps: Sequence[Transitions], gae_lambda: float) -> list
 
 
 class Rollouts:
-    """Plays one rank's games. They carry on from each rollout to the next."""
+    """Plays one rank's games under one rule set. They carry on from each rollout to the next."""
 
     def __init__(
         self,
@@ -153,7 +153,9 @@ class Rollouts:
         with self._timed("inference"):
             logits = self._model.logits(choices)[0].cpu().contiguous().numpy()
         with self._timed("games"):
-            at_random, uniforms = self._random_bids * is_bidding(self.envs), rng.random(len(positions))
+            in_auction, in_doubling = positions.phases()
+            at_random = self._random_bids * (in_auction + RANDOM_DOUBLING * in_doubling)
+            uniforms = rng.random(len(positions))
             played, probs, behaviour_probs = draw_moves(logits, positions.offsets, at_random, uniforms)
         if not self.opponents.entrants:
             return played, probs, behaviour_probs, np.arange(len(positions))

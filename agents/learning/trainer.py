@@ -14,13 +14,12 @@ from torch.utils.tensorboard import SummaryWriter
 
 from ddz_env import InputError
 from ddz_env.files import write_together
-from ddz_env.rules import stored_rules
 
 from ..arena.deals import CHECK_SEED, Deals
 from ..arena.play import Entrant, play_deals
 from ..arena.tally import Tally
 from ..heuristic import Heuristic
-from ..policy.storage import PolicyHeader, read_policy
+from ..policy.storage import PolicyHeader, StoredPolicy, read_policy
 from ..protocol import Agent
 from ..runs import RunFolder
 from ..tensor_file import tensor_file
@@ -49,22 +48,22 @@ class Trainer:
         self.rank, self.ranks = rank_and_count()
         self._report = report if self.rank == 0 else lambda progress: None
         self._resumed = on_first_rank(lambda: job.resume and self.folder.checkpoint.exists())
-        self.config, self._parts, self._parent = job.config, job.parts(), None
+        self.config, self._parts, self._parent = job.config.with_needed_features(), job.parts(), None
         start = None
         if job.config.init and not self._resumed:
             start, self._parent = on_first_rank(lambda: read_parent(job.config.init))
-            self.config, self._parts = inherit(start, job.config, self._parts, job.trust_code)
+            self.config, self._parts = inherit(start, self.config, self._parts, job.trust_code)
         self._device = choose_device(self.config, local_rank)
         self._opponents = job.opponents()
-        self.learner = self._new_learner(self.config, start.weights if start else None)
+        self.learner = self._new_learner(self.config, start)
         self.counters = Counters(fine_tuning=start is not None)
         self._saved = self._current()  # what the policy file holds
         self._choices_per_second = 0.0
 
-    def _new_learner(self, config: TrainConfig, weights: dict[str, np.ndarray] | None = None) -> Learner:
+    def _new_learner(self, config: TrainConfig, start: StoredPolicy | None = None) -> Learner:
         model = ActorCritic(config, self._parts, self._device, choose_dtype(config, self._device))
-        if weights:
-            model.start_from(weights)
+        if start:
+            model.start_from(start)
         return Learner(config, model, self._parts, self._opponents, self.rank)
 
     def _current(self) -> dict[str, np.ndarray]:
@@ -76,7 +75,7 @@ class Trainer:
         self._warm_up()
         before_writing()
         with ExitStack() as stack:
-            stack.callback(self.learner.rollouts.opponents.close)
+            stack.callback(self.learner.close)
             self._open(stack)
             self._good = copy_state(self.learner)
             next_check, stopping = 0.0, False
@@ -104,7 +103,7 @@ class Trainer:
         header, tensors = on_first_rank(lambda: read_checkpoint(folder.checkpoint))
         saved = on_first_rank(lambda: read_policy(folder.policy) if folder.policy.exists() else None)
         last_config = on_first_rank(lambda: load_config(folder.config))
-        header.rules = header.rules or (saved.header.rules if saved else stored_rules(last_config.rules))
+        header.rules = header.rules or (saved.header.rules if saved else last_config.stored()["rules"])
         restore(self.learner, header, tensors)
         self.counters, self._parent = header.counters, header.parent
         self._saved = saved.weights if saved else self._current()
@@ -130,8 +129,10 @@ class Trainer:
 
     def _warm_up(self) -> None:
         """Compile outside the time budget, and try a user's parts before any file is written."""
-        tiny = self._new_learner(self.config.model_copy(update={"games": 16, "horizon": 1}))
-        with closing(tiny.rollouts.opponents):
+        tiny = self._new_learner(
+            self.config.model_copy(update={"games": 16 * len(self.config.rules), "horizon": 1})
+        )
+        with closing(tiny):
             tiny.train_batch(Schedule(self.config.learning_rate, self.config.entropy))
         self._against(Heuristic(), self.ranks)
 
@@ -211,7 +212,7 @@ class Trainer:
     def _against(self, opponent: Agent, count: int) -> dict[str, Any]:
         """The averaged policy's card play on deals kept for this purpose, shared out among the ranks."""
         entrants = Entrant("policy", self.learner.model.agent(self._current())), Entrant("opponent", opponent)
-        deals = Deals(count, self.config.rules, bidding=False, seed=CHECK_SEED)
+        deals = Deals(count, self.config.rules[0], bidding=False, seed=CHECK_SEED)
         mine = play_deals(entrants, deals, range(self.rank, count, self.ranks))[0]
         return sum(from_every_rank(mine), Tally()).summary()
 
@@ -226,7 +227,8 @@ class Trainer:
         config = self.config
         header = PolicyHeader(
             features=config.features,
-            rules=stored_rules(config.rules),
+            rules=config.stored()["rules"],
+            skills=tuple(sorted(self.learner.model.skills)),
             width=config.width,
             depth=config.depth,
             move_width=config.move_width,

@@ -1,6 +1,6 @@
 """A policy network as an agent."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,8 @@ from ddz_env.jit import jit
 from ddz_env.kernel import NOBODY
 
 from ..features.positions import Positions
+from ..heuristic import Heuristic
+from .skills import auction_skills, doubling_skills
 
 MAX_BATCH = 2048  # positions in one pass, which bounds the memory
 Network = Callable[[Positions], tuple[np.ndarray, np.ndarray]]
@@ -27,7 +29,7 @@ class Judgement:
     logits: NDArray[np.float32]
     """`[m]` the network's own output."""
     probabilities: NDArray[np.float64]
-    """`[m]` their softmax, but 1 for a move that empties the hand."""
+    """`[m]` their softmax, but 1 for a move that empties the hand, or that the heuristic makes for it."""
     win_chances: NDArray[np.float64]
     """`[n]` for the side of the seat to act, if all three play as this policy does."""
 
@@ -37,10 +39,13 @@ class Judgement:
 
 
 class Policy:
-    """Plays its best move under any rule set, and goes out whenever one move empties its hand."""
+    """Plays its best move under any rule set, and goes out whenever one move empties its hand.
 
-    def __init__(self, network: Network) -> None:
-        self._network = network
+    An auction or a doubling that is not among its `skills` is left to the heuristic.
+    """
+
+    def __init__(self, network: Network, skills: Collection[str]) -> None:
+        self._network, self._skills = network, frozenset(skills)
 
     def act(self, view: View) -> Move:
         return self.act_batch([view])[0]
@@ -74,8 +79,25 @@ class Policy:
         outputs = [self._network(part) for part in parts if len(part)] or [(nothing, nothing)]
         logits, win_logits = (np.concatenate(each) for each in zip(*outputs, strict=True))
         legal, offsets = positions.legal, positions.offsets
-        weighed = _weigh(positions.table.record, positions.hands, legal, offsets, logits, win_logits)
-        return Judgement(legal, offsets, logits, *weighed)
+        probabilities, chances = _weigh(
+            positions.table.record, positions.hands, legal, offsets, logits, win_logits
+        )
+        for index, action in self._borrowed_moves(positions).items():
+            own = slice(offsets[index], offsets[index + 1])
+            probabilities[own] = legal[own] == action
+        return Judgement(legal, offsets, logits, probabilities, chances)
+
+    def _borrowed_moves(self, positions: Positions) -> dict[int, int]:
+        rules = positions.table.rules
+        lacks_auction, lacks_doubling = (
+            not needed(rules) <= self._skills for needed in (auction_skills, doubling_skills)
+        )
+        if not lacks_auction and not lacks_doubling:
+            return {}
+        in_auction, in_doubling = positions.phases()
+        indices = np.flatnonzero((in_auction & lacks_auction) | (in_doubling & lacks_doubling))
+        moves = map(Heuristic().act, positions.subset(indices).views())
+        return dict(zip(indices.tolist(), map(positions.table.id, moves), strict=True))
 
 
 def best_actions(policy: Policy, positions: Positions) -> NDArray[np.int32]:

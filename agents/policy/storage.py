@@ -1,6 +1,6 @@
 """Policy files, and the way from one to an agent."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
@@ -16,8 +16,10 @@ from ..tensor_file import Header, checked_weights, read_tensors
 from ..user_code import IN_MEMORY, Parts
 from .agent import Policy
 from .network import Network, weight_shapes
+from .skills import RELEASED_SKILLS
 
 MAX_WIDTH, MAX_DEPTH = 2048, 16
+StoredRules = str | dict[str, Any]
 
 
 class Parent(BaseModel):
@@ -31,8 +33,10 @@ class PolicyHeader(Header):
     KIND = "policy"
     FEATURES = tuple(FEATURE_SETS)
 
-    rules: str | dict[str, Any]
+    rules: StoredRules | list[StoredRules]
     """What it was trained under."""
+    skills: tuple[str, ...] = RELEASED_SKILLS
+    """The kinds of auction and doubling that it has learned."""
     width: int = Field(ge=1, le=MAX_WIDTH)
     depth: int = Field(ge=0, le=MAX_DEPTH)
     move_width: int = Field(ge=1, le=MAX_WIDTH)
@@ -64,7 +68,7 @@ class StoredPolicy(NamedTuple):
         if parts.network is None:
             shapes = weight_shapes(encoder, header.width, header.depth, header.move_width)
             weights = checked_weights(weights, shapes, self.path)
-        return make_policy(encoder, parts.network, weights)
+        return make_policy(encoder, parts.network, weights, header.skills)
 
     def _part(self, keyword: str, reference: str | None, given: Any, trust_code: bool) -> Any:
         if reference is None or given is not None:
@@ -91,10 +95,13 @@ def read_policy(path: Path) -> StoredPolicy:
 
 
 def make_policy(
-    encoder: Encoder, own_network: Callable[..., Any] | None, weights: Mapping[str, np.ndarray]
+    encoder: Encoder,
+    own_network: Callable[..., Any] | None,
+    weights: Mapping[str, np.ndarray],
+    skills: Collection[str],
 ) -> Policy:
     if own_network is None:
-        return Policy(Network(encoder, weights))
+        return Policy(Network(encoder, weights), skills)
     from .own_network import OwnNetwork  # only this needs torch
 
-    return Policy(OwnNetwork(encoder, own_network, weights))
+    return Policy(OwnNetwork(encoder, own_network, weights), skills)

@@ -46,4 +46,6 @@ def main(args: Sequence[str]) -> None:
 
 
 def _task(view: View) -> str:
-    return "to bid" if view.is_bidding else f"to beat {view.to_beat}" if view.to_beat else "to lead"
+    if view.is_bidding:
+        return "to bid" if view.phase == "bidding" else f"to double as {view.role}"
+    return f"to beat {view.to_beat}" if view.to_beat else "to lead"

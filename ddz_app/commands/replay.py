@@ -7,10 +7,10 @@ from typing import Annotated
 
 import tyro
 
-from ddz_env import Game, InputError, read_records
+from ddz_env import Game, InputError, Kind, read_records
 from ddz_env.captions import headline
 from ddz_env.errors import whole_number
-from ddz_env.game import rewind
+from ddz_env.game import is_from_a_deal, rewind
 
 from ..terminal import default, parse, printable
 
@@ -41,16 +41,26 @@ def main(args: Sequence[str]) -> None:
 def _lines(game: Game) -> list[str]:
     start, replayed = rewind(game)
     names = [f"  ({printable(name)})" for name in game.players] + [""] * 3
-    lines = [f"  seat {seat} is dealt {hand}{names[seat]}" for seat, hand in enumerate(start.hands)]
-    if not start.is_bidding:
+    dealt = is_from_a_deal(start)
+    lines = [
+        f"  seat {seat} {'is dealt' if dealt else 'starts with'} {hand}{names[seat]}"
+        for seat, hand in enumerate(start.hands)
+        if hand
+    ]
+    if not dealt:
+        trick = f"; seat {start.to_beat_seat} has played {start.to_beat}" if start.to_beat else ""
+        lines.append(f"  seat {start.landlord} is the landlord{trick}")
+    elif not start.is_bidding:
         lines.append(f"  seat 0 is the landlord; the bottom was {start.bottom or 'not recorded'}")
     for move in replayed:
-        seat, was_bidding = start.turn, start.is_bidding
+        before = start.view()
         start.play(move)
-        left = f"holds {start.hands[seat] or 'nothing'}" if move.cards else ""
-        role = "" if was_bidding else start.role_of(seat)
-        lines.append(f"  seat {seat} {role:<11}  {move!s:<20} {left}".rstrip())
-        if was_bidding and not start.is_bidding:
-            lines.append(f"  seat {start.landlord} is the landlord and takes {start.bottom}")
+        left = f"holds {start.hands[before.seat] or 'nothing'}" if move.cards else ""
+        said = "no double" if before.phase == "doubling" and move.kind is Kind.PASS else str(move)
+        lines.append(f"  seat {before.seat} {before.role or '':<11}  {said:<20} {left}".rstrip())
+        news = ["is the landlord"] if start.landlord != before.landlord else []
+        news += [f"takes {start.bottom}"] if start.bottom != before.bottom else []
+        if news:
+            lines.append(f"  seat {start.landlord} {' and '.join(news)}")
     ending = f"{headline(game).capitalize()}; scores {' '.join(f'{score:+}' for score in game.scores)}"
     return [*lines, f"  {ending if game.is_over else 'Unfinished'}"]

@@ -38,7 +38,7 @@ def _with_config_flags() -> type:
     fields: list[Any] = []
     defaults = load_config("quick").stored()
     for name, field in TrainConfig.model_fields.items():
-        kind: Any = str if name == "rules" else field.annotation
+        kind: Any = tuple[str, ...] if name == "rules" else field.annotation
         shown = default("none" if defaults[name] in ("", ()) else defaults[name])
         fields.append((name, Annotated[kind | None, tyro.conf.arg(help=field.description), shown], None))
     return dataclasses.make_dataclass("Train", fields, bases=(Run,), namespace={"__doc__": Run.__doc__})

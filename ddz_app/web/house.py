@@ -8,7 +8,7 @@ from typing import Any
 from ddz_agents import Agent, load
 from ddz_agents.protocol import check_rules
 from ddz_env import Game, InputError, Rules, load_rules
-from ddz_env.rules import PRESETS
+from ddz_env.rules import PRESETS, has_new_words
 
 from .brains import Brain
 from .connection import Refused
@@ -74,12 +74,21 @@ def by_label(specs: Sequence[str], make: Any) -> dict[str, Any]:
     return found
 
 
+def _table_rules(spec: str) -> Rules:
+    rules = load_rules(spec)
+    if has_new_words(rules):
+        raise InputError(f"the table cannot play {spec}: it has no buttons for call and grab or for doubling")
+    return rules
+
+
 def open_house(
     robots: Sequence[str], rules: Sequence[str], records: Path, trust_code: bool, **timing: float
 ) -> House:
     return House(
         by_label([*robots, *ALWAYS_OFFERED], lambda spec: load(spec, trust_code=trust_code)),
-        by_label([*rules, *PRESETS], load_rules),
+        by_label(
+            [*rules, *(name for name, preset in PRESETS.items() if not has_new_words(preset))], _table_rules
+        ),
         records,
         **timing,
     )

@@ -14,7 +14,7 @@ from ddz_agents.features.positions import Positions
 from ddz_agents.features.sets import FEATURE_SETS
 from ddz_agents.learning.networks import PolicyNetwork
 from ddz_agents.learning.scoring import score_moves, score_moves_in_torch
-from ddz_agents.policy.own_network import Inputs
+from ddz_agents.policy.own_network import Inputs, load_weights
 from ddz_agents.policy.storage import read_policy
 from ddz_agents.specs import PRETRAINED
 from ddz_env import BatchedEnv, Game, InputError
@@ -77,10 +77,8 @@ def test_the_critics_layout_never_changes(layout, digest):
 def test_numpy_plays_the_network_that_torch_trains():
     stored, views = read_policy(PRETRAINED), some_views(5)
     header, layout, positions = stored.header, FEATURE_SETS[stored.header.features], Positions.of(views)
-    network = PolicyNetwork(
-        layout.state_size, layout.move_size, header.width, header.depth, header.move_width
-    )
-    network.start_from(stored.weights)
+    network = PolicyNetwork(*layout.sizes[:2], header.width, header.depth, header.move_width)
+    load_weights(network, stored.weights)
     with torch.no_grad():
         logits, wins = network(
             Inputs(*(torch.tensor(each).float() for each in layout.encode(positions)), positions)

@@ -89,7 +89,7 @@ def test_resuming_under_other_rules_deals_afresh(tmp_path, released):
     train_batch, played = trainer.learner.train_batch, []
 
     def look(schedule):
-        played.extend(trainer.learner.rollouts.envs.game(index).history for index in range(16))
+        played.extend(trainer.learner.rollouts[0].envs.game(index).history for index in range(16))
         return train_batch(schedule)
 
     trainer.learner.train_batch = look

@@ -20,6 +20,7 @@ from ddz_agents.policy.storage import read_policy
 from ddz_agents.runs import RunFolder
 from ddz_agents.specs import PRETRAINED, policy_file
 from ddz_env import BatchedEnv, Game, InputError, Kind
+from ddz_env.batched import save_games
 from support import DATA
 
 
@@ -110,7 +111,17 @@ def test_a_released_run_resumes(tmp_path, sample):
     out = shutil.copytree(DATA / sample, tmp_path / "run")
     before = read_checkpoint(out / "checkpoint.safetensors")[0].counters.choices
     config = load_config(out / "config.toml", {"steps": before + 1})
-    Trainer(Job(config, out, resume=True), 0, lambda progress: None).run(lambda: False)
+    stored, resumed = (
+        read_checkpoint(out / "checkpoint.safetensors")[1]["games.0"].reshape(config.games, -1),
+        [],
+    )
+    trainer = Trainer(
+        Job(config, out, resume=True),
+        0,
+        lambda _: resumed.append(save_games(trainer.learner.rollouts[0].envs)),
+    )
+    trainer.run(lambda: False)
+    assert np.array_equal(resumed[0].reshape(config.games, -1)[:, : stored.shape[1]], stored)
     assert read_policy(out / "policy.safetensors").header.choices == before + config.games * config.horizon
 
 
@@ -159,7 +170,7 @@ def test_fine_tuning_under_house_rules_keeps_the_strength(tmp_path):
     run(tmp_path, init=PRETRAINED, rules=rules)
     header = read_policy(RunFolder(tmp_path).policy).header
     assert header.rules["spring"] and header.width == read_policy(PRETRAINED).header.width and header.choices
-    assert load_config(tmp_path / "config.toml").rules.spring
+    assert load_config(tmp_path / "config.toml").rules[0].spring
     assert evaluate(str(tmp_path), deals=150, rules=rules, bidding=False)["wp"] > 0.72
 
 

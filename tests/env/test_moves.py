@@ -14,7 +14,7 @@ def test_classic_has_the_published_number_of_each_kind():
     assert list(Counter(move.kind for move in move_table("classic")).values()) == [
         *(1, 3, 15, 13, 13, 182, 156, 36, 52, 45, 21822, 2939, 1326, 858, 91, 78, 13, 1)
     ]
-    assert [len(move_table(rules)) for rules in PRESETS] == [27644, 27475, 34327]
+    assert [len(move_table(rules)) for rules in PRESETS] == [27644, 27475, 34327, 27480, 27480]
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ def test_a_file_as_windows_saves_it(tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 2}, "version 2 is unknown"),
+        ({"version": 3}, "version 3 is unknown"),
         ({"version": "1"}, "plain number"),
         ({"rules": "pyproject.toml"}, "unknown base"),
         ({"scores": [2, -1, -100]}, "the moves give"),

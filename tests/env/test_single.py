@@ -13,7 +13,7 @@ ID = "ddz/DouDizhu-v0"
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"bidding": False, "seat": 0}, {"rules": "botzone", "reward": "win"}]
+    "options", [{}, {"bidding": False, "seat": 0}, {"rules": "botzone", "reward": "win"}, {"rules": "happy"}]
 )
 def test_gymnasiums_own_checks(options):
     check_env(gymnasium.make(ID, **options).unwrapped)

@@ -1,0 +1,78 @@
+"""Features of call and grab and of the doubling, for the policy and for the critic."""
+
+import numpy as np
+
+from ddz_env import kernel
+from ddz_env.jit import jit
+from ddz_env.kernel import CALL, NOBODY, REDOUBLE, SEATS
+from ddz_env.layout import Field, Layout
+
+from .critic import first_seat
+from .encoding import Row
+
+_WORDS, _FACTORS, _STAKES = 3, 3, (1, 2, 3, 4, 8)
+AUCTION = Layout(
+    call_and_grab=Field(1, "the auction of these rules"),
+    doubling=Field(2, "their doubling: together, or the farmers first"),
+    super_double=Field(1, "they allow it"),
+    spring=Field(1, "they have springs"),
+    words=Field(SEATS * _WORDS, "by seat: passed, called or grabbed"),
+    last_word=Field(2, "the caller gave up, or grabbed back"),
+    stake=Field(len(_STAKES), "what the auction has reached"),
+    is_doubling=Field(1, "the phase"),
+    bottom_hidden=Field(1, "in that phase"),
+    factors=Field(SEATS * _FACTORS, "by seat: 1, 2 or 4; the policy gets only those revealed"),
+)
+WORD = Layout(
+    word=Field(REDOUBLE - CALL + 1, "call, grab, double, super double or redouble"),
+    spare=Field(3, "zeros, to a size that matrix products like"),
+)
+_AUCTION = AUCTION.at
+
+
+@jit
+def _put_auction(row: Row, table: np.void, public: np.void, doubles: np.ndarray, first: int) -> None:
+    row[_AUCTION.call_and_grab] = table["call_and_grab"]
+    if table["doubling"]:
+        row[_AUCTION.doubling + table["doubling"] - 1] = 1
+        row[_AUCTION.super_double] = table["super_double"]
+    row[_AUCTION.spring] = table["spring"]
+    for place in range(SEATS):
+        seat = (first + place) % SEATS
+        if table["call_and_grab"] and public["bids"][seat] != NOBODY:
+            row[_AUCTION.words + place * _WORDS + public["bids"][seat]] = 1
+        if doubles[seat]:
+            row[_AUCTION.factors + place * _FACTORS + doubles[seat] // 2] = 1
+    if public["last_word"]:
+        row[_AUCTION.last_word + public["last_word"] - 1] = 1
+    for level in range(len(_STAKES)):
+        row[_AUCTION.stake + level] = public["bid"] == _STAKES[level]
+    if public["phase"] == kernel.DOUBLING:
+        row[_AUCTION.is_doubling], row[_AUCTION.bottom_hidden] = 1, table["bottom_after_doubling"]
+
+
+@jit
+def put_for_actor(
+    states: Row,
+    moves: Row,
+    columns: tuple[int, int],
+    table: np.void,
+    publics: np.ndarray,
+    hands: np.ndarray,
+    legal: np.ndarray,
+    offsets: np.ndarray,
+) -> None:
+    for index in range(len(hands)):
+        public = publics[index]
+        _put_auction(states[index, columns[0] :], table, public, public["doubles"], public["turn"])
+        if kernel.is_before_play(public):
+            for at in range(offsets[index], offsets[index + 1]):
+                if legal[at] >= CALL:
+                    moves[at, columns[1] + legal[at] - CALL] = 1
+
+
+@jit
+def put_for_critic(features: Row, column: int, table: np.void, states: np.ndarray) -> None:
+    for index in range(len(states)):
+        public = states[index]["public"]
+        _put_auction(features[index, column:], table, public, states[index]["doubles"], first_seat(public))

@@ -1,0 +1,22 @@
+"""The choices before the first card that a policy may or may not have learned."""
+
+from ddz_env import Rules
+
+BID = "bid"
+RELEASED_SKILLS = (BID,)  # of a policy whose file lists none
+
+
+def auction_skills(rules: Rules) -> set[str]:
+    return {BID if rules.auction == "points" else "call and grab"}
+
+
+def doubling_skills(rules: Rules) -> set[str]:
+    if rules.doubling == "none":
+        return set()
+    return {f"double {rules.doubling}".replace("_", " ")} | (
+        {"super double"} if rules.super_double else set()
+    )
+
+
+def skills_under(rules: Rules) -> set[str]:
+    return auction_skills(rules) | doubling_skills(rules)
