@@ -1,10 +1,11 @@
-"""Speed as a ratio to the first release's, measured by turns in one run, on one core.
+"""Speed as a ratio to the first release's.
 
     git worktree add ../release d528ff0
     python -m venv ../release/.venv && ../release/.venv/bin/pip install -c constraints.txt ../release
     python benchmarks/against_release.py ../release/.venv/bin/python [MEASURE ...]
 
-Each side runs this file with `--measure`, so the measures use only what the release had.
+A shared machine's speed drifts from second to second, so the two sides take short turns on one core.
+Each runs this file with `--serve`, so the measures use only what the release had.
 """
 
 import json
@@ -12,106 +13,138 @@ import random
 import subprocess
 import sys
 import tempfile
+import time
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+import psutil
 import safetensors
 
 import ddz_agents
 import ddz_env
-from measuring import DDZ, ONE_THREAD, per_second
+from measuring import ONE_THREAD
 
-ROUNDS = 3
+SECONDS, TRAINING_MINUTES = 12, 2
 RELEASED_ROBOT = Path(ddz_agents.__file__).with_name("pretrained.safetensors")
+Work = Callable[[], int]  # one turn, which returns how much it did
+
+
+def pettingzoo() -> Work:
+    env = ddz_env.env()
+
+    def games() -> int:
+        moves = 0
+        random.seed(0)
+        for seed in range(10):
+            env.reset(seed)
+            for _ in env.agent_iter():
+                observation, _, over, _, _ = env.last()
+                env.step(None if over else random.choice(observation["action_mask"].view(bool).nonzero()[0]))
+                moves += 1
+        return moves
+
+    return games
+
+
+def batched() -> Work:
+    envs = ddz_env.BatchedEnv(4096)
+
+    def steps() -> int:
+        batch, rng = envs.reset(seed=0), np.random.default_rng(0)
+        for _ in range(100):
+            batch = envs.step(batch.random_actions(rng))
+        return 100 * envs.num_games
+
+    return steps
 
 
 def real_choices() -> list[ddz_env.View]:
     views, robot = [], ddz_agents.load("heuristic")
-    for game in (ddz_env.Game.deal(seed, bidding=False) for seed in range(50)):
+    for game in (ddz_env.Game.deal(seed, bidding=False) for seed in range(20)):
         while not game.is_over:
             views += [game.view()] if len(game.legal_moves()) > 1 else []
             game.play(robot.act(game.view()))
     return views
 
 
-def act() -> float:
+def act() -> Work:
     views, robot = real_choices(), ddz_agents.load(RELEASED_ROBOT)
-    return per_second(lambda: len([robot.act(view) for view in views]))
+    return lambda: len([robot.act(view) for view in views])
 
 
-def judge() -> float:
+def judge() -> Work:
     """The release had only `rank` and `win_chance`, one view at a time."""
     views, robot = real_choices(), ddz_agents.load(RELEASED_ROBOT)
     if hasattr(robot, "judge"):
-        return per_second(lambda: len(robot.judge(views).win_chances))
-    return per_second(lambda: len([(robot.rank(view), robot.win_chance(view)) for view in views]))
+        return lambda: len(robot.judge(views).win_chances)
+    return lambda: len([(robot.rank(view), robot.win_chance(view)) for view in views])
 
 
-def evaluate() -> float:
+def evaluate() -> Work:
     robot = ddz_agents.load(RELEASED_ROBOT)
-    return per_second(lambda: ddz_agents.evaluate(robot, robot, deals=500, bidding=False)["games"])
+    return lambda: ddz_agents.evaluate(robot, robot, deals=250, bidding=False)["games"]
 
 
-def pettingzoo() -> float:
-    env = ddz_env.env()
-
-    def one_game() -> int:
-        env.reset()
-        moves = 0
-        for _ in env.agent_iter():
-            observation, _, over, abandoned, _ = env.last()
-            legal = observation["action_mask"].view(bool).nonzero()[0]
-            env.step(None if over or abandoned else random.choice(legal))
-            moves += 1
-        return moves
-
-    return per_second(one_game)
+MEASURES = {each.__name__: each for each in (pettingzoo, batched, act, judge, evaluate)}
 
 
-def batched() -> float:
-    envs, rng = ddz_env.BatchedEnv(4096), np.random.default_rng(0)
-
-    def steps() -> int:
-        batch = envs.reset(seed=0)
-        for _ in range(200):
-            batch = envs.step(batch.random_actions(rng))
-        return 200 * envs.num_games
-
-    return per_second(steps)
+def serve(work: Work) -> None:
+    for _ in sys.stdin:
+        start = time.perf_counter()
+        print(work() / (time.perf_counter() - start), flush=True)
 
 
-def train() -> float:
-    """The release's `quick` network and features, in float32."""
+def by_turns(name: str, pythons: list[str]) -> np.ndarray:
+    """The rates of both sides, `[turns, 2]`."""
+    command, pipe = [str(Path(__file__).resolve()), "--serve", name], subprocess.PIPE
+    sides = [
+        subprocess.Popen([each, *command], env=ONE_THREAD, stdin=pipe, stdout=pipe, text=True)
+        for each in pythons
+    ]
+
+    def turn(side: subprocess.Popen) -> float:
+        print(file=side.stdin, flush=True)
+        return float(side.stdout.readline())
+
+    list(map(turn, sides))  # to warm up
+    rates, end = [], time.perf_counter() + SECONDS
+    while time.perf_counter() < end:
+        rates.append(list(map(turn, sides)))
+    for side in sides:
+        side.communicate()
+    return np.array(rates)
+
+
+def train(pythons: list[str]) -> np.ndarray:
+    """The release's `quick` network and features in float32. Both run at once, and share the core evenly."""
     with tempfile.TemporaryDirectory() as folder:
-        config, out = Path(folder, "config.toml"), Path(folder, "run")
-        config.write_text('steps = 400_000\nranks = 1\nprecision = "float32"\ncheck_deals = 10')
-        subprocess.run(
-            [*DDZ, "train", "--config", config, "--out", out], check=True, stdout=subprocess.DEVNULL
-        )
-        with safetensors.safe_open(out / "checkpoint.safetensors", "np") as file:
-            counters = json.loads(file.metadata()["ddz-checkpoint"])["counters"]
-    return counters["choices"] / counters["seconds"]
-
-
-MEASURES = {each.__name__: each for each in (pettingzoo, batched, act, judge, evaluate, train)}
-
-
-def measured(python: str, name: str) -> float:
-    command = [python, Path(__file__).resolve(), "--measure", name]
-    return float(subprocess.run(command, env=ONE_THREAD, check=True, stdout=subprocess.PIPE).stdout)
+        config, outs = Path(folder, "config.toml"), [Path(folder, name) for name in ("ours", "theirs")]
+        config.write_text(f'minutes = {TRAINING_MINUTES}\nranks = 1\nprecision = "float32"\ncheck_deals = 50')
+        sides = [
+            subprocess.Popen(
+                [python, "-m", "ddz_app", "train", "--config", config, "--out", out],
+                stdout=subprocess.DEVNULL,
+            )
+            for python, out in zip(pythons, outs, strict=True)
+        ]
+        rates = []
+        for side, out in zip(sides, outs, strict=True):
+            side.wait()
+            with safetensors.safe_open(out / "checkpoint.safetensors", "np") as file:
+                counters = json.loads(file.metadata()["ddz-checkpoint"])["counters"]
+            rates.append(2 * counters["choices"] / counters["seconds"])
+    return np.array([rates])
 
 
 if __name__ == "__main__":
-    if sys.argv[1] == "--measure":
-        print(MEASURES[sys.argv[2]]())
+    if sys.argv[1] == "--serve":
+        serve(MEASURES[sys.argv[2]]())
         sys.exit()
-    for name in sys.argv[2:] or MEASURES:
-        rounds = np.array(
-            [[measured(python, name) for python in (sys.executable, sys.argv[1])] for _ in range(ROUNDS)]
-        )
-        (ours, theirs), ratios = np.median(rounds, 0), np.sort(rounds[:, 0] / rounds[:, 1])
-        print(
-            f"{name}: {ours:,.0f} a second; the release: {theirs:,.0f}; "
-            f"ratio {np.median(ratios):.2f} ({ratios[0]:.2f} to {ratios[-1]:.2f})",
-            flush=True,
-        )
+    process, pythons = psutil.Process(), [sys.executable, sys.argv[1]]
+    if hasattr(process, "cpu_affinity"):  # macOS has none
+        process.cpu_affinity(process.cpu_affinity()[:1])
+    for name in sys.argv[2:] or [*MEASURES, "train"]:
+        rates = train(pythons) if name == "train" else by_turns(name, pythons)
+        (ours, theirs), ratio = np.median(rates, 0), np.median(rates[:, 0] / rates[:, 1])
+        print(f"{name}: {ours:,.0f} a second; the release: {theirs:,.0f}; ratio {ratio:.2f}", flush=True)

@@ -103,7 +103,7 @@ class DouDizhuEnv(AECEnv):
 
     def observe(self, agent: str) -> dict[str, NDArray[np.int8]]:
         row, mask = np.empty(self._observation_size, np.int8), np.zeros(self._num_actions, np.int8)
-        _observe_with_mask(self.table.record, self.game._state, _SEAT_OF[agent], self._live, row, mask)
+        _observe_with_mask(self.table._records, self.game._states, _SEAT_OF[agent], self._live, row, mask)
         return {"observation": row, "action_mask": mask}
 
     def state(self) -> NDArray[np.int8]:
@@ -147,9 +147,14 @@ def starting_game(options: dict[str, Any] | None, rules: Rules) -> Game | None:
 
 @jit
 def _observe_with_mask(
-    table: np.void, state: np.void, seat: int, live: bool, row: NDArray[np.int8], mask: NDArray[np.int8]
+    tables: np.ndarray,
+    states: np.ndarray,
+    seat: int,
+    live: bool,
+    row: NDArray[np.int8],
+    mask: NDArray[np.int8],
 ) -> None:
-    public = state["public"]
+    table, state, public = tables[0], states[0], states[0]["public"]
     observe(table, public, seat, state["hands"][seat], row)
     if live and seat == public["turn"]:
         fill_mask(table, state, mask)

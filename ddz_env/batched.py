@@ -90,7 +90,7 @@ class BatchedEnv:
         self._columns = observation_size(self.table.record) if observations else 0
         self._started = self._seeded = False
         self._openings: np.ndarray | None = None
-        self._finished = np.zeros(0, kernel.STATE), np.zeros(0, np.int64)  # states, and their games' indices
+        self._forget_finished()
 
     @classmethod
     def from_games(
@@ -157,7 +157,7 @@ class BatchedEnv:
 
     def finished_game(self, index: int) -> Game:
         """The game that the latest step terminated at this index, before its successor was dealt."""
-        states, indices = self._finished
+        states, indices = self._finished, self._finished_at
         at = np.searchsorted(indices, whole_number("index", index, 0, self.num_games - 1))
         if at == len(indices) or indices[at] != index:
             raise InputError(f"the latest step did not finish game {index}")
@@ -182,23 +182,30 @@ class BatchedEnv:
             raise InputError(f"indices must be from 0 to {self.num_games - 1}")
         twin = copy.copy(self)
         twin._states, twin.num_games = self._states.take(chosen), len(chosen)
-        twin._openings, twin._finished = None, (twin._states[:0], np.zeros(0, np.int64))
+        twin._openings = None
+        twin._forget_finished()
         return twin
+
+    def _forget_finished(self) -> None:
+        # The games that a step ends fill this from the front, so most of its memory is never touched.
+        self._finished = np.zeros(self.num_games, kernel.STATE)
+        self._finished_at = np.zeros(0, np.int64)
 
     def _require_started(self) -> None:
         if not self._started:
             raise InputError("call reset() first")
 
     def _settle(self) -> Batch:
-        seat, legal, offsets, reward, multiplier, truncated, finished = _settle_all(
-            self.table.record, self._states, *self._options
+        seat, legal, offsets, reward, multiplier, truncated = _settle_all(
+            self.table.record, self._states, self._finished, *self._options
         )
-        self._finished = finished, np.flatnonzero(multiplier)
+        terminated = multiplier > 0
+        self._finished_at = np.flatnonzero(terminated)
         observation = np.empty((self.num_games, self._columns), np.int8)
         if self._columns:
             _observe_all(self.table.record, self._states, observation)
         reward = np.sign(reward) if self._wins else reward
-        return Batch(seat, observation, legal, offsets, reward, multiplier, multiplier > 0, truncated)
+        return Batch(seat, observation, legal, offsets, reward, multiplier, terminated, truncated)
 
 
 def state_records(envs: BatchedEnv) -> np.ndarray:
@@ -274,14 +281,19 @@ def _play_all(table: np.void, states: np.ndarray, actions: NDArray[np.int64]) ->
 
 @jit
 def _settle_all(
-    table: np.void, states: np.ndarray, bidding_share: float, max_redeals: int, skip_obvious: bool
+    table: np.void,
+    states: np.ndarray,
+    finished: np.ndarray,
+    bidding_share: float,
+    max_redeals: int,
+    skip_obvious: bool,
 ) -> tuple[np.ndarray, ...]:
     """Bring each game to its next decision, scoring and replacing those that end on the way."""
     count = len(states)
     seats, offsets = np.empty(count, np.int8), np.zeros(count + 1, np.int64)
     rewards, multipliers = np.zeros((count, SEATS), np.float32), np.zeros(count, np.int32)
     truncated = np.zeros(count, np.bool_)
-    finished, num_finished = np.empty(count // 8 + 1, kernel.STATE), 0
+    num_finished = 0
     legal = np.empty(16 * count + MAX_LEGAL, np.int32)
     for index in range(count):
         state, start = states[index], offsets[index]
@@ -296,8 +308,6 @@ def _settle_all(
                 for seat in range(SEATS):
                     rewards[index, seat] = kernel.score(table, public, seat)
                 if not truncated[index]:
-                    if num_finished == len(finished):
-                        finished = np.concatenate((finished, finished))
                     finished[num_finished] = state
                     num_finished += 1
                 _deal(table, state, bidding_share)
@@ -309,7 +319,7 @@ def _settle_all(
                 break
             kernel.play(table, state, action)
         seats[index], offsets[index + 1] = public["turn"], end
-    return seats, legal[: offsets[count]], offsets, rewards, multipliers, truncated, finished[:num_finished]
+    return seats, legal[: offsets[count]], offsets, rewards, multipliers, truncated
 
 
 @jit

@@ -35,14 +35,15 @@ def _whole(state: bytes) -> bytes:
 class Game(Knowledge):
     """A game from the deal to the scores. Start one with `deal`, `from_hands` or `from_position`."""
 
-    __slots__ = ("_memory", "_past", "_record", "_state", "_table", "players")
+    __slots__ = ("_memory", "_past", "_record", "_state", "_states", "_table", "players")
 
     def __init__(
         self, table: MoveTable, state: bytes, past: Sequence[bytes] = (), players: Sequence[str] = ()
     ) -> None:
         self._table = table
         self._memory = bytearray(_whole(state))
-        self._state: np.void = np.frombuffer(self._memory, kernel.STATE)[0]
+        self._states = np.frombuffer(self._memory, kernel.STATE)
+        self._state: np.void = self._states[0]
         self._record: np.void = self._state["public"]
         self._past = list(past)
         self.players = tuple(players)
@@ -153,7 +154,7 @@ class Game(Knowledge):
 
     def _play_action(self, action: int) -> None:
         before = bytes(self._memory)
-        if not kernel.try_play(self._table.record, self._state, action):
+        if not kernel.try_play_first(self._table._records, self._states, action):
             raise refusal(self._table, self._record, self._state["hands"][self.turn], action)
         self._past.append(before)
 

@@ -451,6 +451,12 @@ def try_play(table: np.void, state: np.void, action: int) -> bool:
 
 
 @jit
+def try_play_first(tables: np.ndarray, states: np.ndarray, action: int) -> bool:
+    """For calls from Python, which hands over an array of one record far faster than the record."""
+    return try_play(tables[0], states[0], action)
+
+
+@jit
 def unseen_cards(public: np.void, hand: int) -> int:
     return DECK - hand - public["played"][0] - public["played"][1] - public["played"][2]
 

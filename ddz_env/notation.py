@@ -96,8 +96,8 @@ def _ranks(token: str, text: str) -> str:
         if name not in _RISING:
             hint = "; letters are suits only if every card has one, with spaces between" * (name in "SHC")
             raise InputError(f"{name!r} in {text!r} is not a card; the ranks are {' '.join(_RISING)}{hint}")
-    rest = names[:-1]
-    jack_out_of_order = names[-2:] in _RLCARD_JOKERS and rest == "".join(sorted(rest, key=_RISING.find))
-    if "RJBJ" in names or "BJRJ" in names or jack_out_of_order:
+    # A few cards in any order may end so by chance; a sorted hand does not.
+    is_sorted_hand = len(names) > 5 and names[:-1] == "".join(sorted(names[:-1], key=_RISING.find))
+    if "RJBJ" in names or "BJRJ" in names or (is_sorted_hand and names[-2:] in _RLCARD_JOKERS):
         raise InputError(f"BJ or RJ in {text!r} may be a joker, or a joker and a jack: put spaces around it")
     return names

@@ -23,7 +23,8 @@ class MoveTable:
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
         self._shapes = shapes(rules)
-        self.record: np.void = np.zeros(1, kernel.TABLE)[0]
+        self._records = np.zeros(1, kernel.TABLE)
+        self.record: np.void = self._records[0]
         self._first_card = CALL + len(_WORDS) if has_new_words(rules) else CALL
         cards = [0] * self._first_card
         for index, shape in enumerate(self._shapes):

@@ -55,4 +55,6 @@ def _joined(extra: ExtraFeatures, ours: np.ndarray, theirs: Any, row: str) -> np
         )
     if not np.isfinite(theirs).all():
         raise InputError(f"the features {name_of(extra)} returned a number that is not finite")
-    return np.concatenate([ours, theirs], 1, dtype=np.float32) if theirs.shape[1] else ours
+    if not theirs.shape[1]:
+        return ours
+    return np.ascontiguousarray(np.concatenate([ours, theirs], 1, dtype=np.float32))

@@ -83,6 +83,9 @@ class TrainConfig(BaseModel):
     network: str = Field(
         "", description="file.py:name of your own Network(state_size, move_size), in place of the policy."
     )
+    sure_wins: bool = Field(
+        False, description="The saved policy takes any run of moves that the unseen cards prove unbeatable."
+    )
     width: int = Field(128, ge=8, le=2048, description="Units in each layer of the policy's trunk.")
     depth: int = Field(2, ge=0, le=16, description="Residual layers in that trunk.")
     move_width: int = Field(64, ge=8, le=2048, description="Units that score each move.")
@@ -111,7 +114,10 @@ class TrainConfig(BaseModel):
         "auto", description="auto takes bfloat16 only where the hardware has it."
     )
     ranks: int = Field(
-        0, ge=0, le=256, description="Processes of one thread; 0 is one for each GPU, or each core that fits."
+        0, ge=0, le=256, description="Processes of one thread; 0 is one for each core that fits, or by GPU."
+    )
+    ranks_per_gpu: int = Field(
+        1, ge=1, le=64, description="With ranks 0. One rank leaves a GPU idle while it plays its games."
     )
     save_seconds: float = Field(20, ge=0, description="Time between checks of strength and checkpoints.")
     check_deals: int = Field(200, ge=10, le=10_000, description="Duplicate deals in each check.")

@@ -34,6 +34,7 @@ def inherit(
         "depth": header.depth,
         "move_width": header.move_width,
         "features": layout.name,
+        "sure_wins": config.sure_wins or header.sure_wins,
         "network": config.network or header.network or "",
         "extra_features": config.extra_features or header.extra_features or "",
     }

@@ -11,7 +11,7 @@ from ..machine import processes_that_fit
 from .config import TrainConfig
 from .ranks import rank_and_count
 
-RANK_BYTES = 1 << 30
+RANK_BYTES, GPU_RANK_BYTES = 1 << 30, 3 << 30
 
 
 @contextmanager
@@ -35,7 +35,10 @@ def count_ranks(config: TrainConfig) -> int:
         return config.ranks
     if kind == "cpu":
         return processes_that_fit(RANK_BYTES)
-    return torch.cuda.device_count() if kind == "cuda" else 1
+    if kind != "cuda":
+        return 1
+    gpus = torch.cuda.device_count()  # each gets as many, or the rest would wait for the busiest
+    return gpus * max(1, min(config.ranks_per_gpu, processes_that_fit(GPU_RANK_BYTES) // gpus))
 
 
 def device_type(config: TrainConfig) -> str:

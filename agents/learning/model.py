@@ -13,12 +13,12 @@ from ..features.positions import Positions, ragged_rows
 from ..features.sets import FEATURE_SETS, OpenHands
 from ..policy.agent import Policy
 from ..policy.own_network import Inputs, build_network, load_weights, run_network
-from ..policy.storage import StoredPolicy, make_policy
+from ..policy.storage import StoredPolicy, make_network
 from ..user_code import Parts
 from .config import TrainConfig
 from .networks import Critic, PolicyNetwork
 
-# Rows are rounded up because the CPU backend builds and keeps a kernel for each size that it meets.
+# In bfloat16 the CPU backend builds and keeps a kernel for each size that it meets, so rows are rounded up.
 MOVE_ROWS, CRITIC_ROWS = 1024, 128
 
 
@@ -39,7 +39,8 @@ class ActorCritic:
     def __init__(self, config: TrainConfig, parts: Parts, device: torch.device, dtype: torch.dtype) -> None:
         self.device, self.dtype, self._own_network = device, dtype, parts.network
         self.encoder = Encoder(FEATURE_SETS[config.features], parts.extra_features)
-        sizes, self.skills = self.encoder.sizes, config.skills()
+        self.skills, self._sure_wins = config.skills(), config.sure_wins
+        sizes = self.encoder.sizes
         torch.manual_seed(config.seed)  # the same initial weights on every rank
         if parts.network is None:
             self.policy: nn.Module = PolicyNetwork(*sizes, config.width, config.depth, config.move_width)
@@ -63,13 +64,13 @@ class ActorCritic:
 
     def agent(self, weights: Mapping[str, np.ndarray]) -> Policy:
         """A frozen player with such weights as this policy has."""
-        return make_policy(self.encoder, self._own_network, weights, self.skills)
+        return Policy(make_network(self.encoder, self._own_network, weights), self.skills, self._sure_wins)
 
     def logits(self, choices: Choices) -> tuple[Tensor, Tensor]:
         """Of the moves, `[m]`, and of each position's chance of winning, `[n]`."""
         with self._autocast():
             if self._own_network is None:
-                states, moves = self._padded(choices.states, 1), self._padded(choices.moves, MOVE_ROWS)
+                states, moves = self._input(choices.states, 1), self._input(choices.moves, MOVE_ROWS)
                 return self.policy(Inputs(states, moves, choices.positions))
             self.policy.train(torch.is_grad_enabled())
             states, moves = self.tensor(choices.states).float(), self.tensor(choices.moves).float()
@@ -78,12 +79,14 @@ class ActorCritic:
     def values(self, hands: OpenHands) -> Tensor:
         """`[n, 2, 3]`: the expected REWARD and WIN of each seat."""
         with self._autocast():
-            return self.critic(self._padded(hands.features, CRITIC_ROWS), self.tensor(hands.places))
+            return self.critic(self._input(hands.features, CRITIC_ROWS), self.tensor(hands.places))
 
     def tensor(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self.device)
 
-    def _padded(self, features: np.ndarray, multiple: int) -> Tensor:
+    def _input(self, features: np.ndarray, multiple: int) -> Tensor:
+        if self.device.type == "cpu" and self.dtype == torch.float32:
+            return torch.from_numpy(features)  # for the sparse layers, unless the user's own made them floats
         rows, size = features.shape
         padded = torch.empty((rows + -rows % multiple, size), dtype=self.dtype, device=self.device)
         padded[:rows], padded[rows:] = self.tensor(features), 0

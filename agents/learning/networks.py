@@ -1,4 +1,7 @@
-"""The policy and the critic in PyTorch. `policy/network.py` plays from the policy's weights."""
+"""The policy and the critic in PyTorch. `policy/network.py` plays from the policy's weights.
+
+Features that arrive as int8 take the sparse layers, which are for float32 on a CPU.
+"""
 
 import torch
 from torch import Tensor, nn
@@ -6,9 +9,11 @@ from torch import Tensor, nn
 from ddz_env.kernel import SEATS
 
 from ..features.critic import CRITIC
+from ..policy import sparse
 from ..policy.network import LOGIT_SCALE
 from ..policy.own_network import Inputs
 from .scoring import score_moves
+from .sparse import FirstLayer, MoveLogits
 
 REWARD, WIN = range(2)  # the two things that the critic values
 
@@ -20,7 +25,13 @@ class Trunk(nn.Module):
         self.blocks = nn.ModuleList(nn.Linear(width, width) for _ in range(depth))
 
     def forward(self, features: Tensor) -> Tensor:
-        hidden = self.input(features).relu_()
+        if features.dtype == torch.int8 and not torch.is_grad_enabled():
+            weights = {name: each.numpy() for name, each in self.state_dict(prefix="trunk.").items()}
+            return torch.from_numpy(sparse.Trunk(weights)(features.numpy()))
+        if features.dtype == torch.int8:
+            hidden = FirstLayer.apply(features, self.input.weight, self.input.bias)
+        else:
+            hidden = self.input(features).relu_()
         for block in self.blocks:
             hidden = hidden + block(hidden).relu_()
         return hidden
@@ -43,7 +54,11 @@ class PolicyNetwork(nn.Module):
         Rows of `inputs.moves` beyond `m` are padding.
         """
         hidden, offsets = self.trunk(inputs.states), inputs.positions.offsets
-        logits = score_moves(self.move(inputs.moves), self.shift(hidden), self.weight(hidden), offsets)
+        shift, scale = self.shift(hidden), self.weight(hidden)
+        if inputs.moves.dtype == torch.int8:
+            logits = MoveLogits.apply(inputs.moves, self.move.weight, shift, scale, offsets)
+        else:
+            logits = score_moves(self.move(inputs.moves), shift, scale, offsets)
         return LOGIT_SCALE * logits, self.win(hidden).float().squeeze(1)
 
 

@@ -229,6 +229,7 @@ class Trainer:
             features=config.features,
             rules=config.stored()["rules"],
             skills=tuple(sorted(self.learner.model.skills)),
+            sure_wins=config.sure_wins,
             width=config.width,
             depth=config.depth,
             move_width=config.move_width,

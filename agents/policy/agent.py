@@ -6,16 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ddz_env import BatchedEnv, Move, View, kernel
+from ddz_env import BatchedEnv, Move, View
 from ddz_env.jit import jit
 from ddz_env.kernel import NOBODY
 
 from ..features.positions import Positions
 from ..heuristic import Heuristic
 from .skills import auction_skills, doubling_skills
+from .sure_wins import sure_moves
 
 MAX_BATCH = 2048  # positions in one pass, which bounds the memory
-Network = Callable[[Positions], tuple[np.ndarray, np.ndarray]]
+Forward = Callable[[Positions], tuple[np.ndarray, np.ndarray]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +30,7 @@ class Judgement:
     logits: NDArray[np.float32]
     """`[m]` the network's own output."""
     probabilities: NDArray[np.float64]
-    """`[m]` their softmax, but 1 for a move that empties the hand, or that the heuristic makes for it."""
+    """`[m]` their softmax, but 1 for a move that is sure to win, or that the heuristic makes for it."""
     win_chances: NDArray[np.float64]
     """`[n]` for the side of the seat to act, if all three play as this policy does."""
 
@@ -41,11 +42,12 @@ class Judgement:
 class Policy:
     """Plays its best move under any rule set, and goes out whenever one move empties its hand.
 
-    An auction or a doubling that is not among its `skills` is left to the heuristic.
+    An auction or a doubling that is not among its `skills` is left to the heuristic. With `sure_wins`,
+    it takes any run that cannot be beaten, at the highest stake.
     """
 
-    def __init__(self, network: Network, skills: Collection[str]) -> None:
-        self._network, self._skills = network, frozenset(skills)
+    def __init__(self, network: Forward, skills: Collection[str], sure_wins: bool) -> None:
+        self._network, self._skills, self._sure_wins = network, frozenset(skills), sure_wins
 
     def act(self, view: View) -> Move:
         return self.act_batch([view])[0]
@@ -59,7 +61,8 @@ class Policy:
 
     def judge(self, source: BatchedEnv | Sequence[View]) -> Judgement:
         """Weigh every legal move of the seats to act in many games, or in views of one rule set."""
-        return self._judge(Positions.of(source))
+        positions = Positions.of(source)
+        return self._judge(positions, self._winning_moves(positions))
 
     def rank(self, view: View) -> list[tuple[Move, float]]:
         """The legal moves, best first, with preferences that sum to 1."""
@@ -70,7 +73,14 @@ class Policy:
         """The chance that the side of the seat to act wins, if all three play as this policy does."""
         return float(self.judge([view]).win_chances[0])
 
-    def _judge(self, positions: Positions) -> Judgement:
+    def _winning_moves(self, positions: Positions) -> NDArray[np.int32]:
+        """`[n]` action ids, or NOBODY."""
+        find = sure_moves if self._sure_wins else _moves_that_go_out
+        return find(
+            positions.table.record, positions.publics, positions.hands, positions.legal, positions.offsets
+        )
+
+    def _judge(self, positions: Positions, winning: NDArray[np.int32]) -> Judgement:
         parts = [positions]
         if len(positions) > MAX_BATCH:
             groups = np.split(np.arange(len(positions)), range(MAX_BATCH, len(positions), MAX_BATCH))
@@ -79,9 +89,7 @@ class Policy:
         outputs = [self._network(part) for part in parts if len(part)] or [(nothing, nothing)]
         logits, win_logits = (np.concatenate(each) for each in zip(*outputs, strict=True))
         legal, offsets = positions.legal, positions.offsets
-        probabilities, chances = _weigh(
-            positions.table.record, positions.hands, legal, offsets, logits, win_logits
-        )
+        probabilities, chances = _weigh(legal, offsets, winning, logits, win_logits)
         for index, action in self._borrowed_moves(positions).items():
             own = slice(offsets[index], offsets[index + 1])
             probabilities[own] = legal[own] == action
@@ -102,48 +110,51 @@ class Policy:
 
 def best_actions(policy: Policy, positions: Positions) -> NDArray[np.int32]:
     """As `judge` would choose, without asking the network about a forced or a winning move."""
-    actions = _obvious_moves(positions.table.record, positions.hands, positions.legal, positions.offsets)
+    actions, forced = policy._winning_moves(positions), np.diff(positions.offsets) == 1
+    actions[forced] = positions.legal[positions.offsets[:-1][forced]]
     undecided = np.flatnonzero(actions == NOBODY)
     if len(undecided):
         asked = positions if len(undecided) == len(positions) else positions.subset(undecided)
-        actions[undecided] = policy._judge(asked).best_actions()
+        actions[undecided] = policy._judge(asked, actions[undecided]).best_actions()
     return actions
 
 
 @jit
-def _obvious_moves(
-    table: np.void, hands: NDArray[np.int64], legal: NDArray[np.int32], offsets: NDArray[np.int64]
+def _moves_that_go_out(
+    table: np.void, publics: np.ndarray, hands: np.ndarray, legal: np.ndarray, offsets: np.ndarray
 ) -> NDArray[np.int32]:
-    actions = np.empty(len(hands), np.int32)
+    actions = np.full(len(hands), NOBODY, np.int32)
     for index in range(len(hands)):
-        actions[index] = kernel.obvious_move(table, hands[index], legal, offsets[index], offsets[index + 1])
+        for action in legal[offsets[index] : offsets[index + 1]]:
+            if table["cards"][action] == hands[index]:
+                actions[index] = action
     return actions
 
 
 @jit
 def _weigh(
-    table: np.void,
-    hands: NDArray[np.int64],
     legal: NDArray[np.int32],
     offsets: NDArray[np.int64],
+    winning: NDArray[np.int32],
     logits: NDArray[np.float32],
     win_logits: NDArray[np.float32],
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    probabilities, chances = np.zeros(len(legal)), np.empty(len(hands))
-    for index in range(len(hands)):
+    probabilities, chances = np.empty(len(legal)), np.ones(len(winning))
+    for index in range(len(winning)):
         moves = range(offsets[index], offsets[index + 1])
-        peak, total, winning = -np.inf, 0.0, NOBODY
+        if winning[index] != NOBODY:
+            for at in moves:
+                probabilities[at] = legal[at] == winning[index]
+            continue
+        peak, total = -np.inf, 0.0
         for at in moves:
             peak = max(peak, np.float64(logits[at]))
-            if table["cards"][legal[at]] == hands[index]:
-                winning, probabilities[at] = at, 1
         for at in moves:
-            if winning == NOBODY:
-                probabilities[at] = np.exp(logits[at] - peak)
+            probabilities[at] = np.exp(logits[at] - peak)
             total += probabilities[at]
         for at in moves:
             probabilities[at] /= total
-        chances[index] = 1 / (1 + np.exp(-np.float64(win_logits[index]))) if winning == NOBODY else 1.0
+        chances[index] = 1 / (1 + np.exp(-np.float64(win_logits[index])))
     return probabilities, chances
 
 

@@ -2,16 +2,11 @@
 
 from collections.abc import Mapping
 
-import numpy as np
-from numpy.typing import NDArray
-
-from ddz_env.jit import jit_floats
-
 from ..features.encoder import Encoder
 from ..features.positions import Positions
 from ..tensor_file import linear_shapes
+from .sparse import Floats, Trunk, in_blocks, move_logits, padded
 
-Floats = NDArray[np.float32]
 LOGIT_SCALE = 0.25  # keeps an untrained policy near uniform
 
 
@@ -29,33 +24,16 @@ class Network:
 
     def __init__(self, encoder: Encoder, weights: Mapping[str, Floats]) -> None:
         self._encoder = encoder
-        self._weights = {name: array.T.copy() for name, array in weights.items()}
-        self._depth = sum(name.startswith("trunk.blocks") for name in weights) // 2
+        self._trunk, self._move_weights = Trunk(weights), in_blocks(weights["move.weight"])
+        self._heads = [
+            (weights[f"{name}.weight"].T.copy(), weights[f"{name}.bias"])
+            for name in ("shift", "weight", "win")
+        ]
 
     def __call__(self, positions: Positions) -> tuple[Floats, Floats]:
         """Logits of the moves, `[m]`, and of each position's chance of winning, `[n]`."""
-        states, moves = (features.astype(np.float32, copy=False) for features in self._encoder(positions))
-        hidden = np.maximum(self._linear("trunk.input", states), 0)
-        for block in range(self._depth):
-            hidden += np.maximum(self._linear(f"trunk.blocks.{block}", hidden), 0)
-        shift, weight = self._linear("shift", hidden), self._linear("weight", hidden)
-        logits = _score_moves(moves @ self._weights["move.weight"], shift, weight, positions.offsets)
-        return LOGIT_SCALE * logits, self._linear("win", hidden)[:, 0]
-
-    def _linear(self, name: str, inputs: Floats) -> Floats:
-        outputs = inputs @ self._weights[f"{name}.weight"]
-        outputs += self._weights[f"{name}.bias"]
-        return outputs
-
-
-@jit_floats
-def _score_moves(moves: Floats, shift: Floats, weight: Floats, offsets: NDArray[np.int64]) -> Floats:
-    logits, zero = np.empty(offsets[-1], np.float32), np.float32(0)
-    for position in range(len(shift)):
-        for move in range(offsets[position], offsets[position + 1]):
-            total = zero
-            for unit in range(moves.shape[1]):
-                hidden = moves[move, unit] + shift[position, unit]
-                total += (hidden if hidden > zero else zero) * weight[position, unit]
-            logits[move] = total
-    return logits
+        states, moves = self._encoder(positions)
+        hidden = self._trunk(states)
+        shift, scale, win = (hidden @ weight + bias for weight, bias in self._heads)
+        logits = move_logits(moves, self._move_weights, padded(shift), padded(scale), positions.offsets)
+        return LOGIT_SCALE * logits, win[:, 0]

@@ -1,6 +1,6 @@
 """Policy files, and the way from one to an agent."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ from ..features.encoder import Encoder
 from ..features.sets import FEATURE_SETS
 from ..tensor_file import Header, checked_weights, read_tensors
 from ..user_code import IN_MEMORY, Parts
-from .agent import Policy
+from .agent import Forward, Policy
 from .network import Network, weight_shapes
 from .skills import RELEASED_SKILLS
 
@@ -37,6 +37,8 @@ class PolicyHeader(Header):
     """What it was trained under."""
     skills: tuple[str, ...] = RELEASED_SKILLS
     """The kinds of auction and doubling that it has learned."""
+    sure_wins: bool = False
+    """Whether it takes a run of moves that is proved unbeatable, whatever its network says."""
     width: int = Field(ge=1, le=MAX_WIDTH)
     depth: int = Field(ge=0, le=MAX_DEPTH)
     move_width: int = Field(ge=1, le=MAX_WIDTH)
@@ -68,7 +70,7 @@ class StoredPolicy(NamedTuple):
         if parts.network is None:
             shapes = weight_shapes(encoder, header.width, header.depth, header.move_width)
             weights = checked_weights(weights, shapes, self.path)
-        return make_policy(encoder, parts.network, weights, header.skills)
+        return Policy(make_network(encoder, parts.network, weights), header.skills, header.sure_wins)
 
     def _part(self, keyword: str, reference: str | None, given: Any, trust_code: bool) -> Any:
         if reference is None or given is not None:
@@ -94,14 +96,11 @@ def read_policy(path: Path) -> StoredPolicy:
     return StoredPolicy(path, *read_tensors(path, PolicyHeader))
 
 
-def make_policy(
-    encoder: Encoder,
-    own_network: Callable[..., Any] | None,
-    weights: Mapping[str, np.ndarray],
-    skills: Collection[str],
-) -> Policy:
+def make_network(
+    encoder: Encoder, own_network: Callable[..., Any] | None, weights: Mapping[str, np.ndarray]
+) -> Forward:
     if own_network is None:
-        return Policy(Network(encoder, weights), skills)
+        return Network(encoder, weights)
     from .own_network import OwnNetwork  # only this needs torch
 
-    return Policy(OwnNetwork(encoder, own_network, weights), skills)
+    return OwnNetwork(encoder, own_network, weights)

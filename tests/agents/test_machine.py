@@ -10,6 +10,7 @@ import torch
 
 from ddz_agents import machine
 from ddz_agents.bridges.botzone import split_command
+from ddz_agents.learning import hardware
 from ddz_agents.learning.config import load_config
 from ddz_agents.learning.hardware import count_ranks, device_type
 from ddz_agents.processes import Child, Pipe
@@ -49,6 +50,16 @@ def test_the_default_ranks_fit_a_container_on_a_large_host(tmp_path, monkeypatch
     monkeypatch.setattr(psutil, "cpu_count", lambda logical: 64)
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=500 * GB))
     assert count_ranks(load_config("quick", {"device": "cpu"})) == ranks
+
+
+@pytest.mark.parametrize(
+    ("preset", "fit", "ranks"), [("quick", 64, 2), ("gpu", 64, 8), ("gpu", 7, 6), ("gpu", 1, 2)]
+)
+def test_each_of_two_gpus_gets_as_many_ranks_as_there_are_cores_for(monkeypatch, preset, fit, ranks):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    monkeypatch.setattr(hardware, "processes_that_fit", lambda size: fit)
+    assert count_ranks(load_config(preset)) == ranks
 
 
 def test_a_mac_trains_on_its_cores_unless_told_otherwise(monkeypatch):

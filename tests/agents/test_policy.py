@@ -14,6 +14,7 @@ from ddz_agents.features.positions import Positions
 from ddz_agents.features.sets import FEATURE_SETS
 from ddz_agents.learning.networks import PolicyNetwork
 from ddz_agents.learning.scoring import score_moves, score_moves_in_torch
+from ddz_agents.learning.sparse import without_negligible
 from ddz_agents.policy.own_network import Inputs, load_weights
 from ddz_agents.policy.storage import read_policy
 from ddz_agents.specs import PRETRAINED
@@ -54,6 +55,33 @@ def test_the_fused_scores_and_their_gradients_equal_torchs(dtype, tolerance):
         logits = score(*inputs, offsets)
         results.append([logits, *torch.autograd.grad(logits, inputs, upstream)])
     torch.testing.assert_close(*results, atol=tolerance, rtol=0.02)
+
+
+@pytest.mark.parametrize(("layout", "width", "move_width"), [("ddz-1", 128, 64), ("ddz-2+auction", 72, 100)])
+def test_the_sparse_layers_and_their_gradients_equal_torchs(layout, width, move_width):
+    torch.manual_seed(0)
+    positions, results = Positions.of(some_views(3, "happy")), []
+    network = PolicyNetwork(*FEATURE_SETS[layout].sizes[:2], width, 1, move_width)
+    upstream = torch.rand(len(positions.legal)) + 0.5
+    upstream[::3] *= -1
+    for dtype in (torch.int8, torch.float32):
+        features = (torch.tensor(each, dtype=dtype) for each in FEATURE_SETS[layout].encode(positions))
+        logits, wins = network(Inputs(*features, positions))
+        results.append(
+            [logits, wins, *torch.autograd.grad(logits @ upstream + wins.sum(), network.parameters())]
+        )
+    torch.testing.assert_close(*results, atol=1e-4, rtol=1e-4)
+    with torch.no_grad():
+        features = map(torch.tensor, FEATURE_SETS[layout].encode(positions))
+        torch.testing.assert_close(
+            network(Inputs(*features, positions)), (logits, wins), atol=1e-4, rtol=1e-4
+        )
+
+
+def test_negligible_gradients_are_dropped_without_changing_a_positions_sum():
+    gradients = np.float32([2e-4, 0.5, 3e-4, -0.5005, 1e-6, -1e-6])
+    kept = without_negligible(gradients, np.array([0, 4, 6]))
+    assert kept == pytest.approx([0, 0.5, 0, -0.5, 1e-6, -1e-6], rel=1e-5)
 
 
 @pytest.mark.parametrize(("layout", "digest"), [("ddz-1", "b941d22679ef"), ("ddz-2", "029174d97c9d")])

@@ -8,6 +8,7 @@ MORE = {
     "SJ HJ BJ RJ": "JJBR",
     "D2 BJ": "2B",
     "3d 4d X D": "34BR",
+    "TBJ": "TJB",
     "RBJJ93": "39JJBR",
     "red joker, small joker": "BR",
     "10-J-Q-K-A": "TJQKA",

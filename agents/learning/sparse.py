@@ -1,0 +1,151 @@
+"""The sparse first layers of `policy/sparse.py` as PyTorch functions, with their gradients."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from numba.cpython.unsafe.numbers import trailing_zeros
+from torch import Tensor
+
+from ddz_env.jit import jit
+
+from ..policy.lanes import LANES, Lanes, add, load, multiply, splat, store, unless_negative
+from ..policy.sparse import (
+    Features,
+    Floats,
+    add_rows,
+    aligned_zeros,
+    in_blocks,
+    move_logits,
+    nonzero_from,
+    padded,
+    relu_layer,
+)
+
+NEGLIGIBLE = 1e-3  # of the largest gradient among a position's logits: most moves are hopeless
+
+
+class FirstLayer(torch.autograd.Function):
+    """`relu(linear(features, weight, bias))`"""
+
+    @staticmethod
+    def forward(context: Any, features: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+        hidden = relu_layer(features.numpy(), in_blocks(_array(weight)), padded(_array(bias)))
+        context.arrays, context.units = (features.numpy(), hidden), len(bias)
+        return torch.from_numpy(hidden[:, : len(bias)])
+
+    @staticmethod
+    def backward(context: Any, *output_grads: Tensor) -> tuple[Tensor | None, ...]:
+        features, hidden = context.arrays
+        weight_grad = aligned_zeros(hidden.shape[1] // LANES, features.shape[1], LANES)
+        bias_grad = _first_layer_backward(features, hidden, padded(_array(output_grads[0])), weight_grad)
+        return None, _from_blocks(weight_grad, context.units), torch.from_numpy(bias_grad[: context.units])
+
+
+class MoveLogits(torch.autograd.Function):
+    """`sum(relu(linear(move, weight) + shift) * scale)`"""
+
+    @staticmethod
+    def forward(
+        context: Any, moves: Tensor, weight: Tensor, shift: Tensor, scale: Tensor, offsets: Any
+    ) -> Tensor:
+        by_position = padded(_array(shift)), padded(_array(scale))
+        context.arrays, context.units = (
+            (moves.numpy(), in_blocks(_array(weight)), *by_position, offsets),
+            len(weight),
+        )
+        return torch.from_numpy(move_logits(*context.arrays))
+
+    @staticmethod
+    def backward(context: Any, *output_grads: Tensor) -> tuple[Tensor | None, ...]:
+        moves, weights, shift, scale, offsets = context.arrays
+        weight_grad, logit_grad = (
+            aligned_zeros(*weights.shape),
+            without_negligible(output_grads[0].contiguous().numpy(), offsets),
+        )
+        grads = _move_logits_backward(moves, weights, shift, scale, offsets, logit_grad, weight_grad)
+        shift_grad, scale_grad = (torch.from_numpy(grad[:, : context.units]) for grad in grads)
+        return None, _from_blocks(weight_grad, context.units), shift_grad, scale_grad, None
+
+
+def _array(tensor: Tensor) -> Floats:
+    return tensor.detach().numpy()
+
+
+def _from_blocks(blocks: Floats, units: int) -> Tensor:
+    return torch.from_numpy(blocks).transpose(1, 2).flatten(0, 1)[:units].contiguous()
+
+
+@jit
+def without_negligible(logit_grad: Floats, offsets: np.ndarray) -> Floats:
+    """Hand each position's tiny gradients to its largest, which spares their backward pass.
+
+    Their sum must stay 0. Nothing holds all of a position's logits in place, so a bias there would drive
+    them off until float32 could not tell them apart.
+    """
+    kept = logit_grad.copy()
+    for position in range(len(offsets) - 1):
+        own, largest = range(offsets[position], offsets[position + 1]), offsets[position]
+        for move in own:
+            if abs(logit_grad[move]) > abs(logit_grad[largest]):
+                largest = move
+        for move in own:
+            if abs(logit_grad[move]) < NEGLIGIBLE * abs(logit_grad[largest]):
+                kept[largest] += logit_grad[move]
+                kept[move] = 0
+    return kept
+
+
+@jit
+def _add_outer_product(weight_grad: Floats, block: int, features: Features, row: int, grad: Lanes) -> None:
+    columns = features.shape[1]
+    for first in range(0, columns, LANES):
+        left = nonzero_from(features, row, first)
+        while left:
+            column = first + np.int64(trailing_zeros(left))
+            left &= left - np.uint64(1)
+            value, at = splat(features[np.uint64(row), np.uint64(column)]), (block * columns + column) * LANES
+            store(weight_grad, at, add(load(weight_grad, at), multiply(value, grad)))
+
+
+@jit
+def _first_layer_backward(
+    features: Features, hidden: Floats, hidden_grad: Floats, weight_grad: Floats
+) -> Floats:
+    bias_grad = np.zeros(hidden.shape[1], np.float32)
+    for block in range(len(weight_grad)):
+        for row in range(len(features)):
+            units = row * hidden.shape[1] + block * LANES
+            grad = unless_negative(load(hidden, units), load(hidden_grad, units))
+            store(bias_grad, block * LANES, add(load(bias_grad, block * LANES), grad))
+            _add_outer_product(weight_grad, block, features, row, grad)
+    return bias_grad
+
+
+@jit
+def _move_logits_backward(
+    moves: Features,
+    weights: Floats,
+    shift: Floats,
+    scale: Floats,
+    offsets: np.ndarray,
+    logit_grad: Floats,
+    weight_grad: Floats,
+) -> tuple[Floats, Floats]:
+    shift_grad, scale_grad = np.zeros_like(shift), np.zeros_like(scale)
+    for position in range(len(shift)):
+        for move in range(offsets[position], offsets[position + 1]):
+            if logit_grad[move] == 0:
+                continue
+            for block in range(len(weights)):
+                units, upstream = position * shift.shape[1] + block * LANES, splat(logit_grad[move])
+                sums = add_rows(load(shift, units), moves, move, weights, block)
+                store(
+                    scale_grad,
+                    units,
+                    add(load(scale_grad, units), unless_negative(sums, multiply(upstream, sums))),
+                )
+                grad = unless_negative(sums, multiply(upstream, load(scale, units)))
+                store(shift_grad, units, add(load(shift_grad, units), grad))
+                _add_outer_product(weight_grad, block, moves, move, grad)
+    return shift_grad, scale_grad
