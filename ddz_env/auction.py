@@ -52,7 +52,7 @@ def replay_words(table: MoveTable, words: Sequence[Word], first_bidder: int, bot
         if word is None and public["phase"] != kernel.DOUBLING:
             raise InputError("only a doubling can be secret: give every turn of the auction")
         action = PASS if word is None else _action(table, word)
-        if not kernel.try_play(table.record, state, action) or table[action].cards:
+        if not kernel.try_play(table.record, state, action):
             raise refusal(table, public, 0, action)
         if guessed and public["doubles"].any():
             raise InputError("the doubling is revealed by now: give each seat's choice")

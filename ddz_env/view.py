@@ -350,9 +350,9 @@ def require_turn(view: View) -> None:
 
 def stack_views(views: Sequence[View]) -> tuple[MoveTable, np.ndarray, np.ndarray]:
     """Views of seats to act as the kernel's arrays: the table, `PUBLIC[n]` and the hands `[n]`."""
-    if isinstance(views, View) or not all(isinstance(view, View) for view in views):
+    if not isinstance(views, Sequence | np.ndarray) or not all(isinstance(view, View) for view in views):
         raise InputError("expected a list of views, such as [game.view()]")
-    table = views[0]._table if views else move_table()
+    table = views[0]._table if len(views) else move_table()
     publics = np.frombuffer(bytearray().join([view._bytes for view in views]), kernel.PUBLIC)
     if any(view._table is not table for view in views):
         raise InputError("the views of one batch must share a rule set")

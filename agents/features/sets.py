@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ddz_env import BatchedEnv
 from ddz_env.batched import state_records
 
-from . import actor, auction, critic
+from . import actor, auction, critic, order
 from .positions import Positions
 
 
@@ -35,7 +35,7 @@ class Block(NamedTuple):
 
     sizes: Sizes
     put_for_actor: Callable[..., None]
-    put_for_critic: Callable[..., None]
+    put_for_critic: Callable[..., None] = lambda *_: None
 
 
 @dataclass(frozen=True)
@@ -98,12 +98,10 @@ AUCTION = Block(
     auction.put_for_actor,
     auction.put_for_critic,
 )
+ORDER = Block(Sizes(state=2 * order.ORDER.size), order.put_for_actor)
 FEATURE_SETS = {
-    each.name: each
-    for each in (
-        FeatureSet("ddz-1", (BASICS,)),
-        FeatureSet("ddz-2", (BASICS, RISKS)),
-        FeatureSet("ddz-1+auction", (BASICS, AUCTION)),
-        FeatureSet("ddz-2+auction", (BASICS, RISKS, AUCTION)),
-    )
+    base + with_auction + with_order: FeatureSet(base + with_auction + with_order, first + second + third)
+    for base, first in {"ddz-1": (BASICS,), "ddz-2": (BASICS, RISKS)}.items()
+    for with_auction, second in {"": (), "+auction": (AUCTION,)}.items()
+    for with_order, third in {"": (), "+order": (ORDER,)}.items()
 }

@@ -46,14 +46,11 @@ class CheckpointHeader(Header):
 
 def shared_state(learner: Learner) -> dict[str, Tensor]:
     """The live tensors that are equal on every rank."""
-    optimiser = learner.optimiser
     state = {
         **learner.model.policy.state_dict(prefix="policy."),
         **learner.model.critic.state_dict(prefix="critic."),
         **learner.average.state_dict(prefix="average."),
-        "optimiser.momentum": optimiser.momentum,
-        "optimiser.squares": optimiser.squares,
-        "optimiser.updates": optimiser.updates,
+        **{f"optimiser.{name}": tensor for name, tensor in learner.optimiser.state().items()},
     }
     for number, network in enumerate(learner.past_selves):
         state |= network.state_dict(prefix=f"past{number}.")
@@ -69,12 +66,15 @@ def set_state(learner: Learner, state: dict[str, np.ndarray]) -> None:
         # A run that is resumed with its snapshots as new opponents has only its present self.
         stored = state.get(name, state.get(re.sub(r"^past\d+", "average", name)))
         if stored is None or stored.shape != tensor.shape:
-            raise InputError("the checkpoint does not fit the network sizes in the run's config.toml")
+            raise InputError(
+                "the checkpoint does not fit the network sizes or the optimiser in the run's config"
+            )
         tensor.copy_(torch.tensor(stored))
 
 
 def checkpoint_file(learner: Learner, counters: Counters, parent: Parent | None) -> bytes:
     """Call on every rank."""
+    learner.optimiser.share_state()
     own_games = np.concatenate([save_games(rollouts.envs) for rollouts in learner.rollouts])
     ranks = from_every_rank((learner.rng.bit_generator.state, own_games))
     header = CheckpointHeader(

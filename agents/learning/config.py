@@ -97,6 +97,9 @@ class TrainConfig(BaseModel):
     keep: float = Field(
         0.5, ge=0.1, le=1, description="Share of choices, drawn by advantage, that is trained on."
     )
+    optimiser: Literal["muon", "soap"] = Field(
+        "muon", description="For the matrices. soap learns more from each choice, and has larger checkpoints."
+    )
     learning_rate: float = Field(6e-3, gt=0, le=1, description="At the start; it falls in a line to 3%.")
     entropy: float = Field(0.2, ge=0, le=10, description="The entropy bonus at the start.")
     final_entropy: float = Field(0.03, ge=0, le=10, description="The entropy bonus at the end.")
@@ -156,7 +159,7 @@ class TrainConfig(BaseModel):
             raise ValueError(f"choose {', '.join(FEATURE_SETS)} or file.py:name, not {name!r}")
         return name
 
-    @field_validator("objective", "features", "device", "precision", mode="before")
+    @field_validator("objective", "features", "optimiser", "device", "precision", mode="before")
     @classmethod
     def _fold_case(cls, word: Any) -> Any:
         return word.strip().lower() if isinstance(word, str) else word

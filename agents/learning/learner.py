@@ -15,8 +15,8 @@ from ..arena.play import Entrant
 from ..user_code import Parts
 from .config import SNAPSHOTS, TrainConfig
 from .model import ActorCritic, arrays_of
-from .muon import Muon
 from .opponents import Opponents
+from .optimiser import Optimiser
 from .ppo import PPO, advantage_scale
 from .rewards import Rewards
 from .rollout import Rollouts, Step, Targets, estimate_advantages
@@ -44,7 +44,9 @@ class Learner:
         self.past_selves = [
             copy.deepcopy(self.average) for _ in range(PAST_SELVES if SNAPSHOTS in config.opponents else 0)
         ]
-        self.optimiser = Muon([model.policy, model.critic], config.weight_decay, model.dtype)
+        self.optimiser = Optimiser(
+            [model.policy, model.critic], config.optimiser, config.weight_decay, model.dtype
+        )
         self.timed = Stopwatch()
         self._ppo, self._others = PPO(model, config.clip, config.keep), list(opponents)
         shares = np.array_split(np.arange(config.games), len(config.rules))

@@ -26,6 +26,7 @@ DECAY = 0.5
 
 
 def train_penalty_policy(odds: Odds, seed: int) -> PenaltyPolicy:
+    torch.set_num_threads(1)  # the network is tiny
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
     policy = nn.Sequential(

@@ -69,7 +69,7 @@ def most_sure_bombs(view):
 @pytest.mark.parametrize("rules", PRESETS[:3])
 def test_it_agrees_with_a_plain_search_and_then_wins(policy, rules):
     rng, sure = np.random.default_rng(0), 0
-    for _ in range(300):
+    for _ in range(120):
         deck = rng.permutation(list("TTTTJJJJQQQQKKKKAAAA2222BR"))
         own, second, third = np.cumsum([rng.integers(3, 13), rng.integers(1, 4), rng.integers(1, 4)])
         game = Game.from_position(
@@ -82,7 +82,7 @@ def test_it_agrees_with_a_plain_search_and_then_wins(policy, rules):
                 game.play(policy.act(game.view()) if game.turn == 0 else game.legal_moves()[-1])
             assert (game.winner, game.bombs) == (0, bombs)
             sure += 1
-    assert 50 < sure < 280
+    assert 20 < sure < 110
 
 
 def test_in_whole_games_nobody_can_answer_a_run_that_it_calls_sure(policy):

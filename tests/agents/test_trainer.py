@@ -13,13 +13,14 @@ from ddz_agents import evaluate, load
 from ddz_agents.learning.checkpoint import read_checkpoint
 from ddz_agents.learning.config import load_config, preset_names
 from ddz_agents.learning.job import Job, TrainingError
-from ddz_agents.learning.muon import share_out
+from ddz_agents.learning.networks import REWARD, WIN
+from ddz_agents.learning.optimiser import Optimiser, share_out
 from ddz_agents.learning.ragged import draw_moves, priority_sample
 from ddz_agents.learning.trainer import Trainer
 from ddz_agents.policy.storage import read_policy
 from ddz_agents.runs import RunFolder
 from ddz_agents.specs import PRETRAINED, policy_file
-from ddz_env import BatchedEnv, Game, InputError, Kind
+from ddz_env import BatchedEnv, Game, InputError
 from ddz_env.batched import save_games
 from support import DATA
 
@@ -61,42 +62,43 @@ def test_the_shipped_robots_bids_beat_the_heuristics():
     assert own_bids["adp"] > own_bids["adp_ci"]
 
 
-def test_the_more_an_objective_pays_for_a_bomb_the_more_a_winner_bombs(tmp_path):
-    bombs = []
+def test_each_objective_teaches_what_a_win_with_two_bombs_is_worth(tmp_path):
+    rules, worths = {"no_shuffle": True}, {}
+    envs, rng, endings = BatchedEnv(500, rules, bidding=False), np.random.default_rng(0), []
+    batch = envs.reset(seed=0)
+    for _ in range(80):
+        batch = envs.step(batch.random_actions(rng))
+        endings += [
+            game for game in map(envs.finished_game, np.flatnonzero(batch.terminated)) if game.bombs == 2
+        ]
+    last_choices = [list(game.decisions())[-4][0].sample(0) for game in endings]
     for objective in ("wins", "blend", "score"):
-        options = {"objective": objective, "bomb_bonus": 0.25, "bidding_share": 0, "save_seconds": 1000}
-        run(tmp_path / objective, steps=150_000, **options)
-        bombs.append(winners_bombs(load(tmp_path / objective)))
-    print(bombs)
-    assert bombs[0] < bombs[1] < bombs[2]
+        config = load_config(
+            "smoke", {"objective": objective, "rules": rules, "bidding_share": 0, "steps": 60_000}
+        )
+        trainer = Trainer(Job(config, tmp_path / objective), 0, lambda progress: None)
+        trainer.run(lambda: False)
+        model = trainer.learner.model
+        values = model.values(
+            model.encoder.layout.encode_open_hands(BatchedEnv.from_games(last_choices))
+        ).detach()
+        worths[objective] = float(values[:, REWARD, 0] @ values[:, WIN, 0] / values[:, WIN, 0].square().sum())
+    # So short a run cannot yet tell two bombs from five, which the score pays far more for.
+    assert (worths["wins"], worths["blend"]) == pytest.approx((1, 2), rel=0.3) and worths["score"] > 3
 
 
-def winners_bombs(policy):
-    """Bombs and rockets that the winning side plays, for each game of self-play."""
-    envs = BatchedEnv(2000, bidding=False)
-    envs.reset(seed=0)
-    counts = {}
-    while len(counts) < envs.num_games:
-        for index in (
-            set(np.flatnonzero(envs.step(policy.judge(envs).best_actions()).terminated)) - counts.keys()
-        ):
-            game = envs.finished_game(index)
-            bombers = [seat for seat, move in game.history if move.kind in (Kind.BOMB, Kind.ROCKET)]
-            counts[index] = sum(game.scores[seat] > 0 for seat in bombers)
-    return np.mean(list(counts.values()))
-
-
-def test_a_resumed_run_ends_with_the_same_weights_and_one_curve(tmp_path):
-    run(tmp_path / "whole")
-    run(tmp_path / "parts", stop_after=4)
+@pytest.mark.parametrize("optimiser", ["muon", "soap"])
+def test_a_resumed_run_ends_with_the_same_weights_and_one_curve(tmp_path, optimiser):
+    run(tmp_path / "whole", optimiser=optimiser)
+    run(tmp_path / "parts", stop_after=4, optimiser=optimiser)
     assert not torch.equal(weights(tmp_path / "whole"), weights(tmp_path / "parts"))
-    run(tmp_path / "parts", job={"resume": True})
+    run(tmp_path / "parts", job={"resume": True}, optimiser=optimiser)
     assert torch.equal(weights(tmp_path / "whole"), weights(tmp_path / "parts"))
     curves = [EventAccumulator(str(tmp_path / name / "tensorboard")).Reload() for name in ("whole", "parts")]
     whole, parts = ([(at.step, at.value) for at in curve.Scalars("losses/entropy")] for curve in curves)
     assert whole == parts and len(whole) == 10
     with pytest.raises(InputError, match="used its budget"):
-        run(tmp_path / "parts", job={"resume": True})
+        run(tmp_path / "parts", job={"resume": True}, optimiser=optimiser)
 
 
 def test_the_seed_and_the_objective_matter(tmp_path):
@@ -185,8 +187,21 @@ def test_fine_tuning_leaves_the_policy_alone_until_it_has_a_critic(tmp_path):
 
 
 def test_the_ranks_get_even_shares_of_the_matrices():
-    small, large = torch.empty(32, 32), torch.empty(32, 80)  # twice the work
-    assert share_out([small, large, small], 2) == [1, 0, 1]
+    assert share_out([1, 2, 1], 2) == [1, 0, 1]
+
+
+def test_soap_undoes_correlated_inputs_better_than_muon():
+    losses = {}
+    for method in ("muon", "soap"):
+        torch.manual_seed(0)
+        inputs = torch.randn(512, 48).cumsum(1) / 7  # as a thermometer code's columns are
+        targets, layer = inputs @ torch.randn(48, 16) / 7, torch.nn.Linear(48, 16)
+        optimiser = Optimiser([layer], method, 0, torch.float32)
+        for update in range(300):
+            (loss := (layer(inputs) - targets).square().mean()).backward()
+            optimiser.step([0.03 * (1 - update / 300)])
+        losses[method] = loss.item()
+    assert losses["soap"] < losses["muon"] / 2 < 0.01
 
 
 def test_a_full_disk_leaves_the_last_checkpoint_whole(tmp_path, monkeypatch):

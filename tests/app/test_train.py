@@ -27,7 +27,7 @@ def train_and_dump(self, *args):
     assert torch.tensor(1e-37) / 100 == 0, "denormal numbers would slow the optimiser"
     torch.save(self.learner.optimiser.weights, Path(sys.argv[1], f"weights-{self.rank}.pt"))
 Trainer.run = train_and_dump
-run("train", ["--config", "smoke", "--out", sys.argv[1] + "/run"])
+run("train", ["--config", "smoke", "--optimiser", "soap", "--out", sys.argv[1] + "/run"])
 """
 
 
@@ -45,6 +45,7 @@ def test_torchrun_ranks_end_with_equal_weights_and_the_same_as_our_own_ranks(tmp
     assert torch.equal(*(torch.load(tmp_path / f"weights-{rank}.pt") for rank in (0, 1)))
     ours, theirs = tensors(smoke_run), tensors(tmp_path / "run")
     assert all(np.array_equal(ours[name], theirs[name]) for name in ours)
+    assert all(ours[name].any() for name in ours if "covariance" in name)  # whichever rank kept it
     assert not np.array_equal(ours["games.0"], ours["games.1"])
 
 

@@ -1,8 +1,4 @@
-"""Muon for the matrices and Adam for the rest, as one optimiser that keeps the ranks equal.
-
-`torch.optim.Muon` always multiplies in bfloat16, which is several times slower than float32 on a
-CPU without it.
-"""
+"""Muon or SOAP for the matrices and Adam for the rest, as one optimiser that keeps the ranks equal."""
 
 from collections.abc import Sequence
 
@@ -10,27 +6,15 @@ import torch
 import torch.distributed as dist
 from torch import Tensor, nn
 
+from .preconditioners import PRECONDITIONERS
+
 MOMENTUM, SQUARE_DECAY = 0.9, 0.99
 SMALLEST_MATRIX = 16  # thinner weights are output heads, which Adam serves better
 
 
-def orthogonalise(matrix: Tensor) -> Tensor:
-    """Push the singular values towards 1 with five Newton-Schulz steps."""
-    if matrix.shape[0] > matrix.shape[1]:
-        return orthogonalise(matrix.T).T
-    matrix = matrix / (matrix.norm() + 1e-12)
-    for _ in range(5):
-        gram = matrix @ matrix.T
-        matrix = torch.addmm(
-            matrix, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), matrix, beta=3.4445
-        )
-    return matrix
-
-
-def share_out(matrices: Sequence[Tensor], ranks: int) -> list[int]:
-    """The rank that orthogonalises each matrix, so that all have about as much to do."""
-    costs = [min(matrix.shape) ** 2 * (min(matrix.shape) + 2 * max(matrix.shape)) for matrix in matrices]
-    loads, workers = [0] * ranks, [0] * len(matrices)
+def share_out(costs: Sequence[int], ranks: int) -> list[int]:
+    """The rank that does each piece of work, so that all have about as much to do."""
+    loads, workers = [0] * ranks, [0] * len(costs)
     for at in sorted(range(len(costs)), key=lambda at: -costs[at]):
         workers[at] = loads.index(min(loads))
         loads[workers[at]] += costs[at]
@@ -41,11 +25,13 @@ def _is_matrix(parameter: Tensor) -> bool:
     return parameter.ndim == 2 and min(parameter.shape) >= SMALLEST_MATRIX
 
 
-class Muon:
+class Optimiser:
     """Moves the parameters into one flat vector, matrices first, so that a step is a few large operations."""
 
-    def __init__(self, networks: Sequence[nn.Module], weight_decay: float, dtype: torch.dtype) -> None:
-        self._weight_decay, self._dtype = weight_decay, dtype
+    def __init__(
+        self, networks: Sequence[nn.Module], method: str, weight_decay: float, dtype: torch.dtype
+    ) -> None:
+        self._weight_decay = weight_decay
         self._network_of = {
             each: at
             for at, network in enumerate(networks)
@@ -55,16 +41,32 @@ class Muon:
         self._parameters = sorted(self._network_of, key=lambda each: not _is_matrix(each))
         self._matrices = [each for each in self._parameters if _is_matrix(each)]
         self._split = sum(matrix.numel() for matrix in self._matrices)
-        # On a CPU, orthogonalising costs more than sending the result, so the ranks share the work.
+        self._preconditioners = [PRECONDITIONERS[method](matrix.detach(), dtype) for matrix in self._matrices]
+        # On a CPU, preconditioning costs more than sending the result, so the ranks share the work.
         self._shared = dist.is_initialized() and self._parameters[0].is_cpu
         rank, ranks = (dist.get_rank(), dist.get_world_size()) if self._shared else (0, 1)
-        self._mine = [worker == rank for worker in share_out(self._matrices, ranks)]
+        self._mine = [
+            worker == rank for worker in share_out([each.cost for each in self._preconditioners], ranks)
+        ]
 
         self.weights = nn.utils.parameters_to_vector(self._parameters).detach()
         nn.utils.vector_to_parameters(self.weights, self._parameters)
         self.momentum = torch.zeros_like(self.weights)
         self.squares = torch.zeros_like(self.weights[self._split :])
         self.updates = torch.tensor(0)
+
+    def state(self) -> dict[str, Tensor]:
+        """The live tensors. Only after `share_state` are all of them equal on every rank."""
+        state = {"momentum": self.momentum, "squares": self.squares, "updates": self.updates}
+        for number, preconditioner in enumerate(self._preconditioners):
+            state |= {f"matrix{number}.{name}": tensor for name, tensor in preconditioner.state.items()}
+        return state
+
+    def share_state(self) -> None:
+        """Call on every rank."""
+        for preconditioner, mine in zip(self._preconditioners, self._mine, strict=True):
+            for tensor in preconditioner.state.values() if self._shared else ():
+                dist.all_reduce(tensor if mine else tensor.zero_())
 
     @torch.no_grad()
     def step(self, rates: Sequence[float]) -> None:
@@ -75,14 +77,14 @@ class Muon:
         for parameter in self._parameters:
             parameter.grad = None
         if dist.is_initialized():
-            dist.all_reduce(gradient)  # a sum will do: both methods ignore the gradient's scale
+            dist.all_reduce(gradient)  # a sum will do: every method here ignores the gradient's scale
         updates, split = int(self.updates.add_(1)), self._split
         self.momentum.lerp_(gradient, 1 - MOMENTUM)
         self.squares.lerp_(gradient[split:].square(), 1 - SQUARE_DECAY)
 
         spread = (self.squares / (1 - SQUARE_DECAY**updates)).sqrt_().add_(1e-8)
         gradient[split:] = self.momentum[split:] / spread / (1 - MOMENTUM**updates)
-        self._orthogonalise_all(gradient[:split].lerp_(self.momentum[:split], MOMENTUM))
+        self._precondition(gradient[:split], updates)
         for parameter, direction in zip(
             self._parameters, gradient.split([each.numel() for each in self._parameters]), strict=True
         ):
@@ -92,11 +94,14 @@ class Muon:
                 rate *= 0.2 * max(parameter.shape) ** 0.5  # the size that AdamW's updates would have
             parameter.add_(direction.view_as(parameter), alpha=-rate)
 
-    def _orthogonalise_all(self, directions: Tensor) -> None:
-        """In place."""
-        parts = directions.split([matrix.numel() for matrix in self._matrices])
-        for matrix, part, mine in zip(self._matrices, parts, self._mine, strict=True):
-            direction = part.view_as(matrix)
-            direction[:] = orthogonalise(direction.to(self._dtype)) if mine else 0
+    def _precondition(self, gradients: Tensor, updates: int) -> None:
+        """Turn the matrices' gradients into their directions, in place."""
+        nesterov = gradients.lerp(self.momentum[: self._split], MOMENTUM)
+        sizes = [matrix.numel() for matrix in self._matrices]
+        for at, parts in enumerate(zip(gradients.split(sizes), nesterov.split(sizes), strict=True)):
+            gradient, momentum = (part.view_as(self._matrices[at]) for part in parts)
+            gradient[:] = (
+                self._preconditioners[at].direction(gradient, momentum, updates) if self._mine[at] else 0
+            )
         if self._shared:
-            dist.all_reduce(directions)
+            dist.all_reduce(gradients)

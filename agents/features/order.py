@@ -1,0 +1,61 @@
+"""The order and the manner in which the other two seats played their cards."""
+
+import numpy as np
+
+from ddz_env.cards import NUM_RANKS, ONES, at_least
+from ddz_env.jit import jit
+from ddz_env.kernel import PASS, SEATS
+from ddz_env.layout import Field, Layout
+
+from .encoding import Row, put_ranks
+
+LATEST_PLAYS = 3
+PLAY = Layout(
+    rank=Field(NUM_RANKS, "the body's lowest rank"),
+    kind=Field(5, "a single, a pair, a triple, a chain or a four, a bomb"),
+    led=Field(1, "it opened a trick"),
+)
+_PLAY, _PLAY_SIZE = PLAY.at, PLAY.size
+ORDER = Layout(
+    latest=Field(LATEST_PLAYS * PLAY.size, "its latest moves other than passes, latest first"),
+    led=Field(NUM_RANKS, "ranks that it led as a single or a pair"),
+    kickers=Field(NUM_RANKS, "ranks that it gave away as kickers"),
+    spare=Field(3, "zeros, to a size that matrix products like"),
+)
+_ORDER, _SIZE = ORDER.at, ORDER.size
+
+
+@jit
+def put_for_actor(
+    states: Row,
+    moves: Row,
+    columns: tuple[int, int],
+    table: np.void,
+    publics: np.ndarray,
+    hands: np.ndarray,
+    legal: np.ndarray,
+    offsets: np.ndarray,
+) -> None:
+    """For the next seat, then the previous one."""
+    for index in range(len(hands)):
+        row, history, length = states[index], publics[index]["history"], publics[index]["history_length"]
+        for place in (1, 2):
+            start, plays = columns[0] + (place - 1) * _SIZE, 0
+            for step in range(length - SEATS + place, -1, -SEATS):
+                action = history[step]
+                if action == PASS:
+                    continue
+                shape, rank = table["shapes"][table["shape"][action]], table["rank"][action]
+                led = step == 0 or (step >= 2 and history[step - 1] == PASS and history[step - 2] == PASS)
+                kind = (
+                    4 if action >= table["first_bomb"] else 3 if shape["length"] > 1 else shape["width"] - 1
+                )
+                if plays < LATEST_PLAYS:
+                    at = start + _ORDER.latest + plays * _PLAY_SIZE
+                    row[at + _PLAY.rank + rank] = row[at + _PLAY.kind + kind] = 1
+                    row[at + _PLAY.led] = led
+                if led and kind < 2:
+                    row[start + _ORDER.led + rank] = 1
+                body = (ONES >> 4 * (NUM_RANKS - shape["length"])) << 4 * rank
+                put_ranks(row, start + _ORDER.kickers, at_least(table["cards"][action], 1) ^ body)
+                plays += 1
