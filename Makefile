@@ -17,13 +17,13 @@ play: .venv/installed
 	$(BIN)/python play.py
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	mkdir -p build/mypy && ln -sfn ../../agents build/mypy/ddz_agents
-	for platform in linux darwin win32; do $(BIN)/mypy --platform $$platform --cache-dir .mypy_cache/$$platform || exit; done
+	printf '%s\n' linux darwin win32 | xargs -P 3 -I @ $(BIN)/mypy --platform @ --cache-dir .mypy_cache/@
 	npx --yes --package typescript@7.1.2 tsc --project .
 
 $(BIN)/python:

@@ -1,4 +1,4 @@
-"""A transformer over the moves so far, in our trainer: `python examples/history_transformer.py [MINUTES]`.
+"""A transformer over the moves so far, in our trainer: `python examples/history_transformer.py [CHOICES]`.
 
 Or from the command line: `ddz train --network examples/history_transformer.py:HistoryTransformer`.
 """
@@ -37,7 +37,7 @@ class HistoryTransformer(nn.Module):
 
 
 if __name__ == "__main__":
-    minutes = float(sys.argv[1]) if len(sys.argv) > 1 else 2
-    run = ddz_agents.train(network=HistoryTransformer, minutes=minutes, games=512, ranks=1)
+    choices = int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000
+    run = ddz_agents.train(network=HistoryTransformer, steps=choices, games=512, ranks=1)
     result = ddz_agents.evaluate(run, "random", deals=200, bidding=False)
     print(f"{run}: WP {result['wp']:.2f} ± {result['wp_ci']:.2f} against random.")

@@ -40,7 +40,7 @@ def test_deep_monte_carlo_learns():
 
 
 def test_the_history_transformer_learns(tmp_path):
-    assert beats_random(run_example("history_transformer.py", "0.15", cwd=tmp_path))
+    assert beats_random(run_example("history_transformer.py", "40000", cwd=tmp_path))
 
 
 def test_imitation_predicts_better_than_guessing(tmp_path):

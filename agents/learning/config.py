@@ -75,7 +75,8 @@ class TrainConfig(BaseModel):
     features: str = Field(
         "ddz-1",
         description="ddz-1, or ddz-2, which adds risks and clues: it learns more from each choice, but is "
-        "slower. Rules that need it add +auction. A file.py:name here stands for extra_features.",
+        "slower. Append +order for the order of play; rules that need it add +auction before that. "
+        "A file.py:name here stands for extra_features.",
     )
     extra_features: str = Field(
         "", description="file.py:name of your own features(positions), which are appended."

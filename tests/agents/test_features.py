@@ -5,6 +5,7 @@ import pytest
 
 from ddz_agents.features.actor import STATE
 from ddz_agents.features.clues import CLUES
+from ddz_agents.features.order import ORDER, PLAY
 from ddz_agents.features.plan import new_stack
 from ddz_agents.features.positions import TURN, Positions
 from ddz_agents.features.risk import CERTAIN, estimate_risks, exact_risks, new_risks, safest_plan, slot
@@ -75,6 +76,20 @@ def test_clues_mark_the_ranks_that_a_seat_went_past():
     skipped = ["".join(RANKS[at] for at in seat[CLUES["skipped_singles"]].nonzero()[0]) for seat in seats]
     assert skipped == ["678", "TJ"]
     assert seats[:, CLUES.at.overtook].tolist() == [0, 1]
+
+
+def test_the_order_of_each_other_seats_plays():
+    view = View.from_history(
+        "4466778899JJKKAA2B", ["3", "5", "pass", "T", "Q", "pass", "pass", "5553", "pass"]
+    )
+    states, _ = FEATURE_SETS["ddz-1+order"].encode(Positions.of([view]))
+    following, previous = states[0, -2 * ORDER.size :].reshape(2, -1)
+    plays = following[ORDER["latest"]].reshape(-1, PLAY.size)
+    described = [
+        (RANKS[play[PLAY["rank"]].argmax()], play[PLAY["kind"]].argmax(), play[-1]) for play in plays
+    ]
+    assert described == [("5", 2, 1), ("Q", 0, 0), ("5", 0, 0)]
+    assert following[ORDER["kickers"]].nonzero()[0].tolist() == [0] and not previous.any()
 
 
 def test_the_history_runs_back_from_the_latest_turn():

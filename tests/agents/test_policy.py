@@ -102,6 +102,18 @@ def test_the_critics_layout_never_changes(layout, digest):
     assert seen.hexdigest()[:12] == digest
 
 
+def test_the_blocks_for_auctions_and_order_never_change():
+    layout, seen = FEATURE_SETS["ddz-2+auction+order"], hashlib.sha256()
+    for rules in ("happy", "competitive"):
+        envs, rng = BatchedEnv(16, rules), np.random.default_rng(0)
+        batch = envs.reset(0)
+        for _ in range(80):
+            for array in (*layout.encode(Positions.of(envs)), *layout.encode_open_hands(envs)):
+                seen.update(array.tobytes())
+            batch = envs.step(batch.random_actions(rng))
+    assert seen.hexdigest()[:12] == "546e3bbc90d5"
+
+
 def test_numpy_plays_the_network_that_torch_trains():
     stored, views = read_policy(PRETRAINED), some_views(5)
     header, layout, positions = stored.header, FEATURE_SETS[stored.header.features], Positions.of(views)

@@ -51,14 +51,24 @@ def weights(out):
 
 
 def test_self_play_learns_to_play_and_to_bid(tmp_path):
-    run(tmp_path, steps=600_000, width=64, critic_width=64, games=512, bidding_share=0.5, save_seconds=1000)
+    run(
+        tmp_path,
+        steps=450_000,
+        optimiser="soap",
+        width=64,
+        critic_width=64,
+        games=512,
+        bidding_share=0.5,
+        save_seconds=1000,
+    )
     assert evaluate(tmp_path, deals=300, bidding=False)["wp"] > 0.55
-    own_bids = evaluate(tmp_path, f"heuristic-bids:{tmp_path}", deals=2000)
+    own_bids = evaluate(tmp_path, f"heuristic-bids:{tmp_path}", deals=1000)
+    print(own_bids)
     assert own_bids["adp"] > own_bids["adp_ci"]
 
 
 def test_the_shipped_robots_bids_beat_the_heuristics():
-    own_bids = evaluate("pretrained", "heuristic-bids:pretrained", deals=750)
+    own_bids = evaluate("pretrained", "heuristic-bids:pretrained", deals=400)
     assert own_bids["adp"] > own_bids["adp_ci"]
 
 
@@ -108,7 +118,7 @@ def test_the_seed_and_the_objective_matter(tmp_path):
     assert len({weights(tmp_path / str(at)).sum().item() for at in range(4)}) == 4
 
 
-@pytest.mark.parametrize("sample", ["run-v1", "run-v1-ddz-2"])
+@pytest.mark.parametrize("sample", ["run-v1", "run-v1-ddz-2", "run-v1-auction"])
 def test_a_released_run_resumes(tmp_path, sample):
     out = shutil.copytree(DATA / sample, tmp_path / "run")
     before = read_checkpoint(out / "checkpoint.safetensors")[0].counters.choices
@@ -120,7 +130,9 @@ def test_a_released_run_resumes(tmp_path, sample):
     trainer = Trainer(
         Job(config, out, resume=True),
         0,
-        lambda _: resumed.append(save_games(trainer.learner.rollouts[0].envs)),
+        lambda _: resumed.append(
+            np.concatenate([save_games(each.envs) for each in trainer.learner.rollouts])
+        ),
     )
     trainer.run(lambda: False)
     assert np.array_equal(resumed[0].reshape(config.games, -1)[:, : stored.shape[1]], stored)

@@ -1,5 +1,6 @@
 """Call and grab, the two doublings, and deals without a shuffle."""
 
+import json
 import pickle
 
 import numpy as np
@@ -7,7 +8,8 @@ import pytest
 
 import ddz_env
 from ddz_env import Game, IllegalMoveError, InputError, View, load_rules, move_table
-from support import DATA, random_walk
+from ddz_env.records import from_record, to_record
+from support import DATA, random_walk, rows
 
 # Seat 0 leads once and loses to seat 1's bomb and rocket.
 HANDS = ["34445556667778889", "3TTTTJJJQQQKKKABR", "33456789JQKAA2222"]
@@ -185,3 +187,21 @@ def test_a_game_that_the_first_release_pickled_plays_on():
     game.undo()
     game.play("bid 3")
     assert game.view() == said("classic", "bid 1", "bid 3").view()
+
+
+def test_stored_records_of_version_2_open_and_are_written_as_they_were():
+    lines = (DATA / "records-v2.jsonl").read_text("utf-8").splitlines()
+    assert [to_record(from_record(line)) for line in lines] == lines and len(lines) == 5
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"doubles": []}, "move 1: the doubling is not over"),
+        ({"bids": []}, "double 1: the bidding is not over"),
+        ({"doubles": ["redouble"]}, "double 1: cannot redouble"),
+    ],
+)
+def test_a_record_with_a_wrong_auction_is_refused(change, cause):
+    with pytest.raises(InputError, match=cause):
+        from_record(json.dumps(rows(DATA / "records-v2.jsonl")[0] | change))

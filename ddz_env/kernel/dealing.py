@@ -1,0 +1,85 @@
+"""Chance: the generator, the shuffle and the deal."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..cards import BOTTOM_SIZE, DECK, HAND_SIZE, TWO
+from ..jit import jit, jit_apart
+from .records import NOBODY, SEATS, open_bidding, open_play
+
+NO_SHUFFLE_SWAPS = 6  # leaves about five bombs in a deal
+
+
+@jit
+def next_random(state: np.void) -> np.uint64:
+    """SplitMix64, so that a seed means the same deal on every platform and in every release."""
+    state["rng"] += np.uint64(0x9E3779B97F4A7C15)
+    bits = state["rng"]
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
+
+
+@jit
+def random_below(state: np.void, limit: int) -> int:
+    return int(np.int64(next_random(state) >> np.uint64(32)) * limit) >> 32
+
+
+@jit
+def rank_of(card: int) -> int:
+    """Cards 0 to 53 are four of each rank, then the jokers."""
+    return card // 4 if card // 4 <= TWO else card - 3 * (TWO + 1)
+
+
+@jit
+def swap_at_random(state: np.void, items: NDArray[np.int64], at: int, first: int) -> None:
+    """With one of `items[first:]`."""
+    drawn = first + random_below(state, len(items) - first)
+    items[at], items[drawn] = items[drawn], items[at]
+
+
+@jit
+def stack_ranks(state: np.void, deck: NDArray[np.int64]) -> None:
+    """No shuffle: the ranks lie in a random order, and only a few cards change places."""
+    groups, at = np.arange(TWO + 2), 0  # the jokers are the last group
+    for placed in range(len(groups)):
+        swap_at_random(state, groups, placed, placed)
+        for card in range(4 * groups[placed], min(4 * groups[placed] + 4, len(deck))):
+            deck[at] = card
+            at += 1
+    for _ in range(NO_SHUFFLE_SWAPS):
+        swap_at_random(state, deck, random_below(state, len(deck)), 0)
+    for bottom in range(SEATS * HAND_SIZE, len(deck)):  # else the bottom would be three of a rank
+        swap_at_random(state, deck, bottom, 0)
+
+
+@jit_apart
+def shuffle(table: np.void, state: np.void) -> None:
+    deck, cut = np.arange(SEATS * HAND_SIZE + BOTTOM_SIZE), 0
+    if table["no_shuffle"]:
+        stack_ranks(state, deck)
+        cut = random_below(state, SEATS * HAND_SIZE)  # so that all seats fare alike
+    else:
+        for dealt in range(SEATS * HAND_SIZE):
+            swap_at_random(state, deck, dealt, dealt)
+    state["hands"][:] = 0
+    for seat in range(SEATS):
+        for dealt in range(seat * HAND_SIZE - cut, (seat + 1) * HAND_SIZE - cut):
+            card = deck[dealt if dealt >= 0 else dealt + SEATS * HAND_SIZE]
+            state["hands"][seat] += 1 << 4 * rank_of(card)
+    state["bottom"] = DECK - state["hands"][0] - state["hands"][1] - state["hands"][2]
+
+
+@jit
+def deal(table: np.void, state: np.void, bidding: bool, first_bidder: int) -> None:
+    """Start a game from the state's generator. A first bidder of NOBODY is drawn at random."""
+    shuffle(table, state)
+    drawn = random_below(state, SEATS)
+    state["public"]["redeals"] = 0
+    state["doubles"][:] = 0
+    if bidding:
+        open_bidding(state["public"], drawn if first_bidder == NOBODY else first_bidder)
+    else:
+        open_bidding(state["public"], NOBODY)
+        state["hands"][0] += state["bottom"]
+        open_play(state["public"], 0, 1, state["bottom"])

@@ -1,0 +1,128 @@
+"""Which moves are legal, and making one."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..cards import above, at_least, holds, lowest, run_starts
+from ..jit import jit
+from .bidding import may_say, say
+from .records import NOBODY, OVER, PASS, PLAYING, SEATS
+
+
+@jit
+def beats(table: np.void, action: int, trick: int) -> bool:
+    """Whether a move of cards may be played on `trick`."""
+    if trick == PASS:
+        return True
+    if action >= table["first_bomb"]:
+        return action > trick
+    return table["shape"][action] == table["shape"][trick] and table["rank"][action] > table["rank"][trick]
+
+
+@jit
+def is_legal(table: np.void, public: np.void, hand: int, action: int) -> bool:
+    if action < 0 or action >= table["num_actions"] or public["phase"] == OVER:
+        return False
+    if public["phase"] != PLAYING:
+        return may_say(table, public, action)
+    if action < table["first_card"]:
+        return action == PASS and public["trick"] != PASS
+    return holds(hand, table["cards"][action]) and beats(table, action, public["trick"])
+
+
+@jit
+def list_card_moves(table: np.void, hand: int, trick: int, out: NDArray[np.int32], end: int) -> int:
+    """Append the ids of the legal card play to `out[:end]`, rising, and return the new end."""
+    bomb_shape = table["num_shapes"] - 2
+    index = 0
+    if trick != PASS:
+        out[end] = PASS
+        end += 1
+        index = table["shape"][trick]
+    while index < table["num_shapes"]:
+        shape = table["shapes"][index]
+        bodies = run_starts(at_least(hand, shape["width"]), shape["length"]) & shape["ranks"]
+        if trick != PASS and index == table["shape"][trick]:
+            bodies &= above(table["rank"][trick])
+        while bodies:
+            rank = lowest(bodies)
+            bodies &= bodies - 1
+            for action in range(shape["first"][rank], shape["first"][rank + 1]):
+                if holds(hand, table["cards"][action]):
+                    out[end] = action
+                    end += 1
+        index = index + 1 if trick == PASS else max(index + 1, bomb_shape)
+    return end
+
+
+@jit
+def list_legal(table: np.void, public: np.void, hand: int, out: NDArray[np.int32], end: int) -> int:
+    """As `list_card_moves`, for the seat to act in any phase."""
+    if public["phase"] == PLAYING:
+        return list_card_moves(table, hand, public["trick"], out, end)
+    if public["phase"] != OVER:
+        for action in range(table["first_card"]):
+            if may_say(table, public, action):
+                out[end] = action
+                end += 1
+    return end
+
+
+@jit
+def obvious_move(table: np.void, hand: int, legal: NDArray[np.int32], start: int, end: int) -> int:
+    """The only move in `legal[start:end]`, or the one that empties the hand; else NOBODY."""
+    for at in range(start, end):
+        if end - start == 1 or table["cards"][legal[at]] == hand:
+            return legal[at]
+    return NOBODY
+
+
+@jit
+def record_turn(table: np.void, public: np.void, action: int) -> None:
+    seat = public["turn"]
+    public["history"][public["history_length"]] = action
+    public["history_length"] += 1
+    public["turn"] = (seat + 1) % SEATS
+    if action != PASS:
+        public["played"][seat] += table["cards"][action]
+        public["cards_left"][seat] -= table["shapes"][table["shape"][action]]["size"]
+        public["plays"][seat] += 1
+        public["bombs"] += action >= table["first_bomb"]
+        public["trick"], public["trick_owner"] = action, seat
+        if public["cards_left"][seat] == 0:
+            public["phase"] = OVER
+    elif public["turn"] == public["trick_owner"]:
+        public["trick"], public["trick_owner"] = PASS, NOBODY
+
+
+@jit
+def record_cards(table: np.void, public: np.void, action: int) -> None:
+    record_turn(table, public, action)
+    if public["cards_left"][public["turn"]] == 0 and public["phase"] == PLAYING:
+        record_turn(table, public, PASS)  # for the empty seat of a position with two hands
+
+
+@jit
+def play(table: np.void, state: np.void, action: int) -> None:
+    """Make a legal move."""
+    public = state["public"]
+    if public["phase"] == PLAYING:
+        state["hands"][public["turn"]] -= table["cards"][action]
+        record_cards(table, public, action)
+    else:
+        say(table, state, action)
+
+
+@jit
+def try_play(table: np.void, state: np.void, action: int) -> bool:
+    public = state["public"]
+    legal = is_legal(table, public, state["hands"][public["turn"]], action)
+    if legal:
+        play(table, state, action)
+    return legal
+
+
+@jit
+def try_play_first(tables: np.ndarray, states: np.ndarray, action: int) -> bool:
+    """For calls from Python, which hands over an array of one record far faster than the record."""
+    return try_play(tables[0], states[0], action)
