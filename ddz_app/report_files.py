@@ -80,6 +80,15 @@ def _axes(height: float) -> "Axes":
     return axes
 
 
+def _minutes_along(axes: "Axes") -> None:
+    from matplotlib.ticker import LogLocator
+
+    axes.set(xscale="log", xlabel="minutes of training")
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.minorticks_off()
+
+
 def _png(axes: "Axes") -> bytes:
     figure: Any = axes.figure
     image = io.BytesIO()
@@ -125,8 +134,8 @@ def _plot_curve(result: dict[str, Any]) -> bytes:
             va="bottom",
             parse_math=False,
         )
-    axes.set(xscale="log", xlabel="minutes of training", ylabel=_RATING_AXIS)
-    axes.xaxis.set_major_formatter("{x:g}")
+    axes.set_ylabel(_RATING_AXIS)
+    _minutes_along(axes)
     return _png(axes)
 
 
@@ -145,6 +154,5 @@ def _plot_groups(result: dict[str, Any]) -> bytes:
     for text in axes.legend(lines, labels, frameon=False).get_texts():
         text.set_parse_math(False)
     axes.set_ylabel(f"WP against {result['against'][-30:]}, with 95% band over runs", parse_math=False)
-    axes.set(xscale="log", xlabel="minutes of training")
-    axes.xaxis.set_major_formatter("{x:g}")
+    _minutes_along(axes)
     return _png(axes)

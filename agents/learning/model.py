@@ -86,7 +86,7 @@ class ActorCritic:
 
     def _input(self, features: np.ndarray, multiple: int) -> Tensor:
         if self.device.type == "cpu" and self.dtype == torch.float32:
-            return torch.from_numpy(features)  # for the sparse layers, unless the user's own made them floats
+            return torch.from_numpy(features)  # the sparse layers take them as they are
         rows, size = features.shape
         padded = torch.empty((rows + -rows % multiple, size), dtype=self.dtype, device=self.device)
         padded[:rows], padded[rows:] = self.tensor(features), 0

@@ -1,7 +1,4 @@
-"""The policy and the critic in PyTorch. `policy/network.py` plays from the policy's weights.
-
-Features that arrive as int8 take the sparse layers, which are for float32 on a CPU.
-"""
+"""The policy and the critic in PyTorch. `policy/network.py` plays from the policy's weights."""
 
 import torch
 from torch import Tensor, nn
@@ -10,12 +7,18 @@ from ddz_env.kernel import SEATS
 
 from ..features.critic import CRITIC
 from ..policy import sparse
+from ..policy.lanes import LANES
 from ..policy.network import LOGIT_SCALE
 from ..policy.own_network import Inputs
 from .scoring import score_moves
 from .sparse import FirstLayer, MoveLogits
 
 REWARD, WIN = range(2)  # the two things that the critic values
+
+
+def _is_sparse(features: Tensor) -> bool:
+    """The sparse layers work in float32 on a CPU."""
+    return features.is_cpu and features.dtype in (torch.int8, torch.float32) and features.shape[1] >= LANES
 
 
 class Trunk(nn.Module):
@@ -25,10 +28,10 @@ class Trunk(nn.Module):
         self.blocks = nn.ModuleList(nn.Linear(width, width) for _ in range(depth))
 
     def forward(self, features: Tensor) -> Tensor:
-        if features.dtype == torch.int8 and not torch.is_grad_enabled():
+        if _is_sparse(features) and not torch.is_grad_enabled():
             weights = {name: each.numpy() for name, each in self.state_dict(prefix="trunk.").items()}
             return torch.from_numpy(sparse.Trunk(weights)(features.numpy()))
-        if features.dtype == torch.int8:
+        if _is_sparse(features):
             hidden = FirstLayer.apply(features, self.input.weight, self.input.bias)
         else:
             hidden = self.input(features).relu_()
@@ -55,7 +58,7 @@ class PolicyNetwork(nn.Module):
         """
         hidden, offsets = self.trunk(inputs.states), inputs.positions.offsets
         shift, scale = self.shift(hidden), self.weight(hidden)
-        if inputs.moves.dtype == torch.int8:
+        if _is_sparse(inputs.moves):
             logits = MoveLogits.apply(inputs.moves, self.move.weight, shift, scale, offsets)
         else:
             logits = score_moves(self.move(inputs.moves), shift, scale, offsets)

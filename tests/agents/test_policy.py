@@ -12,6 +12,7 @@ from ddz_agents import evaluate, load
 from ddz_agents.features.plan import new_stack, plan
 from ddz_agents.features.positions import Positions
 from ddz_agents.features.sets import FEATURE_SETS
+from ddz_agents.learning import networks
 from ddz_agents.learning.networks import PolicyNetwork
 from ddz_agents.learning.scoring import score_moves, score_moves_in_torch
 from ddz_agents.learning.sparse import without_negligible
@@ -57,25 +58,30 @@ def test_the_fused_scores_and_their_gradients_equal_torchs(dtype, tolerance):
     torch.testing.assert_close(*results, atol=tolerance, rtol=0.02)
 
 
-@pytest.mark.parametrize(("layout", "width", "move_width"), [("ddz-1", 128, 64), ("ddz-2+auction", 72, 100)])
-def test_the_sparse_layers_and_their_gradients_equal_torchs(layout, width, move_width):
+@pytest.mark.parametrize(
+    ("layout", "width", "move_width", "dtype"),
+    [("ddz-1", 128, 64, torch.int8), ("ddz-2+auction", 72, 100, torch.float32)],
+)
+def test_the_sparse_layers_and_their_gradients_equal_torchs(layout, width, move_width, dtype, monkeypatch):
     torch.manual_seed(0)
-    positions, results = Positions.of(some_views(3, "happy")), []
+    positions = Positions.of(some_views(3, "happy"))
+    inputs = Inputs(
+        *(torch.tensor(each, dtype=dtype) for each in FEATURE_SETS[layout].encode(positions)), positions
+    )
     network = PolicyNetwork(*FEATURE_SETS[layout].sizes[:2], width, 1, move_width)
     upstream = torch.rand(len(positions.legal)) + 0.5
     upstream[::3] *= -1
-    for dtype in (torch.int8, torch.float32):
-        features = (torch.tensor(each, dtype=dtype) for each in FEATURE_SETS[layout].encode(positions))
-        logits, wins = network(Inputs(*features, positions))
-        results.append(
-            [logits, wins, *torch.autograd.grad(logits @ upstream + wins.sum(), network.parameters())]
-        )
-    torch.testing.assert_close(*results, atol=1e-4, rtol=1e-4)
+
+    def outputs_and_gradients(inputs):
+        logits, wins = network(inputs)
+        return [logits, wins, *torch.autograd.grad(logits @ upstream + wins.sum(), network.parameters())]
+
+    sparse = outputs_and_gradients(inputs)
     with torch.no_grad():
-        features = map(torch.tensor, FEATURE_SETS[layout].encode(positions))
-        torch.testing.assert_close(
-            network(Inputs(*features, positions)), (logits, wins), atol=1e-4, rtol=1e-4
-        )
+        sparse += network(inputs)
+    monkeypatch.setattr(networks, "_is_sparse", lambda features: False)
+    dense = outputs_and_gradients(Inputs(inputs.states.float(), inputs.moves.float(), positions))
+    torch.testing.assert_close(sparse, dense + dense[:2], atol=1e-4, rtol=1e-4)
 
 
 def test_negligible_gradients_are_dropped_without_changing_a_positions_sum():

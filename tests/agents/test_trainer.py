@@ -63,7 +63,6 @@ def test_self_play_learns_to_play_and_to_bid(tmp_path):
     )
     assert evaluate(tmp_path, deals=300, bidding=False)["wp"] > 0.55
     own_bids = evaluate(tmp_path, f"heuristic-bids:{tmp_path}", deals=1000)
-    print(own_bids)
     assert own_bids["adp"] > own_bids["adp_ci"]
 
 
