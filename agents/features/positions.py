@@ -51,7 +51,7 @@ class Positions:
 
     def phases(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
         """`[n]` each: which positions are in the auction, and which in the doubling."""
-        return self.publics["phase"] == kernel.BIDDING, self.publics["phase"] == kernel.DOUBLING
+        return phases_of(self.publics)
 
     def observations(self) -> NDArray[np.int8]:
         """`[n, size]` as the environments give them."""
@@ -77,6 +77,10 @@ class Positions:
     def subset(self, kept: NDArray[np.int64]) -> "Positions":
         rows, offsets = ragged_rows(self.offsets, kept)
         return Positions(self.table, self.publics.take(kept), self.hands[kept], self.legal[rows], offsets)
+
+
+def phases_of(publics: np.ndarray) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    return publics["phase"] == kernel.BIDDING, publics["phase"] == kernel.DOUBLING
 
 
 def owners(offsets: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -8,11 +8,12 @@ from ddz_env.batched import state_records
 from ddz_env.jit import jit
 from ddz_env.kernel import SEATS
 
+from .positions import phases_of
+
 
 def phases(envs: BatchedEnv) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
     """Which games are in their auction, and which in their doubling."""
-    phase = state_records(envs)["public"]["phase"]
-    return phase == kernel.BIDDING, phase == kernel.DOUBLING
+    return phases_of(state_records(envs)["public"])
 
 
 def stakes(envs: BatchedEnv, games: NDArray[np.int64]) -> NDArray[np.int64]:

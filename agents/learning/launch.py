@@ -20,6 +20,7 @@ from ..processes import Child, Pipe
 from .job import Job, Progress, Request, TrainingError
 
 Report = Callable[[Progress], None]
+_NAMED_CAUSES = (InputError, OSError, TrainingError)  # their messages already say what is wrong
 
 
 class _Word(Enum):
@@ -150,9 +151,9 @@ def _receive(child: Child) -> Any:
 def _first_cause(error: Exception, others: list[Child]) -> Exception:
     """When one rank fails, the rest report a broken connection. Prefer the real reason."""
     for child in others:
-        while not isinstance(error, InputError | OSError | TrainingError) and child.pipe.poll(1):
+        while not isinstance(error, _NAMED_CAUSES) and child.pipe.poll(1):
             message = _receive(child)
-            error = message if isinstance(message, InputError | OSError | TrainingError) else error
+            error = message if isinstance(message, _NAMED_CAUSES) else error
             if not isinstance(message, Progress):
                 break
     return error
@@ -176,7 +177,7 @@ def _rank_process(pipe: Pipe, job: Job, rank: int, ranks: int, meeting_point: st
                 stack.enter_context(_local_group(meeting_point, rank, ranks))
             _train(job, rank, pipe.send, pipe.poll, ask_to_write)
         pipe.send(_Word.DONE)
-    except (InputError, OSError, TrainingError) as error:
+    except _NAMED_CAUSES as error:
         pipe.send(error)
     except Exception as error:  # out of memory, a lost peer, or a fault in a user's part
         pipe.send(_failure(rank, error))
