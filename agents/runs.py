@@ -37,6 +37,14 @@ class Run:
         return self.path / name
 
 
+def shareable_name(spec: str) -> str:
+    """For a policy's header, which is passed on to others: a whole path loses the user's folders."""
+    path = Path(spec)
+    if not path.is_absolute():
+        return spec
+    return path.parent.name if path == RunFolder(path.parent).policy else path.name
+
+
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path

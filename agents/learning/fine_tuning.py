@@ -7,6 +7,7 @@ from ddz_env import InputError
 
 from ..features.sets import AUCTION, FEATURE_SETS
 from ..policy.storage import Parent, StoredPolicy, read_policy
+from ..runs import shareable_name
 from ..specs import policy_file
 from ..user_code import Parts
 from .config import TrainConfig
@@ -29,7 +30,7 @@ def read_start(config: TrainConfig) -> Start:
         (defaults.critic_width, defaults.critic_depth),
     ):
         critic = None
-    return Start(Parent(name=config.init, sha256=sha256), policy, critic)
+    return Start(Parent(name=shareable_name(config.init), sha256=sha256), policy, critic)
 
 
 def inherit(start: Start, config: TrainConfig, parts: Parts, trust_code: bool) -> tuple[TrainConfig, Parts]:

@@ -22,7 +22,7 @@ from ..heuristic import Heuristic
 from ..policy.network import is_calibrated
 from ..policy.storage import PolicyHeader, read_policy
 from ..protocol import Agent
-from ..runs import RunFolder
+from ..runs import RunFolder, shareable_name
 from ..tensor_file import tensor_file
 from .calibration import calibrated
 from .checkpoint import Counters, checkpoint_file, copy_state, read_checkpoint, restore, set_state
@@ -262,7 +262,7 @@ class Trainer:
             parent=self._parent,
             network=config.network or None,
             extra_features=config.extra_features or None,
-            opponents=[entrant.name for entrant in self._opponents] or None,
+            opponents=[shareable_name(entrant.name) for entrant in self._opponents] or None,
         )
         return tensor_file(header, self._saved)
 

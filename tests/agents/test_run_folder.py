@@ -112,7 +112,16 @@ def test_the_config_and_the_policy_name_the_parent(run, tmp_path, monkeypatch):
     train(tmp_path / "child", resume=True, init=run, steps=4096)
     for name in ("child", "again"):
         parent = read_policy(tmp_path / name / "policy.safetensors").header.parent
-        assert (parent.name, parent.sha256) == (str(run), digest)
+        assert (parent.name, parent.sha256) == ("run", digest)
+
+
+def test_a_policy_does_not_show_the_folders_of_its_parent_or_opponents(run, tmp_path):
+    (tmp_path / "mine.py").write_text("from ddz_agents.heuristic import Heuristic\n")
+    opponents = [str(run), f"{tmp_path / 'mine.py'}:Heuristic", "random"]
+    train(tmp_path / "child", init=run / "policy.safetensors", opponents=opponents)
+    header = read_policy(tmp_path / "child" / "policy.safetensors").header
+    assert (header.parent.name, header.opponents) == ("run", ["run", "mine.py:Heuristic", "random"])
+    assert tmp_path.name not in header.model_dump_json()
 
 
 def test_a_file_that_a_reader_holds_on_windows_is_replaced_once_it_is_free(tmp_path, monkeypatch):
