@@ -227,7 +227,7 @@ def test_a_full_disk_leaves_the_last_checkpoint_whole(tmp_path, monkeypatch):
 
 def test_every_preset_loads_and_survives_a_round_trip(tmp_path):
     assert preset_names() == [
-        *("easy", "exploit", "gpu", "long-1", "long-2", "long-3"),
+        *("easy", "exploit", "gpu", "long-1", "long-2", "long-3", "long-5"),
         *("medium", "polish", "quick", "smoke", "strong"),
     ]
     for name in preset_names():
