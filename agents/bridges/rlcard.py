@@ -65,8 +65,15 @@ class FromRLCard:
         return environment._extract_state(raw)
 
 
-def rule_agent() -> FromRLCard:
-    return FromRLCard(_rule_models().DouDizhuRuleAgentV1(), needs_observation=False)
+class RuleAgent(FromRLCard):
+    """RLCard's own rule agent."""
+
+    def __init__(self) -> None:
+        super().__init__(_rule_models().DouDizhuRuleAgentV1(), needs_observation=False)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickle would not find RLCard's class, whose module `_rule_models` does not leave imported."""
+        return RuleAgent, ()
 
 
 @cache

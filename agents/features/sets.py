@@ -31,6 +31,10 @@ class FeatureSet:
     name: str
     blocks: tuple[Block, ...]
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A copy is the same layout: blocks are compared by identity, and they hold compiled code."""
+        return _feature_set, (self.name,)
+
     @cached_property
     def sizes(self) -> Sizes:
         return _total_sizes(self.blocks)
@@ -76,6 +80,10 @@ class FeatureSet:
         """Where a smaller layout's columns of one field of `Sizes` lie in this one."""
         spans = [(getattr(self.starts[block], field), getattr(block.sizes, field)) for block in other.blocks]
         return np.concatenate([start + np.arange(size) for start, size in spans])
+
+
+def _feature_set(name: str) -> FeatureSet:
+    return FEATURE_SETS[name]
 
 
 def _total_sizes(blocks: Sequence[Block]) -> Sizes:

@@ -13,7 +13,7 @@ from ddz_env.rules.options import RulesSpec
 
 from ..bridges.botzone import BotzoneProgram
 from ..bridges.douzero import FromDouZero, checkpoint_files, load_checkpoints
-from ..bridges.rlcard import FromRLCard, rule_agent
+from ..bridges.rlcard import FromRLCard, RuleAgent
 from ..chance import RandomAgent
 from ..custom.kept_code import current_code
 from ..custom.user_code import REFERENCE, Parts
@@ -44,7 +44,7 @@ SHIPPED_GUESSER = RunFolder(SHIPPED["pretrained"]).guesser
 BUILT_IN: dict[str, Callable[[], Agent]] = {
     "heuristic": Heuristic,
     "random": RandomAgent,
-    "rlcard-rule": rule_agent,
+    "rlcard-rule": RuleAgent,
     "master": lambda: _compiled(with_search(load_built_in("pretrained"), "pretrained")),
 }
 _SETTING = re.compile(rf"\s*(?P<number>{NUMBER})\s*(?P<seconds>s?)\s*:(?P<spec>.*)", re.IGNORECASE)
