@@ -14,6 +14,8 @@ from typing import Any
 
 import psutil
 
+from ddz_env.jit import notices
+
 from .stopping import interrupts_held
 
 if sys.platform == "win32":
@@ -67,8 +69,9 @@ class Child:
     def __init__(self, target: Callable[..., None], *args: Any, shared: Sequence[Any] = ()) -> None:
         self._pipe, far_end = CONTEXT.Pipe()
         self._started = CONTEXT.RawValue("b", False)
+        inherited = os.environ.get(SAFE_PATH), notices.shared_memory(CONTEXT)
         self.process = CONTEXT.Process(
-            target=_run_child, args=(target, far_end, self._started, os.environ.get(SAFE_PATH), *shared)
+            target=_run_child, args=(target, far_end, self._started, *inherited, *shared)
         )
         try:
             with environment(_ENVIRONMENT | {SAFE_PATH: "1"}), interrupts_held(), far_end:
@@ -141,9 +144,15 @@ def kill_tree(pid: int) -> None:
 
 
 def _run_child(
-    target: Callable[..., None], pipe: Pipe, started: Any, safe_path: str | None, *shared: Any
+    target: Callable[..., None],
+    pipe: Pipe,
+    started: Any,
+    safe_path: str | None,
+    given_notices: Any,
+    *shared: Any,
 ) -> None:
     started.value = True
+    notices.share(given_notices)
     gc.freeze()  # the libraries are imported, and a collection need not walk through them
     _restore({SAFE_PATH: safe_path})  # a user's program that we start must still find its neighbours
     signal.signal(signal.SIGINT, signal.SIG_IGN)
