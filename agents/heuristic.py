@@ -35,7 +35,7 @@ class Heuristic:
         else:
             to_beat = view.to_beat
             text = _text(lead(view, hand) if to_beat is None else follow(view, hand, to_beat))
-        if view.wild:
+        if view.wild and (view.wild in text or isinstance(view, HostedView)):
             # It takes its own wilds for their own rank, so what it meant for a triple may be a soft bomb.
             return nearest_allowed(view, move_of(view, table.id(as_move(view, text))))
         if isinstance(view, HostedView):

@@ -19,7 +19,7 @@ from .description import describe
 from .knowledge import Knowledge, Role
 from .move_table import MoveTable, move_table
 from .observation import observation_size, observe
-from .plays import read_play, wild_of
+from .plays import read_play
 from .reader import UNKNOWN, parse_bottom, seat_number
 from .refusals import refusal
 from .states import draw_state, set_deal, set_position
@@ -138,7 +138,7 @@ class Game(Knowledge):
     def play(self, move: Move | str) -> None:
         """Move for the seat to act, or raise `IllegalMoveError` and change nothing."""
         if self._table.rules.wild_cards and self.phase == "playing":
-            self._play_action(*read_play(self._table, move, wild_of(self._public)))
+            self._play_action(*read_play(self._table, move, self._wild))
         else:
             self._play_action(self._table.id(move))
 

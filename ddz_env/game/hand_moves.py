@@ -10,7 +10,7 @@ from ..rules.cards import GUARDS, NUM_RANKS, parse_cards, rank_counts
 from ..rules.moves import Move
 from ..rules.options import RulesSpec
 from .move_table import MoveTable, move_table
-from .plays import Play, move_of_play, natural_play, read_trick, typed_wild
+from .plays import Play, natural_moves, read_trick, typed_wild
 
 
 def legal_moves(
@@ -19,10 +19,8 @@ def legal_moves(
     """The moves that a hand may lead or, with the pass, play on `to_beat`. `wild` is the wild rank."""
     table = move_table(rules)
     cards, wild_card = table.from_deck(parse_cards(hand)), typed_wild(table, wild)
-    ids = _legal_ids(table, cards, read_trick(table, to_beat, wild_card), wild_card).tolist()
-    if not wild_card:
-        return [table[action] for action in ids]
-    return [move_of_play(table, natural_play(table, action, cards, wild_card), wild_card) for action in ids]
+    ids = _legal_ids(table, cards, read_trick(table, to_beat, wild_card), wild_card)
+    return natural_moves(table, ids, cards, wild_card)
 
 
 def _legal_ids(table: MoveTable, hand: int, trick: Play, wild: int) -> NDArray[np.int32]:

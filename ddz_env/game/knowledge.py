@@ -1,6 +1,5 @@
 """What everyone at the table knows."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
@@ -9,10 +8,10 @@ import numpy as np
 from .. import kernel
 from ..kernel import EMPTY_SEAT, NOBODY, SEATS
 from ..rules.cards import format_cards
-from ..rules.moves import Move
+from ..rules.moves import Kind, Move
 from ..rules.options import Rules
 from .move_table import MoveTable
-from .plays import Play, move_of_play, natural_play, wild_of
+from .plays import Play, move_of_play, natural_moves, natural_play, wild_card
 from .words import auction_turns
 
 Role: TypeAlias = Literal["landlord", "farmer_down", "farmer_up"]
@@ -24,9 +23,9 @@ _PHASES: dict[int, Phase] = {
     kernel.PLAYING: "playing",
     kernel.OVER: "over",
 }
-# Every step asks for these two, and a byte is read several times faster than a field of a record.
+# Every step asks for these three, and a byte is read several times faster than a field of a record.
 _OFFSETS = {name: field[1] for name, field in (kernel.PUBLIC.fields or {}).items()}
-_TURN_BYTE, _PHASE_BYTE = _OFFSETS["turn"], _OFFSETS["phase"]
+_TURN_BYTE, _PHASE_BYTE, _WILD_BYTE = _OFFSETS["turn"], _OFFSETS["phase"], _OFFSETS["wild"]
 
 
 def seat_or_none(seat: int) -> int | None:
@@ -119,7 +118,11 @@ class Knowledge:
     @property
     def wild(self) -> str | None:
         """The wild rank, once it is shown. None under rules without wild cards."""
-        return format_cards(wild_of(self._public)) or None
+        return format_cards(self._wild) or None
+
+    @property
+    def _wild(self) -> int:
+        return wild_card(self._memory[_WILD_BYTE])
 
     @property
     def cards_left(self) -> tuple[int, ...]:
@@ -148,9 +151,12 @@ class Knowledge:
     def to_beat(self) -> Move | None:
         """None for a lead."""
         trick = int(self._public["trick"])
-        if trick and self._public["wild"]:
-            return next(move for _, move in reversed(self.history) if move.cards)
-        return self._table[trick] if trick else None
+        if not trick:
+            return None
+        if not self._wild:
+            return self._table[trick]
+        place = int(self._public["history"][: self._public["history_length"]].nonzero()[0][-1])
+        return move_of_play(self._table, Play(trick, self._stars_by_turn().get(place + 1, 0)), self._wild)
 
     @property
     def to_beat_seat(self) -> int | None:
@@ -161,11 +167,11 @@ class Knowledge:
         """The card play so far as (seat, move), passes included."""
         actions = self._public["history"][: self._public["history_length"]].tolist()
         moves = [self._table[action] for action in actions]
-        if wild := wild_of(self._public):
+        if wild := self._wild:
             stars = self._stars_by_turn()
-            moves = [
-                move_of_play(self._table, Play(each, stars[at + 1]), wild) for at, each in enumerate(actions)
-            ]
+            for at, action in enumerate(actions):
+                if at + 1 in stars or moves[at].kind is Kind.BOMB:
+                    moves[at] = move_of_play(self._table, Play(action, stars.get(at + 1, 0)), wild)
         return self._with_seats(moves)
 
     @property
@@ -206,16 +212,16 @@ class Knowledge:
             return tuple(turn for turn in turns if turn[0] != EMPTY_SEAT)
         return tuple(turns)
 
-    def _stars_by_turn(self) -> Counter[int]:
-        stars: Counter[int] = Counter()
+    def _stars_by_turn(self) -> dict[int, int]:
+        stars: dict[int, int] = {}
         for number, rank in zip(
             self._public["star_turns"].tolist(), self._public["star_ranks"].tolist(), strict=True
         ):
-            stars[number] += 1 << 4 * rank
+            stars[number] = stars.get(number, 0) + (1 << 4 * rank)
         return stars
 
     def _move_of(self, action: int, hand: int) -> Move:
-        wild = wild_of(self._public)
+        wild = self._wild
         return move_of_play(self._table, natural_play(self._table, action, hand, wild), wild)
 
     def _has_two_hands(self) -> bool:
@@ -224,6 +230,4 @@ class Knowledge:
     def _legal_moves(self, hand: int) -> list[Move]:
         ids = np.empty(kernel.MAX_LEGAL, np.int32)
         count = kernel.list_legal(self._table.record, self._public, hand, ids, 0)
-        if self._public["wild"]:
-            return [self._move_of(action, hand) for action in ids[:count].tolist()]
-        return [self._table[action] for action in ids[:count].tolist()]
+        return natural_moves(self._table, ids[:count], hand, self._wild)

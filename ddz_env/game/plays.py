@@ -3,12 +3,15 @@
 `wild` and `stars` are as in `kernel/wilds.py`. Under other rules both are 0.
 """
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .. import kernel
 from ..errors import Blaming, IllegalMoveError, InputError
+from ..jit import jit
 from ..kernel import PASS, WILDS
 from ..rules.cards import JOKERS, RANKS, count_cards, format_cards, parse_cards, rank_counts
 from ..rules.moves import Kind, Move, WildMove
@@ -45,21 +48,63 @@ def stored_wild(wild: int) -> int:
     return (wild.bit_length() + 3) // 4
 
 
+def wild_card(stored: int) -> int:
+    return 1 << 4 * stored >> 4
+
+
 def wild_of(public: np.void) -> int:
-    return 1 << 4 * int(public["wild"]) >> 4
+    return wild_card(int(public["wild"]))
 
 
 def move_of_play(table: MoveTable, play: Play, wild: int) -> Move:
     move = table[play.action]
     if not wild or not (play.stars or move.kind is Kind.BOMB):
         return move
-    reading = parse_cards(move.cards)
-    kind = _KINDS.get(kernel.bomb_class(table.record, play.action, play.stars, wild), move.kind)
-    if not play.stars:
-        return Move(kind, move.cards, move.rank)
-    counts = zip(RANKS, rank_counts(reading - play.stars), rank_counts(play.stars), strict=True)
-    text = "".join([name * plain + f"{name}*" * starred for name, plain, starred in counts])
-    return WildMove(kind, format_cards(kernel.cards_with(reading, play.stars, wild)), move.rank, text=text)
+    return _as_played(move, *_spending(table.records, *play, wild))
+
+
+def natural_moves(table: MoveTable, actions: NDArray[np.int32], hand: int, wild: int) -> list[Move]:
+    """The moves that these legal ids mean for a hand, which spends its natural cards first."""
+    moves = [table[action] for action in actions.tolist()]
+    if wild and kernel.count_wilds(hand, wild):
+        for at, stars, cards, bomb_class in _natural_spendings(table.records, actions, hand, wild).tolist():
+            moves[at] = _as_played(moves[at], stars, cards, bomb_class)
+    return moves
+
+
+@jit
+def _spending(tables: np.ndarray, action: int, stars: int, wild: int) -> tuple[int, int, int]:
+    """The stars, the cards that leave the hand, and the class of a bomb."""
+    cards = kernel.cards_with(tables[0]["cards"][action], stars, wild)
+    return stars, cards, kernel.bomb_class(tables[0], action, stars, wild)
+
+
+@jit
+def _natural_spendings(tables: np.ndarray, actions: NDArray[np.int32], hand: int, wild: int) -> np.ndarray:
+    """A row for each move that the wilds change: its place in the list, and then its `_spending`."""
+    rows, count = np.empty((len(actions), 4), np.int64), 0
+    for at in range(len(actions)):
+        stars = kernel.fewest_stars(tables[0]["cards"][actions[at]], hand, wild)
+        rows[count, 0] = at
+        rows[count, 1], rows[count, 2], rows[count, 3] = _spending(tables, actions[at], stars, wild)
+        count += stars != 0 or rows[count, 3] == kernel.WILD_BOMB
+    return rows[:count]
+
+
+def _as_played(reading: Move, stars: int, cards: int, bomb_class: int) -> Move:
+    kind, text = _KINDS.get(bomb_class, reading.kind), reading.cards
+    if not stars:
+        return Move(kind, text, reading.rank)
+    for plain, starred in _star_marks(stars):
+        text = starred.join(text.rsplit(plain, 1))
+    return WildMove(kind, format_cards(cards), reading.rank, 0, text)
+
+
+@cache
+def _star_marks(stars: int) -> list[tuple[str, str]]:
+    """For each rank that wilds stand for, its text without and with the stars, such as `55` and `5*5*`."""
+    counts = zip(RANKS, rank_counts(stars), strict=True)
+    return [(name * count, f"{name}*" * count) for name, count in counts if count]
 
 
 def essence(move: Move) -> tuple[object, ...]:
@@ -97,7 +142,7 @@ def readings(table: MoveTable, cards: int, wild: int) -> list[Play]:
 
 def why_no_reading(table: MoveTable, play: Play, wild: int) -> str:
     """Empty if wilds may stand for these stars."""
-    if play.action < table.record["first_card"] or kernel.may_stand_for(table.record, *play, wild):
+    if _has_a_reading(table.records, *play, wild):
         return ""
     if play.stars & JOKERS:
         return "a wild cannot stand for a joker"
@@ -108,16 +153,26 @@ def why_no_reading(table: MoveTable, play: Play, wild: int) -> str:
     return "four cards that can be a bomb are only a bomb"
 
 
+@jit
+def _has_a_reading(tables: np.ndarray, action: int, stars: int, wild: int) -> bool:
+    return action < tables[0]["first_card"] or kernel.may_stand_for(tables[0], action, stars, wild)
+
+
 def _starred(table: MoveTable, text: str, wild: int) -> Play:
     *pieces, rest = map(card_names, text.split("*"))
     if not all(pieces):
         raise InputError(f"a star in {text!r} follows no card: write it after a rank, as in 5555*")
-    stars = parse_cards(" ".join(piece[-1] for piece in pieces))
-    reading = format_cards(parse_cards(" ".join("".join([*pieces, rest]))))
+    stars = _packed("".join([piece[-1] for piece in pieces]))
+    reading = format_cards(_packed("".join([*pieces, rest])))
     play = Play(table.id(reading), kernel.naturals(stars, wild))
     if cause := why_no_reading(table, play, wild):
         raise InputError(f"{text} is not a move: {cause}")
     return play
+
+
+def _packed(names: str) -> int:
+    """In rising order, no `BJ` can be taken for RLCard's name of a joker."""
+    return parse_cards("".join(sorted(names, key=RANKS.index)))
 
 
 def _unstarred(table: MoveTable, text: str, wild: int) -> Play:

@@ -10,7 +10,7 @@ from ..rules.moves import Kind, Move
 from .foreign import has_an_id, read_move, stand_in
 from .game import View
 from .move_table import MoveTable, move_table
-from .plays import Play, essence, move_of_play, read_play, wild_of
+from .plays import Play, essence, move_of_play, read_play
 
 _NOTHING_TO_DECIDE = "there is nothing to decide: the game is over, or it is another seat's turn"
 
@@ -51,10 +51,13 @@ class HostedView(View):
 def listed_action(view: View, move: Move) -> int:
     """The id that an environment lists for a legal move. Under wild cards it spends natural cards first."""
     action = view._table.id(move)
-    if not view.wild:
+    if not (wild := view.wild):
         return action
-    wanted = essence(view._move_of(action, view._hand))
-    return view._table.id(next(each for each in view.legal_moves() if essence(each) == wanted))
+    natural = view._move_of(action, view._hand)
+    if wild not in natural.cards:
+        return action
+    # A wild kicker may be called by several ranks, and only one of those ids is listed.
+    return view._table.id(next(each for each in view.legal_moves() if essence(each) == essence(natural)))
 
 
 def move_of(view: View, action: int) -> Move:
@@ -66,18 +69,18 @@ def move_of(view: View, action: int) -> Move:
 
 def unnamed_moves(view: View) -> list[Move]:
     """The moves that a host allows but that have no action id. They come last among the legal moves."""
-    moves, wild = view._allowed if isinstance(view, HostedView) else (), wild_of(view._public)
+    moves, wild = view._allowed if isinstance(view, HostedView) else (), view._wild
     return [move for move in moves if not has_an_id(view._table, move, view._hand, wild)]
 
 
 def play_of(view: View, move: Move) -> Play:
     """The action id and the stars of a move, or of its stand-in if it is a house move."""
-    return stand_in(view._table, move, wild_of(view._public))
+    return stand_in(view._table, move, view._wild)
 
 
 def as_move(view: View, answer: Move | str) -> Move:
     """An agent's answer or a person's text, whether or not it may be played."""
-    table, wild = view._table, wild_of(view._public)
+    table, wild = view._table, view._wild
     if isinstance(view, HostedView):
         return read_move(table, answer, wild)
     return move_of_play(table, read_play(table, answer, wild), wild)
@@ -92,9 +95,9 @@ def may_play(view: View, move: Move) -> bool:
 
 def nearest_allowed(view: View, wanted: Move) -> Move:
     """For an agent that thinks by other rules than the view's: that move, or else a legal one like it."""
-    legal = view.legal_moves()
     if may_play(view, wanted):
         return wanted
+    legal = view.legal_moves()
     if view.is_bidding:
         lower = [word for word in legal if view._table.id(word) <= view._table.id(wanted)]
         return lower[-1] if lower else legal[0]

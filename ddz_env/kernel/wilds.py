@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..jit import jit, jit_apart
-from ..rules.cards import JOKERS, ONES, above, at_least, count_cards, holds, lowest, without
+from ..rules.cards import JOKERS, ONES, above, at_least, count_cards, holds, lowest, run_starts, without
 from .records import PASS, WILDS
 
 # The classes of bombs, lowest first. Any other move has 0.
@@ -120,45 +120,62 @@ def list_readings(
 ) -> int:
     """As `list_card_moves`. Of readings with the same cards, kind and rank, only the lowest id is listed."""
     plain, wilds, size = naturals(hand, wild), count_wilds(hand, wild), count_cards(hand)
+    index, bomb_shape = 0, table["num_shapes"] - 2
     if trick != PASS:
         out[end] = PASS
         end += 1
-    for index in range(table["num_shapes"]):
+        index = min(table["shape"][trick], bomb_shape)
+    while index < table["num_shapes"]:
         shape = table["shapes"][index]
-        is_open = trick == PASS or index == table["shape"][trick] or index >= table["num_shapes"] - 2
-        ranks = shape["ranks"] if is_open and shape["size"] <= size else 0
+        ranks = shape["ranks"] if shape["size"] <= size else 0
+        if ranks and shape["width"] > wilds:  # each rank of the body needs some natural cards
+            ranks &= run_starts(at_least(plain, shape["width"] - wilds), shape["length"])
+        if trick != PASS and index < bomb_shape:
+            ranks &= above(table["rank"][trick])
         run = shape["width"] * (ONES - above(shape["length"] - 1))
         while ranks:
             rank = lowest(ranks)
             ranks &= ranks - 1
             first, last = shape["first"][rank], shape["first"][rank + 1]
-            if first == last or count_cards(without(run << 4 * rank, plain)) > wilds:
+            gaps = without(run << 4 * rank, plain)
+            if first == last or count_cards(gaps) > wilds:
                 continue
-            stars = fewest_stars(run << 4 * rank, hand, wild)
-            own_class = bomb_class(table, first, stars, wild)
+            own_class = bomb_class(table, first, naturals(gaps, wild), wild)
             if outclasses(table, first, own_class, trick, trick_class):
-                end = _list_with_body(table, hand, wild, first, last, out, end)
+                end = _list_with_body(table, hand, wild, gaps, first, last, out, end)
+        index = index + 1 if trick == PASS else max(index + 1, bomb_shape)
     return end
 
 
 @jit
 def _list_with_body(
-    table: np.void, hand: int, wild: int, first: int, last: int, out: NDArray[np.int32], end: int
+    table: np.void, hand: int, wild: int, gaps: int, first: int, last: int, out: NDArray[np.int32], end: int
 ) -> int:
+    """`gaps` are the cards of the body that wilds must fill."""
     plain, wilds, start = naturals(hand, wild), count_wilds(hand, wild), end
+    has_a_spare_wild = count_cards(gaps) < wilds
     for action in range(first, last):
-        lacking = without(table["cards"][action], plain)
-        if count_cards(lacking) > wilds or not may_stand_for(table, action, naturals(lacking, wild), wild):
-            continue
-        spent, is_new = table["cards"][action] - lacking, True  # the naturals, which fix the wilds' number
-        for at in range(start if lacking else end, end):
-            if table["cards"][out[at]] - without(table["cards"][out[at]], plain) == spent:
-                is_new = False
-                break
-        if is_new:
+        reading, lacking = table["cards"][np.uint64(action)], gaps
+        if not holds(plain + gaps, reading):  # a wild must be a kicker
+            if not has_a_spare_wild:
+                continue
+            lacking = without(reading, plain)
+            if count_cards(lacking) > wilds or _any_spends(table, plain, reading - lacking, out, start, end):
+                continue
+        if may_stand_for(table, action, naturals(lacking, wild), wild):
             out[end] = action
             end += 1
     return end
+
+
+@jit
+def _any_spends(table: np.void, plain: int, spent: int, ids: NDArray[np.int32], start: int, end: int) -> bool:
+    """Whether a reading in `ids[start:end]` takes these natural cards, and so as many wilds."""
+    for at in range(end - 1, start - 1, -1):
+        reading = table["cards"][np.uint64(ids[np.uint64(at)])]
+        if reading - without(reading, plain) == spent:
+            return True
+    return False
 
 
 @jit_apart

@@ -1,7 +1,7 @@
 """Cards as text, and as 15 four-bit counts packed in one integer (the 3s in the lowest bits)."""
 
 import re
-from functools import lru_cache
+from functools import cache
 
 import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
@@ -62,8 +62,13 @@ def rank_counts(cards: int) -> list[int]:
     return [cards >> shift & 15 for shift in range(0, 4 * NUM_RANKS, 4)]
 
 
-@lru_cache(maxsize=4096)
 def format_cards(cards: int) -> str:
+    return _format(cards & 0xFFFFF) + _format(cards & 0xFFFFF << 20) + _format(cards & 0xFFFFF << 40)
+
+
+@cache
+def _format(cards: int) -> str:
+    """Five ranks have few enough sets of cards that the text of each can be kept."""
     return "".join([name * count for name, count in zip(RANKS, rank_counts(cards), strict=True)])
 
 

@@ -17,6 +17,7 @@ _WORDS = {
 }
 
 _RISING = "3456789TJQKA2BR"
+_OUR_LETTERS = re.compile("[2-9TJQKA]*B?R?")
 _SEPARATORS = re.compile(r"[\s,、♠♥♦♣♤♡♢♧\ufe0e\ufe0f\ufeff]+")
 _JOKER_WORDS = {
     r"王炸|火箭|双王|大小王|小大王": " B R ",
@@ -55,6 +56,8 @@ def typed_word(words: str) -> str | None:
 def card_names(text: str) -> str:
     """One letter of `3456789TJQKA2BR` for each card typed, in the order typed."""
     words = normalise(text)
+    if _OUR_LETTERS.fullmatch(words):
+        return words
     for pattern, names in _JOKER_WORDS.items():
         words = re.sub(pattern, names, words)
     if "JOKER" in words or "王" in words:
