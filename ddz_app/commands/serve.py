@@ -20,7 +20,7 @@ from ..serving.host_guard import Guard
 from ..serving.http_server import HttpServer
 from ..serving.listener import Listener
 from ..serving.offers import offered_agents, offered_rules
-from .flags import TRAINED_RULES, Repeatable, TrustCode, default, parse
+from .flags import TRAINED_RULES, Flag, Repeatable, TrustCode, default, parse
 
 
 @dataclass
@@ -41,6 +41,8 @@ class Serve:
     """A web site whose pages may call the service, such as http://localhost:3000; repeat it for more."""
     rate: int = limits.REQUESTS_PER_SECOND
     """The most requests a second from one address."""
+    access_log: Flag = False
+    """Print a line for each request: its time, its client, its route and the status of the reply."""
     trust_code: TrustCode = False
 
 
@@ -53,7 +55,8 @@ def main(args: Sequence[str]) -> None:
 
 
 def make_server(app: FastAPI, options: Serve, listener: Listener) -> HttpServer:
-    return HttpServer(Guard(app, listener, options.allow_host, same_origin=False), listener)
+    guarded = Guard(app, listener, options.allow_host, same_origin=False)
+    return HttpServer(guarded, listener, options.access_log, timeout_keep_alive=limits.IDLE_SECONDS)
 
 
 def make_app(options: Serve) -> FastAPI:

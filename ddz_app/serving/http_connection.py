@@ -1,7 +1,9 @@
 """One TCP connection: its request must arrive in time, and is worked on only while it can be answered."""
 
 import asyncio
+import sys
 
+import httptools
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
@@ -11,7 +13,11 @@ BODY_BYTES_A_SECOND = 10_000  # a body earns more time as it arrives
 
 
 class HttpConnection(HttpToolsProtocol):
-    """uvicorn's own timer runs only after a reply, and any byte stops it."""
+    """Adds what uvicorn's protocol lacks.
+
+    Its own timer runs only after a reply, and any byte stops it. And its parser drops the body of a request
+    that offers to upgrade to HTTP/2, as Java's client does, so that is parsed again without the offer.
+    """
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
@@ -20,12 +26,43 @@ class HttpConnection(HttpToolsProtocol):
         self._unanswered = 0  # whole requests; an upgrade to a WebSocket stays one for good
         self._work: asyncio.Task[None] | None = None  # until its reply begins
         self._deadline = self.loop.call_later(REQUEST_SECONDS, transport.close)
+        self._is_idle = False  # between a reply and the next request
+        self._plain_head, self._head_end = b"", 0  # of a request whose offer is being declined
+
+    def data_received(self, data: bytes) -> None:
+        super().data_received(data)
+        while self._plain_head:
+            data, self._plain_head = self._plain_head + data[self._head_end :], b""
+            self.parser = httptools.HttpRequestParser(self)
+            super().data_received(data)
+
+    def _unsupported_upgrade_warning(self) -> None:
+        """uvicorn calls this while it handles the parser's exception, which tells where the head ends."""
+        if isinstance(upgrade := sys.exception(), httptools.HttpParserUpgrade):
+            self._head_end = upgrade.args[0]
+
+    def on_message_begin(self) -> None:
+        super().on_message_begin()
+        if self._is_idle:
+            self._is_idle = False
+            self._set_deadline(self.loop.time() + REQUEST_SECONDS)
+
+    def on_headers_complete(self) -> None:
+        if self.parser.should_upgrade() and self._get_upgrade() not in (None, b"websocket"):
+            version = self.parser.get_http_version().encode()
+            headers = [b"%s: %s" % header for header in self.headers if header[0] != b"upgrade"]
+            first_line = b"%s %s HTTP/%s" % (self.parser.get_method(), self.url, version)
+            self._plain_head = b"\r\n".join([first_line, *headers, b"", b""])
+        else:
+            super().on_headers_complete()
 
     def on_body(self, body: bytes) -> None:
         super().on_body(body)
         self._set_deadline(self._deadline.when() + len(body) / BODY_BYTES_A_SECOND)
 
     def on_message_complete(self) -> None:
+        if self._plain_head:
+            return
         super().on_message_complete()
         self._unanswered += 1
         self._set_deadline(self.loop.time() + REQUEST_SECONDS)
@@ -33,7 +70,8 @@ class HttpConnection(HttpToolsProtocol):
     def on_response_complete(self) -> None:
         super().on_response_complete()
         self._unanswered -= 1
-        self._set_deadline(self.loop.time() + REQUEST_SECONDS)
+        self._is_idle = self._unanswered == 0
+        self._set_deadline(self.loop.time() + (self.timeout_keep_alive if self._is_idle else REQUEST_SECONDS))
 
     def _set_deadline(self, when: float) -> None:
         self._deadline.cancel()

@@ -19,6 +19,7 @@ from .listener import Listener
 MAX_SOCKETS = 2200
 SPARE_FILES = 400  # for records, the page's files and robots' pipes
 OPEN_REFUSALS = 16
+LOG_FORMAT = "%(asctime)s %(message)s"
 _FULL = b'{"detail":"the server is full"}'
 _FULL_RESPONSE = (
     b"HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\nContent-Type: application/json\r\n"
@@ -42,16 +43,21 @@ def socket_limit() -> int:
 class HttpServer(uvicorn.Server):
     """It accepts for itself, since an event loop's own server goes on until no file can be opened."""
 
-    def __init__(self, app: ASGIApp, listener: Listener, **config: Any) -> None:
+    def __init__(self, app: ASGIApp, listener: Listener, access_log: bool = False, **config: Any) -> None:
         """`config` is uvicorn's."""
-        quiet: dict[str, Any] = {"log_level": "warning", "access_log": False}
-        super().__init__(uvicorn.Config(app, loop="asyncio", timeout_graceful_shutdown=2, **quiet, **config))
+        config |= {"loop": "asyncio", "timeout_graceful_shutdown": 2, "log_level": "warning"}
+        super().__init__(uvicorn.Config(app, access_log=access_log, **config))
+        if access_log:
+            requests = logging.getLogger("uvicorn.access")
+            requests.setLevel(logging.INFO)  # the server's other messages stay at warnings
+            for handler in requests.handlers:
+                handler.setFormatter(logging.Formatter(LOG_FORMAT))
         self._listener, self._limit = listener, socket_limit()
         self._arriving: set[asyncio.Task[Any]] = set()  # accepted, but not yet among uvicorn's connections
         self._refusals: deque[asyncio.Task[None]] = deque()
 
     def run_until_stopped(self) -> None:
-        logging.basicConfig(format="%(asctime)s %(message)s")
+        logging.basicConfig(format=LOG_FORMAT)
         gc.freeze()  # else each full collection walks all the libraries while clients wait
         self.run()
 

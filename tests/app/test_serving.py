@@ -14,6 +14,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
+from ddz_app.service import limits
 from ddz_app.serving import http_connection, http_server, slow_queue
 from ddz_app.serving.listener import Listener
 from ddz_app.serving.offers import labels
@@ -84,6 +85,7 @@ def thinker(tmp_path, monkeypatch):
 
 def test_a_connection_without_a_whole_request_is_closed(start, connect, monkeypatch):
     monkeypatch.setattr(http_connection, "REQUEST_SECONDS", 0.5)
+    monkeypatch.setattr(limits, "IDLE_SECONDS", 0.5)
     port, whole = start().port, request()
     refused_early = connect(port, HEAD.replace(b"localhost", b"evil.example") % 2)
     assert reply_on(refused_early)[0] == 403
@@ -93,6 +95,33 @@ def test_a_connection_without_a_whole_request_is_closed(start, connect, monkeypa
     used.sendall(b"G")
     for each in (refused_early, used, connect(port), connect(port, whole[:20]), connect(port, whole[:-1])):
         assert each.recv(100) == b""
+
+
+def test_an_idle_connection_outlasts_that_limit_but_its_next_request_does_not(connect, monkeypatch):
+    monkeypatch.setattr(http_connection, "REQUEST_SECONDS", 0.5)
+    with running_service() as service:
+        idle = connect(service.port, request())
+        assert reply_on(idle)[0] == 200 and connect(service.port).recv(1) == b""
+        assert connect(service.port).recv(1) == b"" and limits.IDLE_SECONDS > 60
+        idle.sendall(request())
+        assert reply_on(idle)[0] == 200
+        idle.sendall(b"P")
+        assert idle.recv(1) == b""
+
+
+def test_an_offer_of_http_2_is_declined_and_the_request_is_answered_and_logged(connect, capfd):
+    offer = b"Connection: Upgrade, HTTP2-Settings\r\nUpgrade: h2c\r\nHTTP2-Settings: AAEAAEAA\r\nHost"
+    whole = request().replace(b"Host", offer)
+    with running_service(access_log=True) as service:
+        expected, client = reply_on(connect(service.port, request())), connect(service.port)
+        for cut in (0, 70, whole.index(b"{"), len(whole) - 3):
+            client.sendall(whole[:cut])
+            time.sleep(0.02)  # so that the parts arrive apart
+            client.sendall(whole[cut:])
+            assert reply_on(client) == expected and expected[0] == 200
+    logged = capfd.readouterr()
+    assert len(re.findall(r'^20.* 127.0.0.1:.* "POST /v1/move HTTP/1.1" 200', logged.out, re.M)) == 5
+    assert not logged.err
 
 
 def test_a_websocket_and_a_long_upload_outlast_that_limit(tmp_path, connect, monkeypatch):
