@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ddz_env import IllegalMoveError, Kind, Move, View, move_table
-from ddz_env.game.views import HostedView, as_move, move_of, nearest_allowed, require_turn
+from ddz_env.game.views import HostedView, as_move, move_of, move_that_goes_out, nearest_allowed, require_turn
 from ddz_env.rules.cards import ACE, BIG_JOKER, RANKS, SMALL_JOKER, TWO
 
 Cards = tuple[int, ...]
@@ -29,6 +29,8 @@ class Heuristic:
 
     def act(self, view: View) -> Move:
         require_turn(view)
+        if isinstance(view, HostedView) and (going_out := move_that_goes_out(view)):
+            return going_out  # it would not think of a house move
         table, hand = move_table(view.rules), _counts(view.hand)
         if view.is_bidding:
             text = say(view, hand)

@@ -15,7 +15,7 @@ from .source import INCLUDE_HEADER, c_header, c_source
 from .weights import bits_of
 
 TARGETS = Path(__file__).with_name("targets")
-FUNCTIONS = ("ddz_open", "ddz_act", "ddz_sample", "ddz_rank", "ddz_legal_moves")
+FUNCTIONS = ("ddz_open", "ddz_act", "ddz_sample", "ddz_rank", "ddz_legal_moves", "ddz_candidates")
 LINE = 4000  # letters of base64; some compilers refuse a long string
 BOTZONE_BYTES = 4_000_000  # its "4 MB", read the stricter way
 WITH_SIMD = "-msimd128"
@@ -24,14 +24,17 @@ Files = dict[str, bytes]
 
 
 def for_c(weights: bytes) -> Files:
-    return {"ddz.h": c_header().encode(), "ddz.c": c_source().encode(), "ddz.weights": weights}
+    files = {"ddz.h": c_header().encode(), "ddz.c": c_source().encode(), "ddz.weights": weights}
+    return files | _example("example.c", "game.c")
 
 
 def for_js(weights: bytes) -> Files:
     module = _script("ddz.mjs")
     for name, content in (("WASM", webassembly(_in_one_file(), FUNCTIONS)), ("WEIGHTS", weights)):
         module = module.replace(f'{name} = ""', f'{name} = "{base64.b64encode(content).decode()}"')
-    return {"ddz.mjs": module.encode(), "ddz.d.mts": _script("ddz.d.mts").encode()}
+    return {"ddz.mjs": module.encode(), "ddz.d.mts": _script("ddz.d.mts").encode()} | _example(
+        "example.mjs", "game.mjs"
+    )
 
 
 def for_wechat(weights: bytes) -> Files:
@@ -41,7 +44,7 @@ def for_wechat(weights: bytes) -> Files:
         "ddz.d.ts": _script("wechat.d.ts").encode(),
         "ddz.wasm": webassembly(_in_one_file(), FUNCTIONS, FOR_ANY_ENGINE),
         "ddz.bin": weights,
-    }
+    } | _example("example_wechat.js", "game.js")
 
 
 def for_botzone(weights: bytes) -> Files:
@@ -60,7 +63,7 @@ def for_botzone(weights: bytes) -> Files:
             f"about {room // 1000 * 1000:,} weights of {bits} bits, and this policy has about "
             f"{held // 1000 * 1000:,}: {advice}, or a policy trained with a smaller --width or --depth"
         )
-    return {"bot.cpp": program}
+    return {"bot.cpp": program} | _example("example_botzone.json", "request.json")
 
 
 BUNDLES: dict[str, Callable[[bytes], Files]] = {
@@ -79,6 +82,11 @@ def _script(name: str) -> str:
     """A file of `targets/`, with those that it includes."""
     text = (TARGETS / name).read_text("utf-8")
     return re.sub(r"// #include (\S+)\n", lambda line: _script(line[1]), text)
+
+
+def _example(source: str, name: str) -> Files:
+    """It has its own folder, so that a build of all the export's files gets no second `main`."""
+    return {f"ddz_example/{name}": _script(source).encode()}
 
 
 def _in_one_file() -> str:

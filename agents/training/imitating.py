@@ -9,6 +9,7 @@ from pathlib import Path
 from ddz_env import InputError, read_records
 from ddz_env.errors import whole_number
 from ddz_env.files import refuse_to_replace
+from ddz_env.rules.options import RulesSpec
 
 from ..features.encoded import DEFAULT_LAYOUT, layout_named
 from ..files.runs import IMITATED_KEYS, IMITATED_MARK, Run, RunFolder
@@ -34,6 +35,7 @@ def imitate(
     *,
     out: str | os.PathLike[str],
     player: str | None = None,
+    rules: RulesSpec | None = None,
     epochs: int | None = None,
     held_back: float = 0.1,
     features: str = DEFAULT_LAYOUT,
@@ -68,7 +70,7 @@ def imitate(
     run = RunFolder(Path(out))
     refuse_to_replace(run.trainers_files(), [Path(records)], "--out")
     run.check(resume=False, overwrite=overwrite, can_resume=False)
-    games = read_records(records, on_bad_line=on_bad_line)
+    games = read_records(records, on_bad_line=on_bad_line, rules=rules)
     with taught_and_held_back(games, player, held_back, run.path) as (taught, held), run.lock():
         run.check(resume=False, overwrite=overwrite, can_resume=False)
         learned = {"rules": taught.rule_sets, "bidding_share": float(bool(taught.skills))}

@@ -17,7 +17,7 @@ from ddz_env.rules.options import rules_text, stored_rules
 from ..reports.analysis_tables import moves_table, value_as_json, with_variant
 from ..reports.terminal import console, table
 from .flags import TRAINED_RULES, Flag, TrustCode, default, parse
-from .position_flags import listed_moves, read_fitting, spoken_words
+from .position_flags import as_lines, read_fitting
 
 
 @dataclass
@@ -27,10 +27,13 @@ class Advise:
     hand: str
     """The cards that you hold now, such as "3 3 10 j 2 大王"."""
     moves: Annotated[tuple[str, ...], default("none yet")] = ()
-    """Every move so far, from the landlord's first, passes included: 33 55 pass, or one log: "33,55,,2"."""
+    """Every move so far, from the landlord's first, passes included: 33 55 pass, or one log: "33,55,,2".
+    With --role, the log may name the seats and leave the passes out: "0,33;1,55;0,2"."""
     bids: Annotated[tuple[str, ...], default("none")] = ()
     """All that was said before the first card, in speaking order: 0 to 3, pass, call, grab, double and so
     on, with ? for what you do not know."""
+    stake: Annotated[int | None, default("as in --bids")] = None
+    """In place of --bids, what the auction has reached: the bid, or 1 doubled by each grab."""
     bottom: Annotated[str, default("not known")] = ""
     """The three bottom cards."""
     role: Annotated[str | None, default("whoever is to act")] = None
@@ -53,7 +56,8 @@ class Advise:
     handicap: Annotated[int | None, default("as in --bids")] = None
     """With two players, the cards that the farmer need not play: 1, and 1 for each grab."""
     allowed: Annotated[tuple[str, ...] | None, default("as the rules say")] = None
-    """The moves that your game would accept now, such as pass 44 77778. The log is then taken on trust."""
+    """The moves that your game would accept now, such as pass 44 77778, or pass grab. --moves and --bids
+    are then taken on trust."""
     agent: str = "pretrained"
     """A policy: pretrained, a level, a run folder or a policy file."""
     trust_code: TrustCode = False
@@ -67,14 +71,27 @@ class Advise:
     """Print one JSON object in place of the table."""
 
     def view(self) -> View:
-        names = ("bottom", "played", "left", "to_beat", "to_beat_by", "bombs", "wild", "handicap")
+        names = (
+            "bottom",
+            "played",
+            "left",
+            "to_beat",
+            "to_beat_by",
+            "bombs",
+            "rules",
+            "wild",
+            "handicap",
+            "stake",
+        )
         fields = {name: getattr(self, name) for name in names}
-        fields["rules"] = self.rules or default_rules([self.agent])
         if self.played and len(self.played) == 1:  # as text, it may hold several heaps
             fields["played"] = self.played[0]
-        allowed = None if self.allowed is None else listed_moves(self.allowed)
-        position = Position(self.hand, bids=spoken_words(self.bids), allowed=allowed, **fields)
-        return read_fitting(position, self.moves, [self.role], Position.view)
+        allowed = None if self.allowed is None else as_lines(self.allowed)
+        position = Position(
+            self.hand, moves=as_lines(self.moves), bids=as_lines(self.bids), allowed=allowed, **fields
+        )
+        rules = self.rules or default_rules([self.agent])
+        return read_fitting(position, rules, [self.role], lambda reading: reading.view(rules))
 
 
 def main(args: Sequence[str]) -> None:
@@ -91,14 +108,19 @@ def main(args: Sequence[str]) -> None:
         deals = DEALS if options.deals is None else options.deals
         values = analyse(view, named_search(agent, options.agent), deals=deals, top=top).moves
         moves, chance = list(map(value_as_json, values)), values[0].win_chance
-        made = moves_table(values, title)
+        made, listed = moves_table(values, title), [value.move for value in values]
     else:
         ranked, chance = agent.rank(view)[:top], agent.win_chance(view)
         moves = [{"move": str(move), "kind": move.kind, "preference": share} for move, share in ranked]
         made = table("move", "kind", "preference", title=title)
         for move, share in ranked:
             made.add_row(str(move), move.kind, f"{share:.1%}")
+        listed = [move for move, _ in ranked]
     if options.json:
+        if options.allowed is not None:
+            moves = [
+                each | {"index": view.allowed_index(move)} for each, move in zip(moves, listed, strict=True)
+            ]
         print(json.dumps({"moves": moves, "win_chance": chance, "rules": stored_rules(view.rules)}))
     else:
         console().print(

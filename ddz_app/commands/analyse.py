@@ -14,18 +14,18 @@ from ddz_agents.advice import analyse_game, as_search, has_a_choice_of_cards
 from ddz_agents.search.analysis import DEALS, Decision
 from ddz_agents.search.searcher import MAX_DEALS
 from ddz_agents.specs.provenance import default_rules
-from ddz_env import InputError, Move, Position, Rules, View
+from ddz_env import InputError, Move, Position, Rules, View, load_rules
 from ddz_env.errors import whole_number
 from ddz_env.files import prepare_output, write_together
 from ddz_env.game.knowledge import ROLES, Knowledge
-from ddz_env.game.position import typed_role
+from ddz_env.game.logs import typed_role
 from ddz_env.rules.options import rules_text, stored_rules
 
 from ..reports import analysis_tables as report
 from ..reports.dashboard import progress_bar
 from ..reports.terminal import console, printable
 from .flags import TRAINED_RULES, Flag, TrustCode, default, parse
-from .position_flags import read_fitting, spoken_words, table_of
+from .position_flags import as_lines, naming_flags, read_fitting
 from .replay import numbered_games
 
 WORST = 3
@@ -40,7 +40,7 @@ class Analyse:
     """
 
     records: Annotated[tyro.conf.Positional[Path | None], default("none, with --hand")] = None
-    """A record file, or a folder of them such as the table's."""
+    """A record file, a folder of them such as the table's, or a text file with one game to a line."""
     game: Annotated[int | None, default("all")] = None
     """Analyse only this one, counting from 1."""
     role: Annotated[str | None, default("all of a record, or the one that fits --hand")] = None
@@ -48,13 +48,16 @@ class Analyse:
     hand: Annotated[str | None, default("as in the record")] = None
     """Your cards before the first move, a landlord's with the bottom; or those left after the last."""
     moves: Annotated[tuple[str, ...], default("as in the record")] = ()
-    """Every move, from the landlord's first, passes included: 33 55 pass, or one log: "33,55,,2"."""
+    """Every move, from the landlord's first, passes included: 33 55 pass, or one log: "33,55,,2".
+    A log may also name the seats and leave the passes out: "0,33;1,55;0,2"."""
     bottom: Annotated[str, default("not known")] = ""
     """The three bottom cards, with --hand."""
     bids: Annotated[tuple[str, ...], default("not known")] = ()
     """All that was said before the first card, in speaking order, with --hand."""
+    stake: Annotated[int | None, default("as in --bids")] = None
+    """In place of --bids, what the auction reached."""
     rules: Annotated[str | None, default(TRAINED_RULES)] = None
-    """A preset with any options, or a rules file, with --hand."""
+    """A preset with any options, or a rules file, with --hand or a text file of games."""
     wild: Annotated[str | None, default("none")] = None
     """The wild rank, with --hand and rules that have one. Quote a move that has a star: "5555*"."""
     handicap: Annotated[int | None, default("as in --bids")] = None
@@ -148,17 +151,20 @@ def _check_plot(path: Path, overwrite: bool, games: int, inputs: list[Path]) -> 
 def _typed_game(options: Analyse) -> Iterator[tuple[int, str, Rules, Turns]]:
     if options.hand is None or not options.moves:
         raise InputError("give a record file, or your own --hand and the --moves")
-    words, rules = spoken_words(options.bids), options.rules or default_rules([options.agent])
+    with naming_flags("rules"):
+        rules = load_rules(options.rules or default_rules([options.agent]))
     position = Position(
         options.hand,
-        bids=words,
+        moves=as_lines(options.moves),
+        bids=as_lines(options.bids),
         bottom=options.bottom,
         rules=rules,
         wild=options.wild,
         handicap=options.handicap,
+        stake=options.stake,
     )
-    roles = ROLES[: table_of(position).seats] if options.role is None else [options.role]
-    turns = read_fitting(position, options.moves, roles, Position.decisions)
+    roles = ROLES[: rules.players] if options.role is None else [options.role]
+    turns = read_fitting(position, rules, roles, Position.decisions)
     yield 1, _title("Your game", turns[0][0]), turns[0][0].rules, turns
 
 
@@ -167,13 +173,13 @@ def _title(name: str, game: Knowledge) -> str:
 
 
 def _recorded_games(path: Path, options: Analyse) -> Iterator[tuple[int, str, Rules, Turns]]:
-    typed = options.hand, options.moves, options.bottom, options.bids, options.rules, options.wild
-    if any(typed) or options.handicap is not None:
-        raise InputError("a record has its own cards, moves and rules: give either it or --hand")
+    typed = options.hand, options.moves, options.bottom, options.bids, options.wild
+    if any(typed) or options.handicap is not None or options.stake is not None:
+        raise InputError("a record has its own cards, bids and moves: give either it or --hand")
     roles = ROLES if options.role is None else [typed_role(options.role)]
     games = (
         (number, game)
-        for number, game in numbered_games(path, options.game)
+        for number, game in numbered_games(path, options.game, options.rules)
         if roles[0] in ROLES[: game.rules.players]
     )
     if (first := next(games, None)) is None:

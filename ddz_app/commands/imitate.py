@@ -27,11 +27,13 @@ class Imitate:
     """
 
     records: tyro.conf.Positional[Path]
-    """A record file of any size, or a folder of them such as the table's."""
+    """A record file of any size, a folder of them such as the table's, or a text file of games."""
     out: Path
     """The run folder."""
     player: Annotated[str | None, default("everyone")] = None
     """Learn only from the seats that have this name in the records."""
+    rules: Annotated[str | None, default("classic")] = None
+    """For a text file of games: a preset with any options, or a rules file."""
     epochs: Annotated[int | None, default("10, or fewer for a large file")] = None
     """Passes over the games."""
     held_back: float = 0.1

@@ -1,70 +1,36 @@
-"""From flags to a `Position`. On a command line, a log of moves may have more than one reading."""
+"""From flags to a `Position`, and from its errors back to the flags."""
 
-import re
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import TypeVar
 
-from ddz_env import InputError, Position, move_table
-from ddz_env.game.move_table import MoveTable
-from ddz_env.game.plays import move_of_play, read_play, readings, typed_wild
+from ddz_env import InputError, Position
 from ddz_env.game.position import TRY_ALLOWED
-from ddz_env.rules.cards import format_cards, parse_cards
-from ddz_env.rules.notation import COMMA, card_names, normalise
+from ddz_env.rules.options import RulesSpec
 
 Result = TypeVar("Result")
 
 
-def spoken_words(arguments: Sequence[str]) -> list[str]:
-    """Spaces part them too, but for the one in `super double` or `bid 2`."""
-    text = re.sub(r"(SUPER|BID)\s+", r"\1", " ".join(arguments), flags=re.IGNORECASE)
-    return COMMA.sub(" ", text).split()
-
-
-def listed_moves(arguments: Sequence[str]) -> list[str]:
-    """Commas part them too. So do spaces, in one text without commas, unless it could be a single move."""
-    if len(arguments) != 1 or COMMA.search(arguments[0]):
-        return [
-            entry
-            for argument in arguments
-            for entry in COMMA.split(argument)
-            if entry.strip() or not argument
-        ]
-    parts = spoken_words(arguments)
-    if len(parts) < 2:
-        return [*arguments]
-    try:
-        cards = format_cards(parse_cards(_without_stars(arguments[0])))
-    except InputError:
-        return parts
-    if "*" in normalise(arguments[0]):
-        cards = "".join(parts)
-    raise InputError(f"--allowed: this may be one move or several: write {cards}, or {','.join(parts)}")
-
-
-def table_of(position: Position) -> MoveTable:
-    try:
-        return move_table(position.rules)
-    except InputError as error:
-        raise InputError(_as_flag(error, "rules")) from None
+def as_lines(arguments: Sequence[str]) -> str:
+    """The arguments of a flag as the text of a log, with one to a line. An empty argument is a pass."""
+    return "\n".join(argument.strip() or "pass" for argument in arguments)
 
 
 def read_fitting(
-    position: Position, log: Sequence[str], roles: Sequence[str | None], read: Callable[[Position], Result]
+    position: Position, rules: RulesSpec, roles: Sequence[str | None], read: Callable[[Position], Result]
 ) -> Result:
     """What `read` gives for the one reading of the log, and the one of the roles, that fit the position."""
     fitting: dict[str, Result] = {}
     faults: dict[str, InputError] = {}
-    table, wild = table_of(position), 0
-    with suppress(InputError):  # the position knows whether it needs one yet, and names the fault
-        wild = typed_wild(table, position.wild)
-    for moves in _readings(table, wild, log, on_trust=position.allowed is not None):
+    with naming_flags():
+        readings = position.readings(rules)
+    for reading in sorted(readings, key=lambda each: len(each.moves or ())):
+        moves = ["--moves", *map(str, reading.moves)] if isinstance(reading.moves, list) else []
         for role in roles:
-            spelled = [_spelled(table, wild, move) or move for move in moves]
-            flags = " ".join(["--moves", *spelled, *["--role", str(role)] * (len(roles) > 1)])
+            flags = " ".join([*moves, *["--role", str(role)] * (len(roles) > 1)])
             try:
-                if (result := read(replace(position, moves=moves, role=role))) not in fitting.values():
+                if (result := read(replace(reading, role=role))) not in fitting.values():
                     fitting[flags] = result
             except InputError as error:
                 faults[flags] = error
@@ -79,51 +45,15 @@ def read_fitting(
     raise InputError(several if len(causes) > 1 else causes.popitem()[0])
 
 
+@contextmanager
+def naming_flags(field: str = "") -> Iterator[None]:
+    """Begin an error with the flag of its field, or else of this one."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(_as_flag(error, error.field or field)) from None
+
+
 def _as_flag(error: InputError, field: str) -> str:
     cause = str(error).removeprefix(f"{field}: ").replace(TRY_ALLOWED, f"{TRY_ALLOWED}ddz advise --")
     return f"--{field.replace('_', '-')}: {cause}"
-
-
-def _readings(table: MoveTable, wild: int, log: Sequence[str], on_trust: bool) -> list[list[str]]:
-    """An argument that could be one move, such as `33,44,55`, is taken both whole and in its parts."""
-
-    def is_one(line: str) -> bool:
-        """A foreign move with spaces in it is spelled card by card."""
-        return _is_move(table, wild, line) or (on_trust and all(map(_is_one_card, line.split())))
-
-    log = [re.sub(f"{COMMA.pattern}$", "", each) for each in log[:-1]] + [*log[-1:]]  # as in: 33, 44, pass
-    whole: list[str] = []
-    parted: list[str] = []
-    for argument in log:
-        fields = COMMA.split(argument)
-        lines = [line for field in fields for line in field.strip().splitlines() or ["pass"] if line.strip()]
-        parts = [move for line in lines for move in ([line] if is_one(line) else line.split())]
-        whole += [argument] if all(map(str.strip, fields[:-1])) and _is_move(table, wild, argument) else parts
-        parted += parts
-    spaced = parted[0].split() if len(parted) == 1 else parted
-    return [whole, parted, spaced if all(_is_move(table, wild, move) for move in spaced) else parted]
-
-
-def _is_one_card(text: str) -> bool:
-    try:
-        return len(card_names(_without_stars(text))) == 1
-    except InputError:
-        return False
-
-
-def _without_stars(text: str) -> str:
-    return normalise(text).replace("*", "")
-
-
-def _spelled(table: MoveTable, wild: int, text: str) -> str | None:
-    """None unless the text is one move. Cards with wilds are, even if their reading is left open."""
-    with suppress(InputError):
-        return str(move_of_play(table, read_play(table, text, wild), wild))
-    with suppress(InputError):
-        if wild and readings(table, cards := parse_cards(text), wild):
-            return format_cards(cards)
-    return None
-
-
-def _is_move(table: MoveTable, wild: int, text: str) -> bool:
-    return _spelled(table, wild, text) is not None

@@ -22,22 +22,24 @@ class Replay:
     """Print the games of a record file, move by move."""
 
     file: tyro.conf.Positional[Path]
-    """A record file, or a folder of them such as the table's."""
+    """A record file, a folder of them such as the table's, or a text file with one game to a line."""
     game: Annotated[int | None, default("all")] = None
     """Print only this one, counting from 1."""
+    rules: Annotated[str | None, default("classic")] = None
+    """For a text file of games: a preset with any options, or a rules file."""
 
 
 def main(args: Sequence[str]) -> None:
     options = parse(Replay, args, "replay")
-    for number, game in numbered_games(options.file, options.game):
+    for number, game in numbered_games(options.file, options.game, options.rules):
         print(f"Game {number}, {rules_text(game.rules)} rules", *_lines(game), "", sep="\n")
 
 
-def numbered_games(path: Path, only: int | None) -> Iterator[tuple[int, Game]]:
+def numbered_games(path: Path, only: int | None, rules: str | None) -> Iterator[tuple[int, Game]]:
     """The recorded games with their numbers, or the one that `--game` names."""
     wanted = None if only is None else whole_number("game", only, 1, 1 << 40)
     number = 0
-    for number, game in enumerate(read_records(path), 1):
+    for number, game in enumerate(read_records(path, rules=rules), 1):
         if wanted in (None, number):
             yield number, game
         if wanted == number:

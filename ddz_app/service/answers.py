@@ -1,8 +1,8 @@
 """From a request to a reply: a policy's in a shared pass on the event loop, and all else in a worker."""
 
 from collections.abc import Iterable
-from functools import cache
-from itertools import pairwise
+from functools import cache, lru_cache
+from itertools import pairwise, starmap
 from typing import Any, cast
 
 from ddz_agents import Agent, analyse
@@ -13,12 +13,14 @@ from ddz_agents.search.searcher import Search
 from ddz_agents.specs.loading import with_search
 from ddz_env import Move, Rules, View, load_rules
 from ddz_env.game.views import HostedView, as_move, move_of, nearest_allowed
+from ddz_env.rules.options import rules_text
 
 from ..reports.analysis_tables import value_as_json
 from ..serving.offers import AgentOffer
 from .messages import LegalMoves, MoveReply, MoveRequest, PositionRequest, RankedMove
 
 Ranking = tuple[list[tuple[int, float]], float]  # action ids with preferences, and the chance of winning
+_rules_text = lru_cache(rules_text)
 
 
 async def rankings(policy: Policy, views: list[View]) -> list[Ranking]:
@@ -35,25 +37,39 @@ def _rankings(policy: Policy, views: list[View]) -> list[Ranking]:
 
 def ranked_reply(ranking: Ranking, view: View, asked: MoveRequest, policy: Policy) -> MoveReply:
     ranked, chance = ranking
-    reply = _reply(((move_of(view, action), share) for action, share in ranked[: asked.top]), chance)
-    if asked.temperature is not None:
-        preferences = [share for _, share in sorted(ranked)]
-        reply["move"] = str(Sampled(policy, asked.temperature, asked.seed).draw(view, preferences))
-    return reply
+    listed = [_preferred(move_of(view, action), share) for action, share in ranked[: asked.top]]
+    if asked.temperature is None:
+        return _reply(view, listed[0][0], listed, chance)
+    preferences = [share for _, share in sorted(ranked)]
+    return _reply(
+        view, Sampled(policy, asked.temperature, asked.seed).draw(view, preferences), listed, chance
+    )
+
+
+def view_of(asked: PositionRequest, rules: Rules) -> View:
+    return asked.position(rules).view(rules)
 
 
 def legal_reply(asked: PositionRequest, rules: Rules | dict[str, Any]) -> LegalMoves:
-    moves = asked.view(load_rules(rules)).legal_moves()
+    return _list_of(view_of(asked, load_rules(rules)).legal_moves())
+
+
+def candidates_reply(asked: PositionRequest, rules: Rules | dict[str, Any]) -> LegalMoves:
+    rules = load_rules(rules)
+    return _list_of(asked.position(rules).candidates(rules))
+
+
+def _list_of(moves: Iterable[Move]) -> LegalMoves:
     return {"moves": [{"move": str(move), "kind": move.kind} for move in moves]}
 
 
 def slow_reply(asked: MoveRequest, offer: AgentOffer, rules: Rules | dict[str, Any]) -> MoveReply:
-    view, agent = asked.view(load_rules(rules)), offer.agent
+    view, agent = view_of(asked, load_rules(rules)), offer.agent
     check_rules(agent, view.rules)
     if asked.search:
         values = analyse(view, _search_of(offer), deals=asked.deals, top=asked.top).moves
-        moves = [cast(RankedMove, value_as_json(value)) for value in values]
-        return {"move": moves[0]["move"], "moves": moves, "win_chance": values[0].win_chance}
+        listed = [(value.move, cast(RankedMove, value_as_json(value))) for value in values]
+        return _reply(view, values[0].move, listed, values[0].win_chance)
     if isinstance(agent, Policy):
         return ranked_reply(_rankings(agent, [view])[0], view, asked, agent)
     return _agents_reply(agent, view, asked.top)
@@ -67,7 +83,7 @@ def _search_of(offer: AgentOffer) -> Search:
 def _agents_reply(agent: Agent, view: View, top: int) -> MoveReply:
     if isinstance(agent, Search):
         ranked, chance = agent.think(view)
-        return _reply(ranked[:top], chance)
+        return _reply(view, ranked[0][0], list(starmap(_preferred, ranked[:top])), chance)
     seated: Any = take_seat(agent)
     try:
         answer = seated.act(view)
@@ -75,15 +91,23 @@ def _agents_reply(agent: Agent, view: View, top: int) -> MoveReply:
             answer = nearest_allowed(view, as_move(view, answer))
         move = checked_move(view, answer)
         ranked = seated.rank(view)[:top] if hasattr(seated, "rank") else [(move, 1.0)]
-        reply = _reply(ranked, seated.win_chance(view) if hasattr(seated, "win_chance") else None)
-        reply["move"] = str(move)  # a sampled policy does not always play its first
-        return reply
+        own_chance = seated.win_chance(view) if hasattr(seated, "win_chance") else None
+        return _reply(view, move, list(starmap(_preferred, ranked)), own_chance)
     finally:
         leave_seat(agent, seated)
 
 
-def _reply(ranked: Iterable[tuple[Move, float]], win_chance: float | None) -> MoveReply:
-    moves: list[RankedMove] = [
-        {"move": str(move), "kind": move.kind, "preference": share} for move, share in ranked
-    ]
-    return {"move": moves[0]["move"], "moves": moves, "win_chance": win_chance}
+def _preferred(move: Move, share: float) -> tuple[Move, RankedMove]:
+    return move, {"move": str(move), "kind": move.kind, "preference": share}
+
+
+def _reply(
+    view: View, move: Move, listed: list[tuple[Move, RankedMove]], win_chance: float | None
+) -> MoveReply:
+    """`move` need not be the first that is listed, since it may have been drawn."""
+
+    def index_of(each: Move) -> Any:
+        return {} if (index := view.allowed_index(each)) is None else {"index": index}
+
+    rest = {"moves": [row | index_of(each) for each, row in listed], "win_chance": win_chance}
+    return cast(MoveReply, {"move": str(move), **index_of(move), **rest, "rules": _rules_text(view.rules)})

@@ -3,27 +3,29 @@
 import logging
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
-from functools import partial
+from functools import cache, partial
 from importlib.metadata import version
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import JSONResponse
 from pydantic_core import to_json
 
 from ddz_agents.policy.agent import Policy
+from ddz_agents.search.analysis import DEALS
 from ddz_agents.search.searcher import Search
 from ddz_env import Game, InputError, Kind, Move, Rules, move_table
-from ddz_env.game.foreign import stand_in
+from ddz_env.game.stand_ins import stand_in
 from ddz_env.rules.options import typed_options
 
 from ..serving.offers import AgentOffer
 from ..serving.request_limits import RequestLimits
 from ..serving.shared_passes import SharedPasses
 from ..serving.slow_queue import QueueFull, SlowQueue, WorkFailed, searching_workers
-from .answers import legal_reply, ranked_reply, rankings, slow_reply
+from .answers import candidates_reply, legal_reply, ranked_reply, rankings, slow_reply, view_of
 from .limits import MAX_BODY_BYTES, MAX_SEARCHED_TOP
 from .messages import LegalMoves, MoveReply, MoveRequest, Options, PositionRequest, Refusal
 
@@ -51,12 +53,23 @@ def create_service(
         if isinstance(agent := offer.agent, Policy)
     }
 
+    # To build a table again would stall every client. Hosts' own auctions add only a few to those on offer.
+    keep_table = cache(move_table)
+    for rules in rule_sets.values():
+        keep_table(rules)
+
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         slow_queue.start()  # so that the first search need not wait for a process to load
         yield
 
-    app = FastAPI(title="ddz move service", version=version("ddz"), redoc_url=None, lifespan=lifespan)
+    app = FastAPI(
+        title="ddz move service",
+        version=version("ddz"),
+        redoc_url=None,
+        lifespan=lifespan,
+        generate_unique_id_function=lambda route: route.name,  # a generated client names its methods so
+    )
     app.state.slow_queue = slow_queue
     app.add_middleware(RequestLimits, rate=rate, size=MAX_BODY_BYTES)
     if origins:
@@ -83,12 +96,12 @@ def create_service(
     @app.post("/v1/move", response_model=MoveReply, responses=REFUSALS)
     async def move(asked: MoveRequest) -> Response:
         """The move for the player to act, the best moves in order, and that side's chance of winning."""
-        name = _chosen("agent", asked.agent, agents)
+        name = _chosen("agent", asked.level if asked.agent is None else asked.agent, agents)
         _check_options(asked, name, agents[name])
         rules = _rules(asked.rules, rule_sets)
         agent = agents[name].agent
         if isinstance(agent, Policy) and not asked.search and isinstance(rules, Rules):
-            view = asked.view(rules)
+            keep_table((view := view_of(asked, rules)).rules)
             reply = ranked_reply(await passes[name].answer(view), view, asked, agent)
         else:  # options are slow too, since their table of moves may have to be built
             reply = await slow_queue.run(slow_reply, asked, agents[name], rules)
@@ -101,6 +114,18 @@ def create_service(
         if isinstance(rules, Rules):
             return legal_reply(asked, rules)
         return await slow_queue.run(legal_reply, asked, rules)
+
+    @app.post("/v1/candidates", responses=REFUSALS)
+    async def candidates(asked: PositionRequest) -> LegalMoves:
+        """All that a game might allow, whatever the log. Send those that yours accepts as allowed."""
+        if asked.allowed is not None:
+            raise InputError("allowed has no effect on the candidates")
+        rules = _rules(asked.rules, rule_sets)
+        if isinstance(
+            rules, Rules
+        ):  # the first call builds a large table, and wild cards can give long lists
+            return await run_in_threadpool(candidates_reply, asked, rules)
+        return await slow_queue.run(candidates_reply, asked, rules)
 
     @app.get("/v1/options")
     async def options() -> Options:
@@ -133,11 +158,14 @@ def _rules(asked: str | dict[str, Any] | None, offered: Mapping[str, Rules]) -> 
 
 
 def _check_options(asked: MoveRequest, name: str, offer: AgentOffer) -> None:
-    if asked.temperature is None and "seed" in asked.model_fields_set:
+    """A generated client sends every default, so only another value is refused for having no effect."""
+    if asked.agent is not None and asked.level is not None:
+        raise InputError("level is another name for agent: give only one")
+    if asked.temperature is None and asked.seed:
         raise InputError("seed has no effect without temperature")
     if asked.temperature is not None and (asked.search or not isinstance(offer.agent, Policy)):
         raise InputError("temperature is for a plain policy, such as hard, without search")
-    if not asked.search and "deals" in asked.model_fields_set:
+    if not asked.search and asked.deals != DEALS:
         raise InputError('deals has no effect without "search": true')
     if asked.search and asked.top > MAX_SEARCHED_TOP:
         raise InputError(f"top may be {MAX_SEARCHED_TOP} at most with search")
@@ -151,8 +179,6 @@ def _cause(error: Mapping[str, Any], route: str) -> str:
         return f"the body is not JSON: {error['ctx']['error']}"
     if len(error["loc"]) == 1:
         return "the body must be a JSON object, sent with Content-Type: application/json"
-    if error["type"] == "extra_forbidden" and error["loc"][1] == "level" and "agent" in keys:
-        return "level is another name for agent: give only one"
     if error["type"] == "extra_forbidden":
         return f"unknown key {error['loc'][1]!r:.60}; the keys are {', '.join(keys)}"
     field = keys.get(error["loc"][1])
@@ -173,10 +199,11 @@ def _warm_up(offers: Sequence[AgentOffer], rule_sets: Mapping[str, Rules]) -> No
         game = Game.deal(0, rules, bidding=False)
         game.play(game.legal_moves()[0])
         hand, moves = game.hands[1], [str(game.to_beat)]
-        MoveRequest.model_validate({"hand": hand, "role": "bidder", "bids": [0]}).view(rules)
+        for bidder in ({"role": "bidder", "bids": [0]}, {"stake": 1, "allowed": "pass"}):
+            view_of(MoveRequest.model_validate({"hand": hand, **bidder}), rules)
         in_play = {"hand": hand, "moves": moves, "wild": game.wild, "handicap": game.handicap}
-        MoveRequest.model_validate(in_play | {"role": "farmer_down"}).view(rules).legal_moves()
-        MoveRequest.model_validate(in_play | {"allowed": "pass"}).view(rules)
+        view_of(MoveRequest.model_validate(in_play | {"role": "farmer_down"}), rules).legal_moves()
+        view_of(MoveRequest.model_validate(in_play | {"allowed": "pass"}), rules)
         stand_in(move_table(rules), Move(Kind.FOREIGN, "34"))
         for policy in policies:
             policy.judge([game.view()])

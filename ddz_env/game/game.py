@@ -303,6 +303,10 @@ class View(Knowledge):
         """In the order of their ids; empty off turn. From a position with `allowed`, they are those."""
         return self._legal_moves(self._hand) if self.turn == self._seat else []
 
+    def allowed_index(self, move: Move | str) -> int | None:
+        """The index of this move's first entry in the position's list `allowed`. None without such a list."""
+        return None
+
     def describe(self, language: str = "en") -> str:
         """The position and its legal moves in words, for a person or a language model; `"zh"` is Chinese."""
         return describe(self, language)

@@ -1,4 +1,4 @@
-"""Game records: one JSON line for each game."""
+"""Game records: one JSON line for each game. A line of plain text with the hands and a log is read too."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -11,9 +11,10 @@ from ..errors import InputError
 from ..files import describe, prepare_output, unknown_version, write_together
 from ..kernel import MAX_GRABS, MAX_HISTORY, SEATS
 from ..rules.cards import format_cards
-from ..rules.options import Rules, load_stored_rules, stored_rules
+from ..rules.options import Rules, RulesSpec, load_rules, load_stored_rules, stored_rules
 from .game import Game, chosen_doubles, is_from_a_deal, rewind
 from .plays import wild_of
+from .text_games import from_text, is_text_game
 
 MAX_LINE_BYTES = 1 << 16
 MAX_NAME = 1000
@@ -143,28 +144,36 @@ def write_records(path: str | os.PathLike[str], games: Iterable[Game], *, overwr
 
 
 def read_records(
-    path: str | os.PathLike[str], *, on_bad_line: Callable[[InputError], None] | None = None
+    path: str | os.PathLike[str],
+    *,
+    on_bad_line: Callable[[InputError], None] | None = None,
+    rules: RulesSpec | None = None,
 ) -> Iterator[Game]:
     """Stream the games of a file, or of a folder's `.jsonl` files in the order of their names.
+
+    A line may also be plain text: the three hands of 17 from the landlord on, the bottom and the log, all
+    separated by semicolons. `rules` are for such lines, and default to `classic`.
 
     A bad line raises `InputError` with its number and the cause. With `on_bad_line`, that is called with
     the error instead, and the reading goes on.
     """
-    path = Path(path)
+    path, rules = Path(path), None if rules is None else load_rules(rules)
     if not path.is_dir():
-        yield from _read_file(path, on_bad_line)
+        yield from _read_file(path, on_bad_line, rules)
         return
     for each in sorted(path.iterdir()):
         if each.suffix.lower() == ".jsonl" and each.is_file() and not each.name.startswith("."):
-            yield from _read_file(each, on_bad_line)
+            yield from _read_file(each, on_bad_line, rules)
 
 
-def _read_file(path: Path, on_bad_line: Callable[[InputError], None] | None) -> Iterator[Game]:
+def _read_file(
+    path: Path, on_bad_line: Callable[[InputError], None] | None, rules: Rules | None
+) -> Iterator[Game]:
     with path.open("rb") as file:
         pieces = iter(lambda: file.readline(MAX_LINE_BYTES + 1), b"")
         for number, line in enumerate(pieces, 1):
             try:
-                game = _read_line(line)
+                game = _read_line(line, rules)
             except InputError as error:
                 named = InputError(f"{path}, line {number}: {error}")
                 if on_bad_line is None:
@@ -177,11 +186,15 @@ def _read_file(path: Path, on_bad_line: Callable[[InputError], None] | None) -> 
                 yield game
 
 
-def _read_line(line: bytes) -> Game | None:
+def _read_line(line: bytes, rules: Rules | None) -> Game | None:
     if len(line) > MAX_LINE_BYTES:
         raise InputError(f"longer than {MAX_LINE_BYTES} bytes")
     try:
         text = line.decode("utf-8-sig").strip()
     except UnicodeDecodeError:
         raise InputError("not UTF-8 text; save it as UTF-8") from None
+    if is_text_game(text):
+        return from_text(text, rules or Rules())
+    if text and rules is not None:
+        raise InputError("a record has its own rules, so give none: they are for games in plain text")
     return from_record(text) if text else None

@@ -7,10 +7,12 @@ import numpy as np
 from .. import kernel
 from ..errors import InputError
 from ..rules.moves import Kind, Move
-from .foreign import has_an_id, read_move, stand_in
+from .foreign import has_an_id, read_move
 from .game import View
+from .host_auction import stand_in_word
 from .move_table import MoveTable, move_table
 from .plays import Play, essence, move_of_play, read_play
+from .stand_ins import stand_in
 
 _NOTHING_TO_DECIDE = "there is nothing to decide: the game is over, or it is another seat's turn"
 
@@ -18,7 +20,7 @@ _NOTHING_TO_DECIDE = "there is nothing to decide: the game is over, or it is ano
 class HostedView(View):
     """A view whose legal moves are those that a host allows. It shows house moves as they were played."""
 
-    __slots__ = ("_allowed", "_log")
+    __slots__ = ("_allowed", "_indices", "_log")
 
     def __init__(
         self,
@@ -28,10 +30,11 @@ class HostedView(View):
         hand: int,
         allowed: Sequence[Move],
         log: Sequence[Move],
+        indices: Sequence[int] = (),
     ) -> None:
-        """`log` has a move for each entry of the record's history."""
+        """`log` has a move for each entry of the record's history. `indices` place `allowed` in a list."""
         super().__init__(table, public, seat, hand)
-        self._allowed, self._log = tuple(allowed), tuple(log)
+        self._allowed, self._log, self._indices = tuple(allowed), tuple(log), tuple(indices)
 
     @property
     def history(self) -> tuple[tuple[int, Move], ...]:
@@ -43,6 +46,16 @@ class HostedView(View):
 
     def legal_moves(self) -> list[Move]:
         return list(self._allowed)
+
+    def allowed_index(self, move: Move | str) -> int | None:
+        if not self._indices:
+            return None
+        if (move := as_move(self, move) if isinstance(move, str) else move) not in self._allowed:
+            raise InputError(f"{move} is not among the allowed moves")
+        return self._indices[self._allowed.index(move)]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (*self._key(), self._indices)
 
     def _key(self) -> tuple[object, ...]:
         return *super()._key(), self._allowed, self._log
@@ -62,6 +75,10 @@ def listed_action(view: View, move: Move) -> int:
 
 def move_of(view: View, action: int) -> Move:
     """The move with this action id. Ids past the end of the table are house moves that a host allows."""
+    if isinstance(view, HostedView) and view.is_bidding:
+        return next(
+            (word for word in view._allowed if play_of(view, word).action == action), view._table[action]
+        )
     if action >= len(view._table):
         return unnamed_moves(view)[action - len(view._table)]
     return view._move_of(action, view._hand) if view._table.rules.wild_cards else view._table[action]
@@ -74,7 +91,10 @@ def unnamed_moves(view: View) -> list[Move]:
 
 
 def play_of(view: View, move: Move) -> Play:
-    """The action id and the stars of a move, or of its stand-in if it is a house move."""
+    """The action id and the stars of a move, or of its stand-in if it is a house move or a host's word."""
+    if isinstance(view, HostedView) and view.is_bidding:
+        allowed = set(map(view._table.id, view._allowed))
+        return Play(stand_in_word(view._table, view._public, view._table.id(move), allowed))
     return stand_in(view._table, move, view._wild)
 
 
@@ -99,12 +119,17 @@ def nearest_allowed(view: View, wanted: Move) -> Move:
         return wanted
     legal = view.legal_moves()
     if view.is_bidding:
-        lower = [word for word in legal if view._table.id(word) <= view._table.id(wanted)]
+        lower = [word for word in legal if play_of(view, word).action <= view._table.id(wanted)]
         return lower[-1] if lower else legal[0]
-    if going_out := [move for move in legal if len(move.cards) >= view.cards_to_go[view.seat]]:
-        return going_out[0]
+    if going_out := move_that_goes_out(view):
+        return going_out
     within = [move for move in legal if all(move.cards.count(c) <= wanted.cards.count(c) for c in move.cards)]
     return max(within, key=lambda move: len(move.cards), default=legal[0])
+
+
+def move_that_goes_out(view: View) -> Move | None:
+    to_go = view.cards_to_go[view.seat]
+    return next((move for move in view.legal_moves() if len(move.cards) >= to_go), None)
 
 
 def require_turn(view: View) -> None:

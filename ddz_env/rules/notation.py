@@ -7,7 +7,7 @@ from ..errors import InputError
 
 MAX_TEXT = 1000
 COMMA = re.compile("[,，、;；]")  # between the entries of a list
-PASS_WORDS = ("", "PASS", "不出", "不要", "要不起", "过", "不叫", "不抢", "不加倍", "不加")
+PASS_WORDS = ("", "PASS", "P", "不出", "不要", "要不起", "过", "不叫", "不抢", "不加倍", "不加")
 _WORDS = {
     "call": ("CALL", "叫地主", "叫"),
     "grab": ("GRAB", "抢地主", "抢"),
@@ -28,6 +28,7 @@ _RLCARD_JOKERS = {"BJ": "B", "RJ": "R"}
 _LETTER_JOKERS = ("B", "R", "X", "D")
 _SPELLINGS = {"10": "T", "0": "T", "X": "B", "D": "R"}
 _SUITED = re.compile(r"[SHDC](10|[02-9TJQKA])|(10|[02-9TJQKA])[SHDC]")
+_PRINTED_LIST = re.compile(r"\[([^\[\]]*)\]")  # as Python or JSON writes one
 _BID = re.compile(r"BID\s*(-?\d+)|叫?\s*(\d+|[一二两三])\s*分")
 _NUMERALS = {"一": "1", "二": "2", "两": "2", "三": "3"}
 
@@ -58,6 +59,8 @@ def card_names(text: str) -> str:
     words = normalise(text)
     if _OUR_LETTERS.fullmatch(words):
         return words
+    if listed := _PRINTED_LIST.fullmatch(words):
+        words = re.sub("['\"]", " ", listed[1])
     for pattern, names in _JOKER_WORDS.items():
         words = re.sub(pattern, names, words)
     if "JOKER" in words or "王" in words:
@@ -65,6 +68,12 @@ def card_names(text: str) -> str:
     tokens = [token for word in _SEPARATORS.split(words) for token in _split_at_hyphens(word, text)]
     tokens = _with_coloured_joker(tokens, text)
     return "".join(_RLCARD_JOKERS.get(token) or _ranks(token, text) for token in _without_suits(tokens))
+
+
+def may_have_a_suit(text: str) -> bool:
+    """Whether this is a lone token such as `3D`, which may be a three of diamonds or a three and a joker."""
+    tokens = [token for token in re.split(r"[\W_]+", normalise(text)) if token]
+    return len(tokens) == 1 and bool(_SUITED.fullmatch(tokens[0]))
 
 
 def _split_at_hyphens(word: str, text: str) -> list[str]:

@@ -1,5 +1,6 @@
 // One game of three robots, in the shape of the Qt course's game: cards have a suit and a point, and a Robot
-// is asked to bid and to play. Where that Robot calls its Strategy, this one calls ddz_act.
+// is asked to bid and to play. Where that Robot calls its Strategy, this one calls ddz_act. The game has no
+// list of moves. Like the original, it can only check one, and its four may carry a single card.
 //
 //     ddz export hard --to c --out robot
 //     c++ -O3 -I robot examples/cpp_game/game.cpp -x c++ robot/ddz.c -o game
@@ -7,6 +8,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <functional>
 #include <iostream>
 #include <iterator>
 #include <random>
@@ -41,6 +43,41 @@ Cards take(const std::string &letters, Cards &hand) {
     return taken;
 }
 
+// The game's own rules, which know nothing of the robot's.
+
+struct Shape {
+    int width = 0, length = 0, load = 0, point = 0;  // `length` points in a row, `width` of each, and other cards
+
+    bool isBomb() const { return width >= 4 && !load; }
+};
+
+// A width of 0 means that the cards are no move. The rocket has a width of 5.
+Shape shapeOf(const Cards &cards) {
+    int counts[16] = {};
+    for (Card card : cards) counts[card.point]++;
+    if (cards.size() == 2 && counts[13] && counts[14]) return {5, 1, 0, 13};
+    Shape shape;
+    shape.point = std::max_element(counts, counts + 15) - counts;
+    shape.width = counts[shape.point];
+    while (shape.width && counts[shape.point + shape.length] == shape.width) shape.length++;
+    shape.load = cards.size() - shape.width * shape.length;
+    const int shortestChain = shape.width == 1 ? 5 : shape.width == 2 ? 3 : 2;
+    const bool isChain = shape.length >= shortestChain && shape.width < 4 && shape.point + shape.length <= 12;
+    const bool carriesPairs = std::count(counts, counts + 15, 2) == shape.length && shape.load == 2 * shape.length;
+    const bool isLoadRight = !shape.load || (shape.width >= 3 && (shape.load == shape.length || carriesPairs));
+    return (shape.length == 1 || isChain) && isLoadRight ? shape : Shape();
+}
+
+// No cards are a pass, and there are none to beat for a lead.
+bool canPlay(const Cards &cards, const Cards &toBeat) {
+    if (cards.empty()) return !toBeat.empty();
+    const Shape own = shapeOf(cards), other = shapeOf(toBeat);
+    if (!own.width || toBeat.empty()) return own.width != 0;
+    if (own.width == other.width && own.length == other.length && own.load == other.load)
+        return own.point > other.point;
+    return own.isBomb() && (!other.isBomb() || own.width > other.width);
+}
+
 // All that the game has to keep for its robots: what everyone has heard and seen.
 struct History {
     std::string bids, bottom, moves;
@@ -54,23 +91,31 @@ public:
 
     explicit Robot(const ddz_robot &brain) : brain(brain) {}
 
-    int thinkBid(const History &history) const {
-        const std::string word = think(history);  // "pass", or "bid 1" to "bid 3"
+    int thinkBid(const History &history, int stake) const {
+        const std::string word = think(history, [&](const std::string &offered) {
+            return offered == "pass" || (offered.compare(0, 4, "bid ") == 0 && offered.back() - '0' > stake);
+        });
         return word == "pass" ? 0 : word.back() - '0';
     }
 
-    Cards thinkPlay(const History &history) {
-        const std::string move = think(history);
+    Cards thinkPlay(const History &history, const Cards &toBeat) {
+        const std::string move = think(history, [&](const std::string &offered) {
+            Cards copy = hand;
+            return canPlay(offered == "pass" ? Cards() : take(offered, copy), toBeat);
+        });
         return move == "pass" ? Cards() : take(move, hand);
     }
 
 private:
+    using Check = std::function<bool(const std::string &)>;
     const ddz_robot &brain;
 
-    std::string think(const History &history) const {
+    // The answer is one of the moves that the check accepts.
+    std::string think(const History &history, Check check) const {
         const std::string held = lettersOf(hand);
-        const ddz_position position = {held.c_str(), history.moves.c_str(), history.bids.c_str(),
-                                       history.bottom.c_str(), "classic"};
+        ddz_position position = {held.c_str(), history.moves.c_str(), history.bids.c_str(), history.bottom.c_str()};
+        position.can_play = [](const char *offered, void *context) -> int { return (*(Check *)context)(offered); };
+        position.context = &check;
         char move[DDZ_MOVE_SIZE];
         ddz_error error;
         if (ddz_act(&brain, &position, move, &error) != DDZ_OK) throw std::runtime_error(error.message);
@@ -89,7 +134,7 @@ bool playDeal(const ddz_robot &brain, std::mt19937 &random) {
     History history;
     int stake = 0, landlord = 0;
     for (int seat = 0; seat < 3 && stake < 3; seat++) {
-        const int bid = seats[seat].thinkBid(history);
+        const int bid = seats[seat].thinkBid(history, stake);
         std::cout << "Seat " << seat << " bids " << bid << "\n";
         append(history.bids, std::to_string(bid));
         if (bid > stake) stake = bid, landlord = seat;
@@ -99,11 +144,14 @@ bool playDeal(const ddz_robot &brain, std::mt19937 &random) {
     seats[landlord].hand.insert(seats[landlord].hand.end(), bottom.begin(), bottom.end());
     history.bottom = lettersOf(bottom);
 
-    for (int seat = landlord;; seat = (seat + 1) % 3) {
-        const Cards played = seats[seat].thinkPlay(history);
+    Cards toBeat;
+    for (int seat = landlord, leader = landlord;; seat = (seat + 1) % 3) {
+        if (seat == leader) toBeat.clear();
+        const Cards played = seats[seat].thinkPlay(history, toBeat);
         const std::string move = played.empty() ? "pass" : lettersOf(played);
         std::cout << "Seat " << seat << " plays " << move << "\n";
         append(history.moves, move);
+        if (!played.empty()) toBeat = played, leader = seat;
         if (seats[seat].hand.empty()) {
             std::cout << (seat == landlord ? "The landlord wins.\n" : "The farmers win.\n");
             return true;

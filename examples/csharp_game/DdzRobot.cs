@@ -10,7 +10,8 @@ public struct DdzPosition
 {
     [MarshalAs(UnmanagedType.LPUTF8Str)]
     public string Hand, Moves, Bids, Bottom, Rules, Role, Played, Left, ToBeat, ToBeatBy, Bombs, Allowed, Wild,
-        Handicap;
+        Handicap, Stake;
+    IntPtr canPlay, context; // they stay null: give Allowed
 }
 
 public sealed class DdzRobot : IDisposable

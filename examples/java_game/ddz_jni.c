@@ -3,7 +3,7 @@
 
 #include "ddz.h"
 
-enum { FIELDS = 14 };
+enum { FIELDS = 15 };
 
 static void throw_error(JNIEnv *env, ddz_error *error) {
     for (char *letter = error->message; *letter; letter++)
@@ -28,8 +28,8 @@ JNIEXPORT jstring JNICALL Java_ddz_Robot_choose(JNIEnv *env, jclass type, jobjec
         strings[at] = (*env)->GetObjectArrayElement(env, fields, at);
         text[at] = strings[at] ? (*env)->GetStringUTFChars(env, strings[at], NULL) : NULL;
     }
-    const ddz_position position = {text[0], text[1], text[2], text[3],  text[4],  text[5],  text[6],
-                                   text[7], text[8], text[9], text[10], text[11], text[12], text[13]};
+    const ddz_position position = {text[0], text[1], text[2],  text[3],  text[4],  text[5],  text[6], text[7],
+                                   text[8], text[9], text[10], text[11], text[12], text[13], text[14]};
     char move[DDZ_MOVE_SIZE];
     ddz_error error;
     const ddz_status status = ddz_act((*env)->GetDirectBufferAddress(env, memory), &position, move, &error);

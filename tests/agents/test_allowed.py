@@ -76,9 +76,32 @@ def test_a_foreign_move_to_beat_needs_no_history():
 @pytest.mark.parametrize("spec", ["hard", "master", "sample:5:hard", "heuristic"])
 def test_a_foreign_move_is_played_if_it_goes_out_or_is_all_there_is(spec):
     agent = load(spec)
-    if spec != "heuristic":
-        assert str(agent.act(ending("77778", "7,8,77,7777,77778").view())) == "77778"
+    assert str(agent.act(ending("77778", "7,8,77,7777,77778").view())) == "77778"
     assert str(agent.act(Position(LANDLORD, allowed="3344").view())) == "3344"
+
+
+def test_the_heuristic_goes_out_with_an_allowed_reply():
+    view = Position(
+        "3344",
+        role="landlord",
+        played="5555666677778888 9",
+        left=[4, 17, 16],
+        to_beat="9",
+        allowed="pass,3344",
+    )
+    assert str(load("heuristic").act(view.view())) == "3344"
+
+
+def test_a_move_that_is_respelled_has_the_index_of_its_entry():
+    view = Position(
+        "34555689TTJQKAA2B", moves="KK", rules="wild", wild=2, allowed=["", "5552", "5555*"]
+    ).view()
+    assert [(str(move), view.allowed_index(move)) for move in view.legal_moves()] == [
+        ("pass", 0),
+        ("5555*", 1),
+    ]
+    assert pickle.loads(pickle.dumps(view)).allowed_index("5555*") == 1
+    assert Position(HAND, moves="KK").view().allowed_index("pass") is None
 
 
 def test_the_policy_weighs_a_foreign_move_by_what_it_leaves():
@@ -103,8 +126,8 @@ def test_a_sure_win_that_the_host_forbids_is_not_taken():
 @pytest.mark.parametrize(
     ("fields", "legal"),
     [
-        ({"allowed": [3, "pass", "call"]}, ["pass", "bid 3"]),
-        ({"allowed": "1,2", "bids": "1"}, ["bid 2"]),
+        ({"allowed": [3, "pass"]}, ["pass", "bid 3"]),
+        ({"allowed": "1,2", "bids": "1"}, ["bid 1", "bid 2"]),
         ({"allowed": "叫地主", "rules": "happy"}, ["call"]),
         ({"allowed": "double", "rules": "happy", "bids": "call,pass,pass"}, ["double"]),
     ],
@@ -131,8 +154,12 @@ def test_a_host_may_narrow_the_auction(spec, fields, legal):
         ({"moves": "7", "allowed": "0"}, "allowed: '0' may be a pass or a ten"),
         ({"moves": "7", "allowed": ["8"] * 20_001}, "allowed: it may have 20,000 entries"),
         ({"to_beat": "3456789TJQKA2" * 4, "allowed": "pass"}, "to_beat: .* more than the 20 cards"),
-        ({"allowed": "call"}, "allowed: none of these may be said now under the classic rules"),
-        ({"allowed": "pass,JQ"}, "allowed: cannot play JQ before the bidding is over"),
+        (
+            {"moves": "33", "allowed": "44 66 22"},
+            "allowed: this may be one move or several: write 446622, or 44,",
+        ),
+        ({"moves": ["3D"], "allowed": "pass"}, "moves: move 1: '3D' may be one card with its suit"),
+        ({"allowed": "pass,JQ"}, "allowed: JQ cannot be said before the first card"),
     ],
 )
 def test_what_is_refused(fields, error):

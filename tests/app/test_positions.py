@@ -97,12 +97,12 @@ def test_the_service():
 
 
 def as_c_text(field, value, seats):
-    """C has text alone, in which an entry of a list cannot hold a comma."""
+    """C has text alone, in which an entry of a list cannot hold a comma, nor one of a log a space."""
     if not isinstance(value, list) or field in ("hand", "bottom", "to_beat"):
         return as_text(value)
     if field == "played":
         return as_text(value, "/" if len(value) == seats else " ") if value else ""
-    entries = [as_text(entry).replace(",", " ") for entry in value]
+    entries = [re.sub("[, ]", "\ufeff" if field == "moves" else " ", as_text(entry)) for entry in value]
     # An empty field would be an absent one.
     return ",".join(entry or ("" if field == "bids" else "pass") for entry in entries) or " "
 

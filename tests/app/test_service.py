@@ -1,5 +1,6 @@
 import asyncio
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -64,7 +65,7 @@ def test_it_answers_as_the_robot_does_in_every_phase(client, rules):
 
 def test_every_form_of_a_position_gives_what_advise_gives(client, printed):
     advice = json.loads(printed("advise", "--hand", HAND, "--role", "farmer_down", "--moves", "33", "--json"))
-    assert advice.pop("rules") == "classic"
+    assert advice["rules"] == "classic"
     listed = [3, "4", "4", 5, 6, 6, 7, 8, 9, 10, "j", "Q", "K", "A", 2, 2, "小王"]
     for form in (
         FARMER,
@@ -96,6 +97,42 @@ def test_every_route_takes_the_handicap_of_two_players(client, told):
 def test_the_examples_of_its_description_are_answered(client):
     examples = client.get("/openapi.json").json()["components"]["schemas"]["MoveRequest"]["examples"]
     assert all(ask(client, **example)["move"] for example in examples)
+
+
+def test_the_manuals_reply_is_the_real_one(client):
+    page = (ROOT / "docs" / "service.md").read_text("utf-8")
+    request, shown = re.search(r"-d '(.*?)'.*?```json\n(.*?)```", page, re.S).groups()
+    reply = client.post("/v1/move", json=json.loads(request)).text
+    assert json.loads(reply, parse_float=lambda text: pytest.approx(float(text), abs=0.001)) == json.loads(
+        shown
+    )
+
+
+def test_its_description_has_one_type_for_each_field_and_every_default_is_accepted(client):
+    schemas = client.get("/openapi.json").json()["components"]["schemas"]
+    assert not re.search("anyOf|oneOf", json.dumps(schemas))
+    fields = schemas["MoveRequest"]["properties"]
+    defaults = {name: field["default"] for name, field in fields.items() if "default" in field}
+    assert "level" in fields and {"seed", "deals"} <= defaults.keys()
+    assert ask(client, **defaults | FARMER) == ask(client, **FARMER)
+
+
+@pytest.mark.parametrize("more", [{}, {"agent": "heuristic"}, {"search": True, "deals": 2}])
+def test_a_reply_names_its_rules_and_the_index_of_each_move(client, printed, more):
+    told = {"hand": "34555689TTJQKAA2B", "moves": "KK", "rules": "wild", "wild": "2", "allowed": "5552,pass"}
+    reply, indices = ask(client, **told, **more), {"5555*": 0, "pass": 1}
+    advice = json.loads(printed("advise", *(f"--{key}={value}" for key, value in told.items()), "--json"))
+    assert reply["rules"] == "wild"
+    assert all(each["index"] == indices[each["move"]] for each in [reply, *reply["moves"], *advice["moves"]])
+    assert ask(client, hand=HAND, allowed="pass,call")["rules"] == "classic,auction=call_and_grab"
+
+
+@pytest.mark.parametrize("rules", [None, "classic,spring=false"])
+def test_it_lists_the_candidates_for_any_log(client, rules):
+    told = {"hand": "344566899TJQKA22B", "moves": "77778", "rules": rules}
+    reply = client.post("/v1/candidates", json=told).json()
+    assert [each["move"] for each in reply["moves"]] == list(map(str, Position(**told).candidates()))
+    assert "no effect" in client.post("/v1/candidates", json=told | {"allowed": "pass"}).json()["detail"]
 
 
 def test_after_a_sure_win_the_moves_come_in_the_policys_order(client):

@@ -32,6 +32,7 @@ static void ask(const ddz_robot *robot, const ddz_position *position) {
     ddz_position narrowed = *position;
     char again[DDZ_MOVE_SIZE];
     narrowed.allowed = drawn;
+    narrowed.can_play = NULL;
     assert(ddz_act(robot, &narrowed, again, NULL) == DDZ_OK && !strcmp(again, drawn));
 }
 
@@ -50,11 +51,13 @@ static void fuzz_weights(const uint8_t *data, size_t size) {
     free(copy);
 }
 
+static int is_part_of(const char *move, void *text) { return strstr(text, move) != NULL; }
+
 static void fuzz_position(const uint8_t *data, size_t size) {
     static float zeros[1 << 16];
     const int layouts = COUNT_OF(FEATURE_SETS), fullest = layouts - 1, any = (int)(size / 4 % layouts);
     const ddz_robot robot = {zeros, size % 4 ? fullest : any, SKILL_BID, FLAG_SURE_WINS, 8, 1, 8, 32};
-    enum { FIELDS = sizeof(ddz_position) / sizeof(char *) };
+    enum { FIELDS = offsetof(ddz_position, can_play) / sizeof(char *) };
     char *fields[FIELDS] = {NULL};
     const char *line = (const char *)data, *end = line + size;
     for (int at = 0; at < FIELDS && line; at++) { /* each in a block of its own, so that an overrun shows */
@@ -63,9 +66,19 @@ static void fuzz_position(const uint8_t *data, size_t size) {
         fields[at] = memcpy(calloc(length + 1, 1), line, length);
         line = stop ? stop + 1 : NULL;
     }
-    ddz_position position;
-    memcpy(&position, fields, sizeof position);
+    ddz_position position = {0};
+    memcpy(&position, fields, sizeof fields);
     ask(&robot, &position);
+
+    ddz_choice first;
+    int count = 1;
+    assert((ddz_candidates(&position, &first, &count, NULL) == DDZ_OK) == count);
+    if (size % 3 == 0 && position.allowed) {
+        position.can_play = is_part_of;
+        position.context = (void *)position.allowed;
+        position.allowed = NULL;
+        ask(&robot, &position);
+    }
     for (int at = 0; at < FIELDS; at++) free(fields[at]);
 }
 

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 
 const FIELDS =
-  "hand moves bids bottom rules role played left to_beat to_beat_by bombs allowed wild handicap".split(" ");
+  "hand moves bids bottom rules role played left to_beat to_beat_by bombs allowed wild handicap stake".split(" ");
 const [module, wasm, layout] = process.argv.slice(2);
 const robot = await (await import(pathToFileURL(module))).loadRobot();
 const c = (await WebAssembly.instantiate(readFileSync(wasm))).instance.exports;

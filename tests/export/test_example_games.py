@@ -26,6 +26,17 @@ def test_the_cpp_game(printed, tmp_path):
         assert len(lines) > 10 and lines[-1] in ("The landlord wins.", "The farmers win.")
 
 
+@needs("cc")
+def test_the_c_export_comes_with_an_example(printed, tmp_path):
+    printed("export", "easy", "--to", "c", "--out", tmp_path)
+    output_of(
+        "cc", "-std=c99", "-Wall", "-Werror", "-I.", "ddz_example/game.c", "ddz.c", "-o", "game", cwd=tmp_path
+    )
+    output = output_of(tmp_path / "game", cwd=tmp_path)
+    assert output.splitlines()[-1] in ("The landlord wins.", "The farmers win.")
+    assert all(move == "pass" or len(set(move)) == 1 for move in re.findall(r"plays (\w+)", output))
+
+
 def check_house_games(*command, cwd):
     """The C# and Java games allow cards of one rank only, and more of them beat fewer."""
     beaten_by_more = 0

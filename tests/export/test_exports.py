@@ -120,6 +120,8 @@ def test_the_botzone_program_plays_as_its_policy_does(printed, tmp_path):
     }
     saved = b"\xef\xbb\xbf\r\n" + json.dumps(request, indent=8).encode()
     assert json.loads(subprocess.check_output(tmp_path / "bot", input=saved))["response"] in range(4)
+    example = (tmp_path / "ddz_example" / "request.json").read_bytes()
+    assert json.loads(subprocess.check_output(tmp_path / "bot", input=example))["response"] in range(4)
     as_text = saved.replace(b" 0,", b' "0",')
     for bad in (b"", b"{", b"[" * 999, b'{"requests": []}', saved.replace(b"16", b"99"), as_text):
         done = subprocess.run(tmp_path / "bot", input=bad, capture_output=True)

@@ -16,6 +16,9 @@ from support import DATA, needs
 POSITIONS = [
     {"hand": HAND, "moves": ["33345"], "allowed": [[], "4,4", ["2", "2"], "66，B"]},
     {"hand": HAND, "bids": [1], "allowed": [0, 3]},
+    {"hand": HAND, "stake": 2, "allowed": ["pass", "grab"]},
+    {"hand": HAND, "moves": ["33 55"], "allowed": [[4, 4, 6, 6]]},
+    {"hand": HAND, "moves": ["3 big joker"], "allowed": ["pass", "small joker"]},
     {"hand": "34456678 9 0JQKA22 小王", "moves": ["33", "不出", "不要", "5"], "role": "farmer_down"},
     {
         "hand": list(HAND),
@@ -115,10 +118,34 @@ def test_the_module_takes_every_field_and_draws_as_python_does(js):
 
 
 @needs("node", "ziglang")
+def test_the_module_takes_a_check_and_tells_the_index_in_a_list(js):
+    lead = {"hand": HAND + "33R"}
+    asked, answers, index = in_module(
+        js,
+        f"""[[{json.dumps(lead)}, {{ hand }}].map(robot.candidates),
+            [robot.legalMoves({{ hand: hand + "33R", allowed: (move) => move.length === 6 }}),
+             robot.rank({{ hand, allowed: (move) => move === "call" && robot.act({{ hand }}) }}).moves],
+            robot.rank({{ hand, moves: "33", allowed: ["4 4", "44"] }}).index]""",
+    )
+    assert asked == [list(map(str, Position(**each).candidates())) for each in (lead, {"hand": HAND})]
+    sixes = Position(**lead, allowed=lambda move: len(move) == 6).view().legal_moves()
+    assert answers == [list(map(str, sixes)), [{"move": "call", "preference": 1}]] and index == 0
+
+
+@needs("node", "ziglang")
+def test_the_module_comes_with_an_example(js):
+    assert output_of("node", "ddz_example/game.mjs", cwd=js).endswith(
+        ("The landlord wins.\n", "The farmers win.\n")
+    )
+
+
+@needs("node", "ziglang")
 def test_the_module_refuses_what_c_could_not_tell_from_something_else(js):
     faults = {
         "{ hand, allowed: [] }": "bad_position allowed: ",
         "{ hand, moves: '3', allowed: ' '.repeat(2e6) + '4' }": "bad_position allowed",
+        "{ hand, allowed: () => false }": "allowed: your check accepts none",
+        "{ hand, allowed: async () => true }": "cannot be async",
         "{ hand: '三个🃏' }": "三个🃏",
         "{ hand: hand + '\\0' }": "bad_position hand",
         "{ hand }, { seed: 1 }": "bad_argument seed: ",
@@ -159,6 +186,9 @@ def test_a_mini_game_runs_in_a_mock_of_wechat(builds, printed, tmp_path):
     policy = exported("hard")
     assert moves == [[str(policy.act(Position(**each).view())) for each in POSITIONS]] * 3
     assert asked == ["ddz.bin"]
+    (tmp_path / "game.js").write_text('require("./robot/ddz_example/game.js");')
+    played = output_of("node", Path(__file__).with_name("wechat_host.mjs"), tmp_path)
+    assert played.endswith(("The landlord wins.\n", "The farmers win.\n"))
 
 
 @needs("node", "ziglang")

@@ -6,12 +6,13 @@ import sys
 from itertools import islice, product
 
 import pytest
+from auction_hosts import AUCTION_HOSTS, play_whole_game
 
-from ddz_env import InputError, move_table
+from ddz_env import InputError, Position, move_table
 from ddz_env.game.foreign import read_move
 from ddz_env.rules.cards import format_cards, parse_cards
 from hosts import NarrowHost, WideHost, hosted_positions
-from reported import RANKS, RUN_TOGETHER, TYPED_PIECES, view_of
+from reported import RANKS, RUN_TOGETHER, TYPED_PIECES, at_any_auction, at_any_table, view_of
 from runtime import FULLEST, HERE, MAX_MOVES, compiled
 from support import DATA, HANDS, needs, rows
 
@@ -22,6 +23,43 @@ LEADER, FARMER = HANDS[:2]
 @pytest.mark.parametrize("host", [WideHost, NarrowHost])
 def test_c_equals_python_in_games_with_house_rules(runtime, host):
     assert runtime.count_ties(hosted_positions(host(), 300), runtime.c_answers) <= 1
+
+
+@pytest.mark.parametrize("rules", ["", "happy", "competitive", "botzone", "wild", "two-player"])
+def test_c_equals_python_in_any_auction(runtime_of, rules):
+    faults = runtime_of(FULLEST).faults_of_spoiled(at_any_auction(rules, 250))
+    assert ("rules" in faults) == bool(rules)
+
+
+@pytest.mark.parametrize("rules", ["classic", "wild"])
+def test_c_offers_a_check_what_python_does_and_finds_the_same_entries(runtime, rules):
+    pairs = []
+    for given in at_any_table(rules, 60):
+        view = view_of(given)
+        assert runtime.listed("ddz_legal_moves", **given) == [
+            (str(move), view.allowed_index(move)) for move in view.legal_moves()
+        ]
+        if "moves" in given:
+            given |= {"allowed": lambda text: len(text) % 3 == 1}
+            offered = [move for move, _ in runtime.listed("ddz_candidates", **given)]
+            assert offered == list(map(str, Position(**given).candidates()))
+            pairs.append((view_of(given), given))
+    assert runtime.count_ties(pairs, runtime.c_answers) <= 1
+
+
+@pytest.mark.parametrize("host", AUCTION_HOSTS)
+def test_c_plays_whole_games_with_a_check_as_python_does(runtime, host):
+    def robot(given):
+        assert runtime.count_ties([(Position(**given).view(), given)], runtime.c_answers) <= 1
+        return runtime.act(**given)[1]
+
+    assert any(play_whole_game(host(), [robot] * 3, robot, seed=1)[0])
+
+
+def test_a_check_is_offered_both_cards_of_an_unsorted_hand(runtime):
+    told = {"hand": "RJ", "role": "landlord", "played": "333444555666777888//", "left": "2,17,17"}
+    assert [move for move, _ in runtime.listed("ddz_candidates", **told)] == ["pass", "J", "R", "JR"]
+    assert runtime.act(**told, allowed="JR".__eq__) == (0, "JR")
 
 
 @pytest.mark.parametrize("temperature", [0, -1, 100.5, float("nan"), float("inf")])
@@ -68,6 +106,7 @@ def test_the_shared_rows_of_typed_text(runtime):
             assert all(runtime.read(what, text)[0] for what in ("cards", "move")), row
             continue
         kinds = {"pas": ("word", "move"), "bid": ("word",)}.get(means[:3], ("cards", "move"))
+        kinds = ("cards",) if text == "2D" else kinds  # as a move it may be one card with its suit
         assert [runtime.read(what, text) for what in kinds] == [(0, means)] * len(kinds), row
 
 

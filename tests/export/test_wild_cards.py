@@ -1,5 +1,6 @@
 """What is special to wild cards in the C runtime."""
 
+import ctypes
 import json
 import random
 import re
@@ -14,7 +15,7 @@ from ddz_env.game.foreign import read_move
 from ddz_env.kernel import MAX_LEGAL
 from ddz_env.rules.cards import parse_cards
 from reported import RANKS, RUN_TOGETHER, view_of, with_views, without_history
-from runtime import FULLEST, MAX_MOVES, MOVE_SIZE, positions
+from runtime import FULLEST, MAX_MOVES, MOVE_SIZE, Choice, positions
 from support import needs
 
 pytestmark = needs("cc")
@@ -121,4 +122,4 @@ def test_the_longest_text_fits(runtime):
 def test_javascript_has_the_sizes_of_the_header():
     script = (TARGETS / "robot.js").read_text("utf-8")
     sizes = re.search(r"MAX_MOVES = (\d+), MOVE_SIZE = (\d+), CHOICE_SIZE = (\d+)", script).groups()
-    assert [*map(int, sizes)] == [MAX_MOVES, MOVE_SIZE, MOVE_SIZE + 8]
+    assert [*map(int, sizes)] == [MAX_MOVES, MOVE_SIZE, ctypes.sizeof(Choice)]

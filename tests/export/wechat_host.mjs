@@ -1,7 +1,7 @@
 // node wechat_host.mjs PACKAGE: run a mini game's game.js with only what WeChat's documentation offers.
 // A fresh context has no TextEncoder, atob, fetch or ES modules, and this one loses what came after ES2017.
 import { readFileSync } from "node:fs";
-import { extname, join } from "node:path";
+import { dirname, extname, join } from "node:path";
 import { createContext, runInContext } from "node:vm";
 
 const UPLOADED = [".js", ".wasm", ".bin"]; // of the suffixes that a package may hold
@@ -32,7 +32,8 @@ runInContext(
 
 function load(path) {
   const module = { exports: {} };
-  runInContext(`(function (module, require) {${packed(path.replace("./", ""))}\n})`, context)(module, load);
+  const require = (other) => load(join(dirname(path), other));
+  runInContext(`(function (module, require) {${packed(path)}\n})`, context)(module, require);
   return module.exports;
 }
 

@@ -5,7 +5,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from reported import TYPED_PIECES, at_any_table, without_history
+from reported import TYPED_PIECES, at_any_auction, at_any_table, without_history
 from runtime import FIELDS, HERE, compiled, positions
 from support import DATA
 
@@ -35,6 +35,7 @@ def position_seeds(number):
     for seed, rules in enumerate(RULES):
         samples += [given for _, given in positions(rules, number, seed)]
         samples += without_history(rules, number, seed) + at_any_table(rules, number, seed)
+        samples += at_any_auction(rules, number, seed)
     return ["\n".join(each.get(name, "") for name in FIELDS).encode() for each in samples]
 
 

@@ -2,6 +2,7 @@
 
 import random
 from itertools import count, islice
+from typing import NamedTuple
 
 from ddz_env import Game, InputError, Position, legal_moves, move_table
 from ddz_env.game.plays import move_of_play, read_play
@@ -9,7 +10,8 @@ from ddz_env.rules.cards import parse_cards
 
 ROLES = ("landlord", "farmer_down", "farmer_up")
 RANKS = "3456789TJQKA2BR"
-WORDS = ["", "pass", "0", "1", "2", "bid 3", "call", "grab", "double", "super double", "redouble"]
+PASSES, BIDS, CALLS = ["", "pass", "0"], ["1", "2", "bid 3"], ["call", "grab"]
+DOUBLES = ["double", "redouble", "super double"]
 _PARTS_OF_WORDS = """
 10 20 30 BJ RJ CJ SJ S3 10h Kd (BWJ) (CJ) joker small little black big red
 王炸 火箭 双王 大小王 小大王 小王 大王 小鬼 大鬼 王 大 小
@@ -24,13 +26,29 @@ TYPED_PIECES = [
 ]
 
 
+class _Starred(NamedTuple):
+    """Any cards, with a wild that stands for any rank."""
+
+    text: str
+    cards: str
+
+    def __str__(self):
+        return self.text
+
+
 def view_of(given):
     """As in C, an empty field is absent, but for `played` beside `left`; and so is a handicap of 0."""
     fields = {name: text for name, text in given.items() if text}
     if "left" in fields:
         fields = {"played": ""} | fields | {"left": [*map(_number, fields["left"].split(","))]}
     bombs, handicap = (_number(fields.get(name, "0")) for name in ("bombs", "handicap"))
-    return Position(**{"hand": ""} | fields | {"bombs": bombs, "handicap": handicap or None}).view()
+    stake = _number(fields["stake"]) if "stake" in fields else None
+    position = Position(
+        **{"hand": ""} | fields | {"bombs": bombs, "handicap": handicap or None, "stake": stake}
+    )
+    if fields.get("moves", ",").strip()[-1:] not in ",":
+        position = position.readings()[0]  # C has only the first
+    return position.view()
 
 
 def with_views(reports):
@@ -65,13 +83,14 @@ def _wild_of(view):
 
 
 def _auction_of(rng, view, words):
-    """Once there is a landlord, two players may tell their handicap beside the bids, or in place of them."""
+    """The stake may stand beside the bids. So may the handicap of two players, or in their place."""
     bids, handicap = {"bids": ",".join(words)}, {"handicap": str(view.handicap)}
-    if not view.handicap:
-        return bids
+    if view.rules.players != 2:
+        return rng.choice([bids, bids, bids | {"stake": str(view.bid)}])
     if view.is_bidding:
         return rng.choice([bids, bids | handicap])
-    return rng.choice([bids, bids | handicap, handicap]) if words else handicap
+    with_stake = handicap | {"stake": str(view.bid)}
+    return rng.choice([bids, bids | handicap, handicap, with_stake]) if words else with_stake
 
 
 def _hands_by_role(game):
@@ -129,7 +148,8 @@ def _at_any_table(rules, first_seed):
         game, words = Game.deal(seed, rules), []
         while (view := game.view()).is_bidding:
             word = str(rng.choice(game.legal_moves()))
-            listed = ",".join([*rng.sample(WORDS, rng.randrange(8)), word])
+            kind = _words_like(view)
+            listed = ",".join([*rng.sample(kind, rng.randrange(len(kind))), word])
             told = {"hand": view.hand, "rules": rules, "allowed": listed}
             yield told | _auction_of(rng, view, words) | _wild_of(view)
             game.play(word)
@@ -137,6 +157,42 @@ def _at_any_table(rules, first_seed):
         for given in _any_cards(rng, _hands_by_role(game), rules, view.wild, view.handicap or 0):
             told = given | {"bottom": view.bottom, "rules": rules}
             yield told | _auction_of(rng, view, words) | _wild_of(view)
+
+
+def _words_like(view):
+    if view.phase == "doubling":
+        return PASSES + DOUBLES[: 2 + view.rules.super_double]
+    return PASSES + (BIDS if view.rules.auction == "points" else CALLS)
+
+
+def at_any_auction(rules, number, seed=0):
+    """Around the first card, from hosts whose auctions have no rules at all. Some are faulty."""
+    rng, reports = random.Random(seed), []
+    for deal in range(number):
+        game = Game.deal(deal, rules or "classic", bidding=False)
+        landlord, farmer = game.hands[:2]
+        kind = rng.choice([BIDS, CALLS, CALLS, BIDS + CALLS])
+        bids = rng.choices([*kind, "pass", "pass", "?"], k=rng.choice([0, 0, 1, 2, 3, 4, 5, 9]))
+        doubles = rng.choices([*DOUBLES, "pass", "?"], k=rng.choice([0, 0, 1, 2, 3, 4]))
+        shown = {"bids": ",".join(bids + doubles), "bottom": rng.choice(["", game.bottom])} | _wild_of(game)
+        words = ",".join(rng.sample(["pass", *rng.choice([BIDS, CALLS, CALLS])], rng.randint(1, 3)))
+        doubling = {
+            "allowed": ",".join(rng.sample(["pass", *DOUBLES], 2)),
+            "role": rng.choice(["", "", *ROLES]),
+        }
+        turn = rng.choice(
+            [
+                {"hand": farmer, "bids": ",".join(bids), "allowed": words},
+                {"hand": farmer, "bids": ",".join(bids), "allowed": words},
+                {"hand": farmer, "stake": str(rng.randrange(5))},
+                shown | doubling | {"hand": rng.choice([landlord, farmer])},
+                shown | {"hand": landlord, "allowed": ",".join(landlord[-2:])},
+                shown | {"hand": farmer, "moves": landlord[0], "allowed": f"pass,{farmer[-1]}"},
+            ]
+        )
+        told = {"rules": rules, "stake": rng.choice(["", "", "", "0", "1", "2", "3", "8", "500"])}
+        reports.append(told | {"handicap": rng.choice(["", "1", "3", "5"]) * bool(game.handicap)} | turn)
+    return reports
 
 
 def _any_cards(rng, hands, rules, wild, handicap):
@@ -150,6 +206,8 @@ def _any_cards(rng, hands, rules, wild, handicap):
             allowed += [
                 any_spending(rng, hand, each, rules, wild) for each in rng.choices(leads, k=len(allowed))
             ]
+            if wild in hand and (ranks := _some_of(rng, hand.replace(wild, ""))):
+                allowed.append(_Starred(f"{ranks}{rng.choice(RANKS.replace(wild, ''))}*", ranks + wild))
             rng.shuffle(allowed)
         given = {"hand": hand, "allowed": ",".join(str(each) or "pass" for each in allowed)}
         yield given | {"moves": ",".join(log)}

@@ -37,8 +37,19 @@ ROUNDING = 1e-3
 FULLEST = [*FEATURE_SETS][-1]  # the layout that has every block
 
 
+CHECK = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_char_p, ctypes.c_void_p)
+
+
 class Choice(ctypes.Structure):
-    _fields_ = (("move", ctypes.c_char * MOVE_SIZE), ("preference", ctypes.c_double))
+    _fields_ = (("move", ctypes.c_char * MOVE_SIZE), ("preference", ctypes.c_double), ("index", ctypes.c_int))
+
+
+class CPosition(ctypes.Structure):
+    _fields_ = (
+        *((name, ctypes.c_char_p) for name in FIELDS),
+        ("can_play", CHECK),
+        ("context", ctypes.c_void_p),
+    )
 
 
 def positions(rules, number, seed=0):
@@ -145,6 +156,13 @@ class Runtime:
             self.c.ddz_sample(self._robot, _struct(given), *chance, self._choices, self._error)
         )
 
+    def listed(self, function, **given):
+        """The moves of `ddz_legal_moves` or `ddz_candidates`, each with its index."""
+        room = ctypes.c_int(MAX_MOVES)
+        failed = getattr(self.c, function)(_struct(given), self._choices, ctypes.byref(room), self._error)
+        assert not failed, (given, self._error.value)
+        return [(choice.move.decode(), choice.index) for choice in self._choices[: room.value]]
+
     def read(self, what, text):
         """As `act`, for the text of "cards", a "move", a "wild_move" or a "word" alone."""
         return self._outcome(getattr(self.c, f"probe_{what}")(text.encode(), self._choices, self._error))
@@ -154,10 +172,8 @@ class Runtime:
 
     def c_answers(self, inputs):
         for given in inputs:
-            position, room, chance = _struct(given), ctypes.c_int(MAX_MOVES), ctypes.c_double()
-            failed = self.c.ddz_legal_moves(position, self._choices, ctypes.byref(room), self._error)
-            assert not failed, (given, self._error.value)
-            legal = [choice.move.decode() for choice in self._choices[: room.value]]
+            position, chance = _struct(given), ctypes.c_double()
+            legal = [move for move, _ in self.listed("ddz_legal_moves", **given)]
             size, room = self.c.probe_features(position, self.layout_number, self._rows), ctypes.c_int(5)
             self.c.ddz_rank(
                 self._robot, position, self._choices, ctypes.byref(room), ctypes.byref(chance), None
@@ -212,7 +228,10 @@ class Runtime:
                     status, message = self.act(**given)
                     assert status == 4 and message.startswith(f"{error.field}: "), (given, error, message)
                     faults.add(error.field)
-        assert self.count_ties(still_good, self.c_answers) <= 1
+        by_rules = {view.rules: [] for view, _ in still_good}  # a host's words may change them
+        for pair in still_good:
+            by_rules[pair[0].rules].append(pair)
+        assert sum(self.count_ties(pairs, self.c_answers) for pairs in by_rules.values()) <= 1
         return faults
 
 
@@ -224,8 +243,12 @@ def _probe_in_webassembly():
 
 
 def _struct(given):
-    assert given.keys() <= {*FIELDS}
-    texts = (given.get(name) for name in FIELDS)
-    return (ctypes.c_char_p * len(FIELDS))(
-        *(each.encode() if isinstance(each, str) else each for each in texts)
-    )
+    """A function in `allowed` becomes `can_play`."""
+    position = CPosition()
+    for name, value in given.items():
+        assert name in FIELDS
+        if callable(value):
+            position.can_play = CHECK(lambda move, _, check=value: bool(check(move.decode())))
+        elif value is not None:
+            setattr(position, name, value if isinstance(value, bytes) else str(value).encode())
+    return ctypes.pointer(position)

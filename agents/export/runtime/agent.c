@@ -113,22 +113,35 @@ ddz_status ddz_rank(const ddz_robot *robot, const ddz_position *position, ddz_ch
     for (; *count < smaller(room, view.legal.count); ++*count) {
         int best = *count == 0 && certain != NOBODY ? certain : highest(logits, view.legal.count);
         format_move(view.legal.moves[best], choices[*count].move);
+        choices[*count].index = view.legal.moves[best].index;
         choices[*count].preference = certain != NOBODY ? best == certain : exponential(logits[best] - peak) / total;
         logits[best] = -FLT_MAX; /* below any that is still to be listed */
     }
     return DDZ_OK;
 }
 
-ddz_status ddz_legal_moves(const ddz_position *position, ddz_choice *choices, int *count, ddz_error *error) {
+typedef ddz_status Reader(const ddz_position *position, View *view, Move listed[DDZ_MAX_MOVES], ddz_error *error);
+
+static ddz_status list_moves(Reader *reader, const ddz_position *position, ddz_choice *choices, int *count,
+                             ddz_error *error) {
     View view;
     Move listed[DDZ_MAX_MOVES];
     int room = take_room(count);
     if (check_arguments(position && choices && count, error)) return DDZ_BAD_ARGUMENT;
-    ddz_status status = read_position(position, &view, listed, error);
+    ddz_status status = reader(position, &view, listed, error);
     if (status) return status;
     for (; *count < smaller(room, view.legal.count); ++*count) {
         format_move(view.legal.moves[*count], choices[*count].move);
         choices[*count].preference = 1.0 / view.legal.count;
+        choices[*count].index = view.legal.moves[*count].index;
     }
     return DDZ_OK;
+}
+
+ddz_status ddz_legal_moves(const ddz_position *position, ddz_choice *choices, int *count, ddz_error *error) {
+    return list_moves(read_position, position, choices, count, error);
+}
+
+ddz_status ddz_candidates(const ddz_position *position, ddz_choice *choices, int *count, ddz_error *error) {
+    return list_moves(read_candidates, position, choices, count, error);
 }

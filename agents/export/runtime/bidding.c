@@ -55,10 +55,12 @@ static void call_or_grab(const Rules *rules, Public *known, int word) {
     else known->turn = last_to_say(known, CALLED);
 }
 
+static int factor_of(int word) { return word == PASS ? 1 : word == SUPER_DOUBLE ? (int)MAX_FACTOR : 2; }
+
 /* The farmers choose, then the landlord. A choice stays in `secrets` until it is revealed. */
 static void choose_factor(const Rules *rules, Public *known, int secrets[SEATS], int word) {
     int seat = known->turn, landlord = known->landlord;
-    secrets[seat] = word == PASS ? 1 : word == SUPER_DOUBLE ? (int)MAX_FACTOR : 2;
+    secrets[seat] = factor_of(word);
     known->turn = seat_after(seat, 1);
     bool farmers_shown = rules->doubling == FARMERS_FIRST && known->turn == landlord;
     if (seat == landlord || farmers_shown)

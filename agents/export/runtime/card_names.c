@@ -109,7 +109,8 @@ static Census census_of(Text words) {
     return census;
 }
 
-/* These two return why the text is refused, or NULL. `last` becomes the rank of the last card, if there is one. */
+/* These two return why the text is refused, or NULL. `last` becomes the rank of the last card, if there is one.
+ * A rank may have eight copies here, since wilds may stand for four. */
 static const char *add_ranks(Text token, Cards *cards, int *last) {
     if (equals(token, "20") || equals(token, "30")) return "20 and 30 may be DouZero's jokers: write B, R or T";
     while (!is_empty(token)) {
@@ -120,7 +121,8 @@ static const char *add_ranks(Text token, Cards *cards, int *last) {
         if (rank == NOBODY && is_among(name, SUITS))
             return "the cards are 3456789TJQKA2BR; letters are suits only if every card has one";
         if (rank == NOBODY) return "the cards are 3456789TJQKA2BR";
-        if (!join_cards(cards, of_rank(rank, 1))) return TOO_MANY_COPIES;
+        if (copies(*cards, rank) == 8) return TOO_MANY_COPIES;
+        *cards += of_rank(rank, 1);
     }
     return NULL;
 }
@@ -170,5 +172,6 @@ static bool parse_cards(Text text, Cards *cards, const char *field, ddz_error *e
     *cards = 0;
     if (!normalise(text, &typed, field, error)) return false;
     const char *cause = add_typed_cards(&typed, cards, &last);
+    if (!cause && !holds(DECK, *cards)) cause = TOO_MANY_COPIES;
     return !cause || fail_at(error, field, text, cause);
 }

@@ -32,7 +32,7 @@ typedef struct {
 /* What the player to act knows. Any field but `hand` may be NULL or empty.
  *
  * Cards are 3 4 5 6 7 8 9 T J Q K A 2 B R, in any order and either case. T, or 10, is the ten; B is the
- * small joker and R the big one. Commas part the entries of a list.
+ * small joker and R the big one. Commas or line ends separate the entries of a list.
  *
  * With wild cards a move is written as its reading, with * after each rank that a wild stands for: with 7 wild,
  * "5555*" is the cards 5557. Without stars, cards mean their natural reading, or else their only one.
@@ -49,12 +49,13 @@ typedef struct {
     const char *moves;
     /* All that was said before the first card, in order, since the last deal: "1,pass,3" or
      * "call,grab,pass,grab,double,pass,super double". Write ? for a doubling or a bid of points that you
-     * do not know. Once the landlord has 20 cards, you may leave it all out. */
+     * do not know. Once the landlord has 20 cards, you may leave it all out. `stake` can take its place. */
     const char *bids;
     /* The three bottom cards, once they are shown. */
     const char *bottom;
     /* classic (the default), rlcard, botzone, happy, competitive, wild or two-player, then any options:
-     * "happy,super_double=false,doubling=farmers_first". */
+     * "happy,super_double=false,doubling=farmers_first". Without it, the words that are allowed or in `bids`
+     * tell the kind of auction and of doubling. */
     const char *rules;
     /* landlord, farmer_down (who plays after the landlord), farmer_up, or bidder before the first card.
      * Two players have no farmer_up. A position without `moves` needs it; otherwise it is checked if given. */
@@ -73,7 +74,7 @@ typedef struct {
     const char *bombs;
 
     /* The moves or words that your game would accept now: "pass,44,77778". The answer is one of them, and
-     * `moves` and `to_beat` are taken on trust, so your rules may differ from the robot's.
+     * `moves`, `to_beat` and `bids` are taken on trust, so your rules may differ from the robot's.
      * At most 20,000 entries, of which at most DDZ_MAX_MOVES are different. */
     const char *allowed;
 
@@ -81,13 +82,23 @@ typedef struct {
     const char *wild;
 
     /* With two players, the cards that the farmer need not play: "1" to "5"; "0" leaves it out.
-     * Without `bids` it is needed once there is a landlord, and beside them it must be theirs. */
+     * Without `bids` it is needed once there is a landlord, and beside them it must be theirs,
+     * unless your game is the referee. */
     const char *handicap;
+
+    /* In place of `bids`, what the auction has reached: "0" at first, then the bid, or 1 doubled by each grab. */
+    const char *stake;
+
+    /* In place of `allowed`, your game's own check. It gets each of ddz_candidates with `context`, and returns
+     * whether your game would accept that now. Once it has accepted some cards, it is asked about no word. */
+    int (*can_play)(const char *move, void *context);
+    void *context;
 } ddz_position;
 
 typedef struct {
     char move[DDZ_MOVE_SIZE]; /* "33344", "5555*", "pass", "bid 2", "call", "double" and so on */
     double preference;        /* over all legal moves, these sum to 1 */
+    int index;                /* of its first entry in `allowed`, from 0; or -1 without that list */
 } ddz_choice;
 
 /* Filled by ddz_open. Its fields are private. */
@@ -118,6 +129,11 @@ DDZ_API ddz_status ddz_rank(const ddz_robot *robot, const ddz_position *position
  * With wild cards they spend natural cards first, though a position may hold any spending. */
 DDZ_API ddz_status ddz_legal_moves(const ddz_position *position, ddz_choice *choices, int *count,
                                    ddz_error *error);
+
+/* What `can_play` is offered, for a game that would rather filter a list: the pass, each move that any rule set
+ * finds in the hand, and the whole hand. Before the first card, every bid, call and double follows, and only a
+ * landlord's 20 cards are offered. The log is not checked. `count` is as in ddz_rank. */
+DDZ_API ddz_status ddz_candidates(const ddz_position *position, ddz_choice *choices, int *count, ddz_error *error);
 
 #ifdef __cplusplus
 }

@@ -1,7 +1,5 @@
 /* ---- ddz_env/game/foreign.py: the moves that a host allows, which may be foreign to the rule set ---- */
 
-enum { MAX_ENTRIES = 20000 };
-
 /* The largest move within 1 to 20 cards that is no bomb. Wilds count at their own rank. */
 static Move stand_in(const Table *table, Cards cards, Cards wild) {
     Move best = word_move(PASS), room[2 * NUM_RANKS]; /* only a triple with a single can fail, and fewer do */
@@ -18,32 +16,8 @@ static Move stand_in(const Table *table, Cards cards, Cards wild) {
 
 /* What the record holds for it. A move of the rule set stands for itself. */
 static Move as_recorded(const View *view, Move move) {
-    return move.is_foreign ? stand_in(&view->table, move.cards, view->known.wild) : move;
-}
-
-/* Take the next entry off `allowed`, which has had `*taken` before. */
-static bool next_allowed(Text *list, int *taken, Text *entry, ddz_error *error) {
-    *entry = next_typed_entry(list);
-    if (++*taken > MAX_ENTRIES) return fail(error, "allowed: it may have 20,000 entries at most");
-    if (list->start || !is_blank(*entry)) return true;
-    return fail(error, "allowed: the last entry is empty: write pass, or remove the stray comma");
-}
-
-/* Those that our rules let the seat say too: the record has no place for any other. */
-static bool list_allowed_words(View *view, Text list, ddz_error *error) {
-    bool is_listed[NUM_WORDS] = {false};
-    for (int taken = 0; list.start;) {
-        Text entry;
-        int word = PASS;
-        if (!next_allowed(&list, &taken, &entry, error)) return false;
-        if (!is_empty(entry) && !parse_word(entry, &word, "allowed", error)) return false;
-        if (word == UNKNOWN_WORD) return fail_at(error, "allowed", entry, "list what may be said");
-        is_listed[word] = true;
-    }
-    for (int word = 0; word < NUM_WORDS; word++)
-        if (is_listed[word] && may_say(&view->table.rules, &view->known, word))
-            add_move(&view->legal, word_move(word));
-    return view->legal.count || fail(error, "allowed: none of these may be said now: check the rules");
+    const Cards wild = view->known.wild;
+    return move.is_foreign && move.cards ? stand_in(&view->table, spent_cards(move, wild), wild) : move;
 }
 
 /* None for a move that an action id names. A foreign one has no id, nor has one that spends a wild needlessly. */
@@ -56,11 +30,12 @@ static Cards unnamed_cards(const View *view, Move move) {
 /* In the order of their ids; then, by their cards, those that no id names. */
 static int compare_allowed(const View *view, Move first, Move second) {
     const Cards ones = unnamed_cards(view, first), others = unnamed_cards(view, second);
-    return ones == others ? compare_ids(first, second) : ones < others ? -1 : 1;
+    if (ones != others) return ones < others ? -1 : 1;
+    return first.is_foreign || second.is_foreign ? first.is_foreign - second.is_foreign : compare_ids(first, second);
 }
 
 /* Put it in its place among the legal moves, unless it is there. */
-static bool allow(View *view, Move move, ddz_error *error) {
+static bool insert_allowed(View *view, Move move, ddz_error *error) {
     Moves *legal = &view->legal;
     int low = 0, high = legal->count;
     while (low < high) {
@@ -75,24 +50,15 @@ static bool allow(View *view, Move move, ddz_error *error) {
     return true;
 }
 
-/* A foreign move keeps its own cards, and takes its stand-in's shape and rank. */
-static bool list_allowed_cards(View *view, Text list, ddz_error *error) {
-    const Cards wild = view->known.wild;
-    for (int taken = 0; list.start;) {
-        Text entry;
-        Move move;
-        if (!next_allowed(&list, &taken, &entry, error)) return false;
-        if (!read_move(&view->table, wild, entry, &move, "allowed", error)) return false;
-        if (!holds(view->hand, spent_cards(move, wild)))
-            return fail_at(error, "allowed", entry, "the hand lacks some of these cards");
-        const Move recorded = as_recorded(view, move);
-        move.shape = recorded.shape;
-        move.rank = recorded.rank;
-        if (!allow(view, move, error)) return false;
-    }
-    return true;
-}
-
-static bool list_allowed(View *view, Text list, ddz_error *error) {
-    return view->known.phase == PLAYING ? list_allowed_cards(view, list, error) : list_allowed_words(view, list, error);
+/* A house move keeps its own cards, and takes its stand-in's shape and rank. */
+static bool allow(View *view, Text entry, int index, ddz_error *error) {
+    Move move;
+    if (!read_move(&view->table, view->known.wild, entry, &move, "allowed", error)) return false;
+    if (!holds(view->hand, spent_cards(move, view->known.wild)))
+        return fail_at(error, "allowed", entry, "the hand lacks some of these cards");
+    const Move recorded = as_recorded(view, move);
+    move.shape = recorded.shape;
+    move.rank = recorded.rank;
+    move.index = (int16_t)index;
+    return insert_allowed(view, move, error);
 }

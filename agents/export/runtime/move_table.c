@@ -12,5 +12,9 @@ static bool parse_move(Text text, Cards *cards, const char *field, ddz_error *er
     if (equals(typed.text, "0")) return fail_at(error, field, text, "it may be a pass or a ten: write pass or T");
     if (equals(typed.text, "RJBJ") || equals(typed.text, "BJRJ"))
         return fail_at(error, field, text, "BJ or RJ may be a joker, or a joker and a jack: put spaces around it");
+    Text rest = typed.text;
+    const Text token = next_card_token(&rest), rank = without_suit(token);
+    if (rank.end - rank.start < token.end - token.start && is_empty(next_card_token(&rest)))
+        return fail_at(error, field, text, "it may be one card with its suit: leave the suit out");
     return parse_cards(text, cards, field, error) && (*cards || fail_at(error, field, text, "it names no card"));
 }

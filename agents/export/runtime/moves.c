@@ -20,9 +20,10 @@ typedef struct {
 typedef struct {
     Cards cards;    /* with wilds, the reading; none for a word, which may be the pass */
     uint16_t stars; /* for each wild that stands for another rank, four bits: 1 more than that rank */
-    int16_t shape, rank;
+    int16_t index;  /* of its entry in a host's list, or else -1 */
+    int8_t shape, rank;
     uint8_t word;
-    bool is_foreign; /* cards that the rule set has no move for */
+    bool is_foreign; /* cards that the rule set has no move for, or a word that stands in for its counterpart */
 } Move;
 
 /* A list that is full takes no more, so one with room for a single move finds the first. */
@@ -32,13 +33,19 @@ typedef struct {
 } Moves;
 
 static Move word_move(int word) {
-    Move move = {0, 0, 0, 0, (uint8_t)word, false};
+    Move move = {0, 0, -1, 0, 0, (uint8_t)word, false};
     return move;
+}
+
+/* The word that means the same at another turn. */
+static int counterpart(int word) {
+    if (word == CALL || word == GRAB) return word == CALL ? GRAB : CALL;
+    return word == DOUBLE ? (int)REDOUBLE : word == REDOUBLE ? (int)DOUBLE : word;
 }
 
 static Move body_move(const Table *table, int index, int rank) {
     const Shape *shape = &table->shapes[index];
-    Move move = {run_of(rank, shape->length) * (Cards)shape->width, 0, (int16_t)index, (int16_t)rank, 0, false};
+    Move move = {run_of(rank, shape->length) * (Cards)shape->width, 0, -1, (int8_t)index, (int8_t)rank, 0, false};
     return move;
 }
 

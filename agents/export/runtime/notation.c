@@ -35,13 +35,25 @@ static bool normalise(Text text, Typed *typed, const char *field, ddz_error *err
     return true;
 }
 
-/* Take the next entry off a list that commas or semicolons part, in their Western or Chinese forms. */
+static bool is_comma(Letter letter) {
+    return letter == ',' || letter == ';' || letter == 0xFF0C || letter == 0xFF1B || letter == 0x3001;
+}
+
+/* Take the next entry off a list. Entries end at a comma or a semicolon, in its Western or Chinese form, or with
+ * their line. An empty line is no entry. */
 static Text next_typed_entry(Text *list) {
+    skip_spaces(list);
     Text entry = *list;
     while (!is_empty(*list)) {
         entry.end = list->start;
-        Letter letter = next_letter(list);
-        if (letter == ',' || letter == ';' || letter == 0xFF0C || letter == 0xFF1B || letter == 0x3001) return entry;
+        const Letter letter = next_letter(list);
+        if (is_comma(letter)) return entry;
+        if (letter != '\n' && letter != '\r') continue;
+        skip_spaces(list);
+        Text rest = *list;
+        if (is_empty(rest)) list->start = NULL;
+        else if (is_comma(next_letter(&rest))) *list = rest;
+        return entry;
     }
     entry.end = list->end;
     list->start = NULL;
@@ -89,7 +101,8 @@ static bool equals_without_gaps(Text words, const char *word) {
 static int typed_word(Text words) {
     static const char *const passes[] = {
         "",     "PASS",        ZH_BU ZH_CHU,   ZH_BU ZH_YAO,        ZH_YAO ZH_BU ZH_QI,
-        ZH_GUO, ZH_BU ZH_JIAO, ZH_BU ZH_QIANG, ZH_BU ZH_JIA ZH_BEI, ZH_BU ZH_JIA};
+        ZH_GUO, ZH_BU ZH_JIAO, ZH_BU ZH_QIANG, ZH_BU ZH_JIA ZH_BEI, ZH_BU ZH_JIA,
+        "P"};
     static const char *const spellings[NUM_WORDS - CALL][3] = {
         {"CALL", ZH_JIAO ZH_DIZHU, ZH_JIAO},
         {"GRAB", ZH_QIANG ZH_DIZHU, ZH_QIANG},

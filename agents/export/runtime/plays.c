@@ -10,7 +10,8 @@ static void format_move(Move move, char *text) {
         *text++ = RANKS[rank];
         if (copies(rest, rank) <= copies(stars, rank)) *text++ = '*';
     }
-    for (const char *letter = move.cards ? "" : WORDS[move.word]; *letter; letter++) *text++ = *letter;
+    const char *word = move.cards ? "" : WORDS[move.is_foreign ? counterpart(move.word) : move.word];
+    while (*word) *text++ = *word++;
     *text = 0;
 }
 
@@ -24,9 +25,11 @@ static bool parse_wild(const Rules *rules, Text text, Cards *wild, ddz_error *er
     return !(*wild & JOKERS) || fail(error, "wild: a joker cannot be wild: choose a rank from 3 to 2");
 }
 
+/* A house move keeps its stars, so that the host gets it back as it was given. */
 static bool read_starred(const Table *table, Cards wild, Text text, Move *move, const char *field, ddz_error *error) {
     Typed whole, piece;
     Cards reading = 0, stars = 0;
+    int num_stars = 0;
     if (!normalise(text, &whole, field, error)) return false;
     for (Text rest = whole.text; rest.start;) {
         int last = NOBODY;
@@ -34,11 +37,17 @@ static bool read_starred(const Table *table, Cards wild, Text text, Move *move, 
         const char *cause = add_typed_cards(&piece, &reading, &last);
         if (!cause && rest.start && last == NOBODY) cause = "a star follows no card: write it as in 5555*";
         if (cause) return fail_at(error, field, text, cause);
-        if (rest.start) stars += naturals(of_rank(last, 1), wild);
+        if (rest.start && of_rank(last, 1) != wild) stars += of_rank(last, 1), num_stars++;
     }
-    if (!find_move(table, reading, move)) return fail_at(error, field, text, "not a move under these rules");
-    const char *cause = why_no_reading(table, *move, stars, wild);
-    if (cause) return fail_at(error, field, text, cause);
+    if (!holds(DECK, reading - stars)) return fail_at(error, field, text, TOO_MANY_COPIES);
+    if (num_stars + count_wilds(reading, wild) > WILDS)
+        return fail_at(error, field, text, "it needs more than the 4 wilds");
+    if (!holds(DECK, reading) || !find_move(table, reading, move) || why_no_reading(table, *move, stars, wild)) {
+        if (!stars) return fail_at(error, field, text, "not a move under these rules");
+        *move = word_move(PASS);
+        move->cards = reading;
+        move->is_foreign = true;
+    }
     *move = with_stars(*move, stars);
     return true;
 }

@@ -8,10 +8,14 @@ static bool parse_dealt(const Public *known, Text text, Cards *cards, const char
     return parse_cards(text, cards, field, error) && check_deck(known, *cards, text, field, error);
 }
 
+/* Three cards, or none where they are not known. */
+static bool parse_bottom(const Public *known, Text text, Cards *bottom, ddz_error *error) {
+    if (!parse_dealt(known, text, bottom, "bottom", error)) return false;
+    return !*bottom || count_cards(*bottom) == BOTTOM_SIZE || fail_at(error, "bottom", text, "it has three cards");
+}
+
 static bool show_bottom(const Rules *rules, Public *known, Text text, ddz_error *error) {
-    if (!parse_dealt(known, text, &known->bottom, "bottom", error)) return false;
-    if (known->bottom && count_cards(known->bottom) != BOTTOM_SIZE)
-        return fail_at(error, "bottom", text, "it has three cards");
+    if (!parse_bottom(known, text, &known->bottom, error)) return false;
     if (is_bottom_hidden(rules, known)) return !known->bottom || fail(error, "bottom: nobody has seen it yet");
     known->cards_left[known->landlord] += BOTTOM_SIZE;
     return true;
@@ -25,7 +29,10 @@ static bool show_wild(const Rules *rules, Public *known, Text text, ddz_error *e
 /* Only a host may have foreign moves. */
 static bool check_known(const View *view, Move move, Text text, const char *field, ddz_error *error) {
     if (!move.is_foreign || view->is_hosted) return true;
-    if (names_readings(&view->table, view->known.wild, move.cards, text, field, error)) return false;
+    Move meant;
+    if (move.stars && holds(DECK, move.cards) && find_move(&view->table, move.cards, &meant))
+        return fail_at(error, field, text, why_no_reading(&view->table, meant, stars_of(move), view->known.wild));
+    if (!move.stars && names_readings(&view->table, view->known.wild, move.cards, text, field, error)) return false;
     return fail_at(error, field, text, "not a move under these rules" TRY_ALLOWED);
 }
 
@@ -50,16 +57,34 @@ static bool record_move(View *view, Text entry, ddz_error *error) {
         return true;
     }
     const Move move = as_recorded(view, told);
-    const Cards left_out = told.cards - move.cards; /* by a stand-in */
+    const Cards left_out = cards - spent_cards(move, known->wild); /* by a stand-in */
     known->played[known->turn] += left_out;
     known->cards_left[known->turn] -= count_cards(left_out);
     record_turn(&view->table, known, move);
     return known->phase != OVER || fail_at(error, "moves", entry, "it ends the game");
 }
 
+/* Text with spaces is one move if the rules have it, or if it is a house move, card by card.
+ * Two different cards are far likelier to be two moves. */
+static bool is_one_move(const View *view, Text entry) {
+    const int tokens = count_tokens(entry);
+    Move move, room;
+    Moves readings = empty_list(&room, 1);
+    if (tokens < 2) return true;
+    if (!read_move(&view->table, view->known.wild, entry, &move, "", NULL)) return false;
+    if (!move.is_foreign || (view->is_hosted && tokens > 2 && count_cards(move.cards) <= tokens)) return true;
+    if (view->known.wild && !move.stars) list_whole_readings(&view->table, move.cards, view->known.wild, &readings);
+    return readings.count > 0;
+}
+
 static bool record_moves(View *view, Text list, ddz_error *error) {
-    while (list.start)
-        if (!record_move(view, next_typed_entry(&list), error)) return false;
+    while (list.start) {
+        Text entry = next_typed_entry(&list);
+        const bool is_one = is_one_move(view, entry);
+        if (is_one && !record_move(view, entry, error)) return false;
+        while (!is_one && entry.start)
+            if (!record_move(view, next_spaced(&entry), error)) return false;
+    }
     return true;
 }
 

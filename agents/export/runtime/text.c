@@ -50,6 +50,27 @@ static bool is_blank(Text text) {
     return true;
 }
 
+static void skip_spaces(Text *text) {
+    for (Text rest = *text; !is_empty(rest) && is_space(next_letter(&rest));) *text = rest;
+}
+
+/* Take the next run of letters without a space off a list. A list that is used up has no start. */
+static Text next_spaced(Text *list) {
+    skip_spaces(list);
+    Text token = *list;
+    for (Text rest = *list; !is_empty(rest) && !is_space(next_letter(&rest));) *list = rest;
+    token.end = list->start;
+    if (is_blank(*list)) list->start = NULL;
+    return token;
+}
+
+/* Blank text counts as one. */
+static int count_tokens(Text text) {
+    int count = 0;
+    for (; text.start; count++) next_spaced(&text);
+    return count;
+}
+
 /* Take `word` off the text, if that begins with it. */
 static bool take(Text *text, const char *word) {
     const char *at = text->start;

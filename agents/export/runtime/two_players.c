@@ -43,11 +43,15 @@ static bool check_deck(const Public *known, Cards cards, Text text, const char *
     return fail_at(error, field, text, "the deck for two players has no 3s or 4s");
 }
 
+static bool is_handicap(const Public *known, int given, ddz_error *error) {
+    if (!has_two_players(known)) return fail(error, "handicap: these rules have no handicap: it is for two-player");
+    return (given >= 1 && given <= MAX_HANDICAP) || fail(error, "handicap: it must be a whole number from 1 to 5");
+}
+
 /* Here and below, `given` is 0 if a position has no handicap. One that is beside the bids must be theirs. */
 static bool check_handicap(const Public *known, int given, ddz_error *error) {
     if (!given) return true;
-    if (!has_two_players(known)) return fail(error, "handicap: these rules have no handicap: it is for two-player");
-    if (given < 1 || given > MAX_HANDICAP) return fail(error, "handicap: it must be a whole number from 1 to 5");
+    if (!is_handicap(known, given, error)) return false;
     return given == known->handicap || fail_with_number(error, "handicap: the bids make it ", known->handicap);
 }
 

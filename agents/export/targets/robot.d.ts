@@ -37,6 +37,8 @@ export interface Position {
    * What is not known is "?". Once the landlord has 20 cards, it may be left out.
    */
   bids?: string | readonly (number | string | null)[];
+  /** In place of `bids`, what the auction has reached: 0 at first, then the bid, or 1 doubled by each grab. */
+  stake?: number;
   /** The three bottom cards, once they are shown. */
   bottom?: Cards;
   /** Such as "happy", "happy,spring=false" or { base: "happy", spring: false }. */
@@ -54,10 +56,10 @@ export interface Position {
   /** With `played`: the bombs and rockets so far. */
   bombs?: number;
   /**
-   * What your game would accept now, in the forms of `moves` or `bids`; it may not be empty. The answer is then
-   * one of these, and the moves so far are taken on trust.
+   * What your game would accept now: a list in the forms of `moves` or `bids`, or your own check, which is asked
+   * about each of the `candidates`. The answer is then one of these, and `moves` and `bids` are taken on trust.
    */
-  allowed?: string | readonly (Cards | number)[];
+  allowed?: string | readonly (Cards | number)[] | ((move: string) => boolean);
   /** The wild rank, such as "7", under rules that have one, once the auction is over. */
   wild?: string | number;
   /** With two players, the cards that the farmer need not play, from 1 to 5. `bids` give it too. */
@@ -74,8 +76,10 @@ export interface Draw {
 
 export interface Advice {
   move: string;
+  /** The index of its first entry in `allowed`, if that is a list or text. */
+  index?: number;
   /** Best first. Over all legal moves, the preferences sum to 1. */
-  moves: { move: string; preference: number }[];
+  moves: { move: string; preference: number; index?: number }[];
   /** For the side of the player to act. */
   winChance: number;
 }
@@ -91,6 +95,11 @@ export interface Robot {
   rank(position: Position, top?: number): Advice;
   /** Each with its cards in rising order. */
   legalMoves(position: Position): string[];
+  /**
+   * What a check is offered: the pass, each move that any rule set finds in the hand, and the whole hand. Before the
+   * first card, every bid, call and double follows, and only a landlord's 20 cards are offered.
+   */
+  candidates(position: Position): string[];
 }
 
 export class DdzError extends Error {

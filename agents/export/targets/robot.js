@@ -4,12 +4,13 @@ const CODES = ["ok", "bad_argument", "bad_weights", "bad_rules", "bad_position"]
 // As in ddz.h, on 32 bits.
 const FIELDS = [
   "hand", "moves", "bids", "bottom", "rules", "role", "played", "left", "to_beat", "to_beat_by", "bombs", "allowed",
-  "wild", "handicap",
+  "wild", "handicap", "stake",
 ];
-const MAX_MOVES = 4500, MOVE_SIZE = 32, CHOICE_SIZE = 40, ERROR_SIZE = 160, ROBOT_SIZE = 32;
+const MAX_MOVES = 4500, MOVE_SIZE = 32, CHOICE_SIZE = 48, ERROR_SIZE = 160, ROBOT_SIZE = 32;
 const MAX_TEXT = 4096, MAX_ALLOWED_TEXT = 1048576;
 const MAX_SEED = 0xffffffff, PAGE = 65536;
-const COMMAS = /[,，、;；]/g;
+const POSITION_SIZE = 4 * (FIELDS.length + 2); // it ends with C's check and its context, which stay null here
+const SEPARATORS = /[,，、;；\r\n]/g;
 
 class DdzError extends Error {
   constructor(code, message) {
@@ -30,7 +31,7 @@ function openRobot(c, weights) {
     return start;
   };
   const [robot, error, count, chance, position, choices, stored] = [
-    ROBOT_SIZE, ERROR_SIZE, 4, 8, 4 * FIELDS.length, MAX_MOVES * CHOICE_SIZE, weights.length,
+    ROBOT_SIZE, ERROR_SIZE, 4, 8, POSITION_SIZE, MAX_MOVES * CHOICE_SIZE, weights.length,
   ].map(reserve);
   const limits = FIELDS.map((field) => (field === "allowed" ? MAX_ALLOWED_TEXT : MAX_TEXT));
   const texts = limits.map((limit) => reserve(limit + 8));
@@ -41,18 +42,29 @@ function openRobot(c, weights) {
     if (status) throw new DdzError(CODES[status], readText(bytes, error));
   };
   const write = (given) => {
-    const fields = asTexts(given || {});
+    const hasCheck = given && typeof given.allowed === "function";
+    const fields = asTexts(hasCheck ? Object.assign({}, given, { allowed: accepted(given) }) : given || {});
     FIELDS.forEach((field, at) => {
       writeText(bytes, texts[at], fields[field], limits[at]);
       numbers.setUint32(position + 4 * at, texts[at], true);
     });
     return position;
   };
-  const listed = () =>
-    Array.from({ length: numbers.getInt32(count, true) }, (_, at) => ({
-      move: readText(bytes, choices + at * CHOICE_SIZE),
-      preference: numbers.getFloat64(choices + at * CHOICE_SIZE + MOVE_SIZE, true),
-    }));
+  // `list` is a function of ddz.h that fills the choices. A check may ask the robot, so it runs before all else.
+  const listed = (given, most, list) => {
+    const written = write(given), hasList = given.allowed != null && typeof given.allowed !== "function";
+    numbers.setInt32(count, Math.min(most, MAX_MOVES), true);
+    check(list(written));
+    return Array.from({ length: numbers.getInt32(count, true) }, (_, at) => {
+      const start = choices + at * CHOICE_SIZE;
+      const choice = { move: readText(bytes, start), preference: numbers.getFloat64(start + MOVE_SIZE, true) };
+      return hasList ? Object.assign(choice, { index: numbers.getInt32(start + MOVE_SIZE + 8, true) }) : choice;
+    });
+  };
+  const movesFrom = (list, given) =>
+    listed(given || {}, MAX_MOVES, (written) => list(written, choices, count, error)).map((choice) => choice.move);
+  const candidates = (given) => movesFrom(c.ddz_candidates, Object.assign({}, given, { allowed: null }));
+  const accepted = (given) => acceptedBy(given.allowed, candidates(given));
 
   bytes.set(weights, stored);
   check(c.ddz_open(robot, stored, weights.length, error));
@@ -65,17 +77,26 @@ function openRobot(c, weights) {
     },
     rank(given, top = 5) {
       if (!(top >= 1)) throw new DdzError("bad_argument", "top must be 1 or more");
-      numbers.setInt32(count, Math.min(top, MAX_MOVES), true);
-      check(c.ddz_rank(robot, write(given), choices, count, chance, error));
-      const moves = listed();
-      return { move: moves[0].move, moves, winChance: numbers.getFloat64(chance, true) };
+      const moves = listed(given || {}, top, (written) => c.ddz_rank(robot, written, choices, count, chance, error));
+      return { move: moves[0].move, index: moves[0].index, moves, winChance: numbers.getFloat64(chance, true) };
     },
-    legalMoves(given) {
-      numbers.setInt32(count, MAX_MOVES, true);
-      check(c.ddz_legal_moves(write(given), choices, count, error));
-      return listed().map((choice) => choice.move);
-    },
+    legalMoves: (given) => movesFrom(c.ddz_legal_moves, given),
+    candidates,
   };
+}
+
+/** A check that accepts some cards is asked about no bid, since the card play has begun. */
+function acceptedBy(canPlay, offered) {
+  const isWord = (move) => /^[a-z]/.test(move), moves = [];
+  for (const move of offered) {
+    if (moves.length && !isWord(moves[moves.length - 1]) && isWord(move)) break;
+    const answer = canPlay(move);
+    if (answer && typeof answer.then === "function")
+      throw new DdzError("bad_position", "allowed: the check must answer at once, so it cannot be async");
+    if (answer) moves.push(move);
+  }
+  if (moves.length) return moves;
+  throw new DdzError("bad_position", "allowed: your check accepts none of the moves offered, not even pass");
 }
 
 function checkKeys(given, keys, code) {
@@ -100,23 +121,28 @@ function asTexts(given) {
   checkKeys(given, FIELDS, "bad_position");
   const text = (value) => (value == null ? "" : String(value));
   const cards = (some) => (Array.isArray(some) ? some.join(" ") : text(some));
-  const move = (some) => cards(some).trim() || "pass";
-  const list = (entries, asText) => // an entry is always one move, so its own commas part nothing
-    Array.isArray(entries) ? entries.map((each) => asText(each).replace(COMMAS, " ")).join(",") : text(entries);
-  const { played, rules } = given, allowed = list(given.allowed, move);
+  const move = (some) => cards(some).trim().replace(SEPARATORS, " ") || "pass";
+  const list = (entries, asText) =>
+    Array.isArray(entries) ? entries.map((each) => asText(each).replace(SEPARATORS, " ")).join(",") : text(entries);
+  // An entry of a list is always one move, but C may take a space for the end of a move. In a log, the spaces
+  // become U+FEFF, which separates only cards. A lone entry of `allowed` is repeated, which gives the text a comma.
+  const joinedMove = (some) => move(some).replace(/\s+joker/gi, "joker").replace(/\s+/g, "\ufeff");
+  const isLone = Array.isArray(given.allowed) && given.allowed.length === 1;
+  const { played, rules } = given;
+  const allowed = list(isLone ? [given.allowed[0], given.allowed[0]] : given.allowed, move);
   if (given.allowed != null && !allowed.trim()) // C would take it as absent
     throw new DdzError("bad_position", "allowed: it is empty; give at least one move, or leave it out");
   if (given.handicap === 0) // C would take it as absent too
     throw new DdzError("bad_position", "handicap: it is never 0; give 1 to 5 with two players, or leave it out");
-  const left = list(given.left, text), hasHeaps = Array.isArray(played) && played.length === left.split(COMMAS).length;
+  const left = list(given.left, text), hasHeaps = Array.isArray(played) && played.length === left.split(SEPARATORS).length;
   const options = typeof rules === "string" ? { base: rules } : Object.assign({}, rules);
   const changes = Object.entries(options).filter(([key]) => key !== "base").map((option) => option.join("="));
   return {
     hand: cards(given.hand),
-    moves: list(given.moves, move),
+    moves: list(given.moves, joinedMove),
     bids: list(given.bids, (word) => (word == null ? "?" : String(word))),
     bottom: cards(given.bottom),
-    rules: [options.base === undefined ? "classic" : options.base, ...changes].join(","),
+    rules: rules == null ? "" : [options.base === undefined ? "classic" : options.base, ...changes].join(","),
     role: text(given.role),
     played: hasHeaps ? played.map(cards).join("/") : cards(played),
     left,
@@ -126,6 +152,7 @@ function asTexts(given) {
     allowed,
     wild: cards(given.wild),
     handicap: text(given.handicap),
+    stake: text(given.stake),
   };
 }
 

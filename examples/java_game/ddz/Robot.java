@@ -8,7 +8,7 @@ public final class Robot {
     /** ddz_position of ddz.h. Any field but the hand may be null. */
     public static final class Position {
         public String hand, moves, bids, bottom, rules, role, played, left, toBeat, toBeatBy, bombs, allowed, wild,
-            handicap;
+            handicap, stake;
     }
 
     static {
@@ -28,7 +28,7 @@ public final class Robot {
     public String act(Position p) {
         return choose(memory, new String[] {
             p.hand, p.moves, p.bids, p.bottom, p.rules, p.role, p.played, p.left, p.toBeat, p.toBeatBy, p.bombs,
-            p.allowed, p.wild, p.handicap,
+            p.allowed, p.wild, p.handicap, p.stake,
         });
     }
 
