@@ -26,6 +26,7 @@ COMMANDS = {
     "export": "write a robot as C, JavaScript or a Botzone program",
     "bot": "speak Botzone's protocol",
     "penalty": "train or evaluate a penalty shoot-out policy",
+    "compile": "compile everything now, so that no later start waits for it",
 }
 THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 USAGE = "usage: ddz COMMAND [--help], or ddz --version\n\n" + "\n".join(
@@ -61,6 +62,7 @@ def run(command: str, args: Sequence[str] | None = None) -> None:
     try:
         gc.disable()  # imports make many objects and no garbage
         from ddz_agents import AgentError
+        from ddz_agents.system.compiling import as_a_command
         from ddz_agents.system.stopping import interruptible
         from ddz_env import InputError
         from ddz_env.files import describe_os_error
@@ -68,7 +70,7 @@ def run(command: str, args: Sequence[str] | None = None) -> None:
         gc.freeze()  # so that no collection walks through them, not even the one at exit
         gc.enable()
         try:
-            with interruptible():
+            with interruptible(), as_a_command():
                 module = importlib.import_module(f"ddz_app.commands.{command}")
                 module.main(sys.argv[1:] if args is None else args)
             sys.stdout.flush()

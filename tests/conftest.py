@@ -1,6 +1,7 @@
 import gc
 import hashlib
 import os
+from contextlib import nullcontext
 
 import pytest
 from hypothesis import settings
@@ -30,6 +31,14 @@ def pytest_collection_finish():
     """The libraries are imported by now, and each full collection of garbage would walk through them all."""
     gc.freeze()
     gc.set_threshold(20_000)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compiling_in_silence():
+    """A command that runs in this process then prints the same, whatever the cache holds."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("ddz_agents.system.compiling.as_a_command", nullcontext)
+        yield
 
 
 @pytest.fixture(scope="session")

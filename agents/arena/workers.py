@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from ddz_env import InputError
+from ddz_env import InputError, Rules
 
 from ..protocol import Agent
-from ..specs.loading import load
+from ..specs.loading import load, warm_ups_for
+from ..system.compiling import compile_ahead
 from ..system.processes import CONTEXT, Child, ChildEnded, Pipe, with_news
 from .player import NOBODY, AgentError
 from .tasks import LOADING, Contender, Outcome, Task, run_task
@@ -46,6 +47,7 @@ class Workers:
     def __init__(self, count: int, timeout: float) -> None:
         self._count, self._timeout = count, timeout
         self._pool: list[_Worker] = []
+        self._compile_once = cache(_compile_for)
 
     def run(self, tasks: Iterator[Task], wanted: Callable[[Task], bool]) -> Results:
         """Yield each task's result in the order given. Tasks that are no longer `wanted` are dropped."""
@@ -59,6 +61,7 @@ class Workers:
             while len(queue) < LOOK_AHEAD * self._count and len(self._busy()) < self._count:
                 if (task := next(filter(wanted, tasks), None)) is None:
                     break
+                self._compile_once(task.agents, task.deals.rules)
                 if len(self._busy()) == len(self._pool):
                     self._pool.append(_Worker())
                 queue.append(next(worker for worker in self._pool if not worker.ticket).start(task))
@@ -80,6 +83,11 @@ class Workers:
 
 
 Runner = ThisProcess | Workers
+
+
+def _compile_for(agents: tuple[Contender, ...], rules: Rules) -> None:
+    """Otherwise every worker would compile all of it."""
+    compile_ahead(warm_up for agent in agents for warm_up in warm_ups_for(agent.spec, [rules]))
 
 
 @dataclass

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from functools import cache
 from itertools import islice
 
 from ddz_env import Game, Move, View
@@ -12,7 +11,7 @@ from ddz_env.rules.cards import at_least, count_cards
 from ..features.positions import Positions
 from ..policy.agent import Policy
 from .guesser import hidden_cards, record_of_three
-from .solver import Solver, solve
+from .solver import Solver
 from .spendings import unlisted_moves
 
 MOST_POSITIONS = 1_000_000  # not seconds, so that a view always gets the same answer
@@ -67,9 +66,3 @@ class KnownHands:
         ranked = policy.rank(game.view())
         kept = (move for move, _ in ranked if is_lost or self._solver.wins_with(game, move))
         return next(kept, None) or self._solver.best_move(game)
-
-
-@cache
-def compile_solver() -> None:
-    """Few games reach the solver, and the first that does should not wait for the compiler."""
-    solve(["334456789TJQK", "55667899TJA2"])

@@ -15,7 +15,7 @@ from ..policy.agent import Policy
 from .belief import Belief, chance_for
 from .estimates import Trials, rounds
 from .guesser import Guesser
-from .known_hands import KnownHands, compile_solver, hands_are_known
+from .known_hands import KnownHands, hands_are_known
 from .solver import OutOfBudget
 
 DEALS, MAX_DEALS, MAX_SECONDS = 144, 100_000, 3600
@@ -49,7 +49,6 @@ class Search:
         self.seconds = (
             math.inf if seconds is None else positive_number("a search's seconds", seconds, MAX_SECONDS)
         )
-        compile_solver()
 
     def act(self, view: View) -> Move:
         return self.think(view).ranked[0][0]

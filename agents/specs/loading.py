@@ -2,12 +2,12 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from ddz_env import Game, InputError, load_rules
+from ddz_env import Game, InputError, Rules, load_rules
 from ddz_env.files import typed_path
 from ddz_env.rules.options import RulesSpec
 
@@ -17,6 +17,7 @@ from ..bridges.rlcard import FromRLCard, RuleAgent
 from ..chance import RandomAgent
 from ..custom.kept_code import current_code
 from ..custom.user_code import REFERENCE, Parts
+from ..features.sets import FEATURE_SETS
 from ..files.runs import Run, RunFolder
 from ..files.tensor_file import read_header
 from ..heuristic import Heuristic
@@ -24,13 +25,16 @@ from ..policy.agent import Policy
 from ..policy.sampled import Sampled
 from ..policy.skills import variant_of
 from ..policy.storage import PolicyHeader, read_policy
-from ..protocol import Agent, WithHeuristicBids, with_bids
+from ..protocol import Agent, WithHeuristicBids, card_player, with_bids
 from ..search.analysis import analyse_view
 from ..search.guesser import GuesserHeader, read_guesser
 from ..search.searcher import DEALS, MAX_DEALS, Search
+from ..system.compiling import WarmUp, compile_ahead
 from ..system.stopping import interruptible
-from .text import NAMES, NUMBER, as_spec, built_in_name, is_built_in, runs_code
+from .text import NAMES, NUMBER, as_spec, built_in_name, is_built_in, runs_code, unwrapped
+from .warm_ups import SOLVER, for_playing
 
+AnyAgent = TypeVar("AnyAgent", bound=Agent)
 ROBOTS = Path(__file__).parents[1] / "robots"
 SHIPPED = {
     "pretrained": ROBOTS / "pretrained",
@@ -45,8 +49,9 @@ BUILT_IN: dict[str, Callable[[], Agent]] = {
     "heuristic": Heuristic,
     "random": RandomAgent,
     "rlcard-rule": RuleAgent,
-    "master": lambda: _compiled(with_search(load_built_in("pretrained"), "pretrained")),
+    "master": lambda: with_search(load_built_in("pretrained"), "pretrained"),
 }
+_NO_PARTS = Parts()
 _SETTING = re.compile(rf"\s*(?P<number>{NUMBER})\s*(?P<seconds>s?)\s*:(?P<spec>.*)", re.IGNORECASE)
 
 
@@ -77,22 +82,27 @@ def load(
     """
     known = spec.parts if isinstance(spec, Run) else Parts()
     given = Parts(known.network if network is None else network, features or known.extra_features)
+    with interruptible():
+        return warmed_up(read_agent(spec, trust_code, given))
+
+
+def read_agent(spec: str | os.PathLike[str], trust_code: bool = False, given: Parts = _NO_PARTS) -> Agent:
+    """As `load`, but the agent's first moves may wait for the compiler."""
     try:
-        with interruptible():
-            return with_bids(_load(as_spec(spec), given, trust_code))
+        return with_bids(_load(as_spec(spec), given, trust_code))
     except OSError as error:
         raise InputError(f"cannot load {spec}: {error.strerror or error}") from None
 
 
 def load_built_in(name: str) -> Agent:
-    """Ours, even beside a robot of the user's by that name."""
+    """As `read_agent` gives it, even beside a robot of the user's by that name."""
     return BUILT_IN[name]() if name in BUILT_IN else _load_shipped(name)
 
 
 def load_policy(spec: str, trust_code: bool = False) -> Policy:
     if (name := built_in_name(spec)) and name in SHIPPED:
-        return _load_shipped(name)
-    return _load_policy(policy_file(spec), Parts(), trust_code)
+        return warmed_up(_load_shipped(name))
+    return warmed_up(_load_policy(policy_file(spec), Parts(), trust_code))
 
 
 def _load_shipped(name: str) -> Policy:
@@ -178,7 +188,7 @@ def _load_search(rest: str, given: Parts, trust_code: bool) -> Search:
                 f"a search's budget is a whole number of deals, or seconds such as 0.5s, not {number}"
             )
     search = with_search(_load(rest.strip(), given, trust_code), rest.strip())
-    return _compiled(Search(search.policy, search.guesser, deals, seconds))
+    return Search(search.policy, search.guesser, deals, seconds)
 
 
 def with_search(agent: Agent, name: str) -> Search:
@@ -197,24 +207,48 @@ def _as_policy(agent: Agent, spec: str, purpose: str) -> Policy:
     return agent
 
 
-def _compiled(search: Search) -> Search:
-    """Compile now, not on a player's clock."""
-    game = Game.deal(0, _trained_rules(search.policy), bidding=False)
-    game.play(search.policy.act(game.view()))
-    analyse_view(search, game.view(), deals=2, top=1)
-    return search
-
-
 def _load_policy(path: Path, given: Parts, trust_code: bool) -> Policy:
     stored = read_policy(path)
-    policy = stored.agent(stored.parts(given, trust_code))
-    policy.act(Game.deal(0, _trained_rules(policy)).view())  # compile now, not on a player's clock
-    return policy
+    policy = stored.agent(parts := stored.parts(given, trust_code))
+    return warmed_up(policy) if any(parts) else policy  # a fault in a user's code should show now
 
 
-def _trained_rules(policy: Policy) -> RulesSpec:
+def warmed_up(agent: AnyAgent) -> AnyAgent:
+    """Compile now, not on a player's clock."""
+    player = card_player(agent)
+    policy = player.policy if isinstance(player, Search | Sampled) else player
+    if not isinstance(policy, Policy) or policy.path is None:
+        return agent
+    rules, searches = _trained_rules(policy.path), isinstance(player, Search)
+    compile_ahead(_warm_ups(policy.path, [rules], searches))
+    policy.act(Game.deal(0, rules).view())
+    if isinstance(player, Search):
+        game = Game.deal(0, rules, bidding=False)
+        game.play(policy.act(game.view()))
+        analyse_view(player, game.view(), deals=2, top=1)
+        SOLVER.run()
+    return agent
+
+
+def warm_ups_for(spec: str, rule_sets: Sequence[Rules]) -> list[WarmUp]:
+    """What this agent needs compiled to play under these rules, as far as its spec and its files tell."""
+    source = unwrapped(spec)
+    is_master = source.lower() == "master"
+    try:
+        path = policy_file("hard" if is_master else source, rule_sets[0])
+        return _warm_ups(path, rule_sets, is_master or "search:" in spec.lower().removesuffix(source.lower()))
+    except (InputError, OSError):  # it is no policy
+        return for_playing(rule_sets)
+
+
+def _warm_ups(policy: Path, rule_sets: Sequence[Rules], searches: bool) -> list[WarmUp]:
+    layout = FEATURE_SETS[read_header(policy, PolicyHeader).features]
+    return [SOLVER] * searches + for_playing(rule_sets, layout)
+
+
+def _trained_rules(policy: Path) -> Rules:
     """Rules that the policy can surely play: custom features may fit no others."""
-    return read_header(policy.path, PolicyHeader).rule_sets()[0] if policy.path else "classic"
+    return read_header(policy, PolicyHeader).rule_sets()[0]
 
 
 def _call_factory(spec: str, *args: object) -> Any:

@@ -10,10 +10,14 @@ from typing import Annotated, Any, Literal
 import tyro
 
 from ddz_agents.specs.text import as_spec
+from ddz_agents.system.compiling import announce
+from ddz_agents.training.compiling import for_training
 from ddz_agents.training.config import DEFAULT, TrainConfig
+from ddz_agents.training.job import Job
 from ddz_agents.training.launch import launch
 from ddz_agents.training.request import Request
 from ddz_env import InputError
+from ddz_env.jit import notices
 
 from ..failure import fail
 from ..reports.dashboard import STARTING, Dashboard
@@ -81,10 +85,18 @@ def main(args: Sequence[str]) -> None:
         by_flags=True,
     )
     # torchrun starts this command once for each rank.
-    tell = say if os.environ.get("RANK", "0") == "0" else lambda line: None
+    is_first = os.environ.get("RANK", "0") == "0"
+    tell = say if is_first else lambda line: None
+    if not is_first:
+        notices.announce_compiling(False)
+
+    def on_accepted(job: Job) -> None:
+        tell(STARTING)
+        announce(for_training())  # the ranks would say so only once they have imported PyTorch
+
     try:
         with Dashboard() as dashboard:
-            job, finished = launch(request, dashboard.show, lambda job: tell(STARTING))
+            job, finished = launch(request, dashboard.show, on_accepted)
     except RuntimeError as error:
         fail(str(error), 1)
     tell(f"{'Trained' if finished else 'Stopped'}. The policy is saved: its agent spec is {as_spec(job.out)}")

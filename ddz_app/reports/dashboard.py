@@ -10,7 +10,7 @@ from ddz_agents.training.progress import Progress
 
 from .terminal import console
 
-STARTING = "Starting. The first run after an install compiles for about half a minute."
+STARTING = "Starting."
 
 
 class Dashboard(Bar):

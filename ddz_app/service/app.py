@@ -17,11 +17,13 @@ from pydantic_core import to_json
 from ddz_agents.policy.agent import Policy
 from ddz_agents.search.analysis import DEALS
 from ddz_agents.search.searcher import Search
+from ddz_agents.specs.loading import warm_ups_for
+from ddz_agents.system.compiling import compile_ahead
 from ddz_env import Game, InputError, Kind, Move, Rules, move_table
 from ddz_env.game.stand_ins import stand_in
 from ddz_env.rules.options import typed_options
 
-from ..serving.offers import AgentOffer
+from ..serving.offers import AgentOffer, warm_up_all
 from ..serving.request_limits import RequestLimits
 from ..serving.shared_passes import SharedPasses
 from ..serving.slow_queue import QueueFull, SlowQueue, WorkFailed, searching_workers
@@ -45,8 +47,8 @@ def create_service(
     agents: Mapping[str, AgentOffer], rule_sets: Mapping[str, Rules], rate: int, origins: Sequence[str] = ()
 ) -> FastAPI:
     """The first of each mapping is the default."""
-    warm_up = partial(_warm_up, list(agents.values()), rule_sets)
-    slow_queue = SlowQueue(searching_workers(), warm_up)
+    offers = list(agents.values())
+    slow_queue = SlowQueue(searching_workers(), partial(_warm_up_worker, offers, rule_sets))
     passes = {
         name: SharedPasses(partial(rankings, agent))
         for name, offer in agents.items()
@@ -74,7 +76,9 @@ def create_service(
     app.add_middleware(RequestLimits, rate=rate, size=MAX_BODY_BYTES)
     if origins:
         app.add_middleware(CORSMiddleware, allow_origins=origins, allow_methods=["GET", "POST"])
-    warm_up()
+    specs, rules = [agents[name].spec for name in passes], list(rule_sets.values())
+    compile_ahead(warm_up for spec in specs for warm_up in warm_ups_for(spec, rules))
+    _warm_up(offers, rule_sets)
 
     @app.exception_handler(InputError)
     async def refuse(request: Request, error: InputError) -> Response:
@@ -190,6 +194,12 @@ def _cause(error: Mapping[str, Any], route: str) -> str:
 def _encodable(text: str) -> str:
     """JSON may spell half of a surrogate pair, which UTF-8 cannot."""
     return text.encode(errors="replace").decode()
+
+
+def _warm_up_worker(offers: Sequence[AgentOffer], rule_sets: Mapping[str, Rules]) -> None:
+    """Only the workers search, so the server answers while they compile that."""
+    _warm_up(offers, rule_sets)
+    warm_up_all(offers)
 
 
 def _warm_up(offers: Sequence[AgentOffer], rule_sets: Mapping[str, Rules]) -> None:

@@ -5,8 +5,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from ddz_agents import Agent, load
-from ddz_agents.specs.loading import load_built_in
+from ddz_agents import Agent
+from ddz_agents.specs.loading import load_built_in, read_agent, warmed_up
 from ddz_agents.specs.text import NAMES, is_built_in
 from ddz_env import InputError, Rules, load_rules
 from ddz_env.rules.options import typed_options
@@ -28,12 +28,12 @@ class AgentOffer(NamedTuple):
 
 @cache
 def _loaded(offer: AgentOffer) -> Agent:
-    return load_built_in(offer.spec) if offer.spec in NAMES else load(offer.spec, trust_code=offer.trust_code)
+    return load_built_in(offer.spec) if offer.spec in NAMES else read_agent(offer.spec, offer.trust_code)
 
 
-def load_all(offers: Iterable[AgentOffer]) -> None:
+def warm_up_all(offers: Iterable[AgentOffer]) -> None:
     for offer in offers:
-        _loaded(offer)
+        warmed_up(_loaded(offer))
 
 
 def _last_part(spec: str) -> str:
@@ -63,9 +63,10 @@ def offered_agents(given: Sequence[str], ours: Collection[str], trust_code: bool
     if trust_code and all(map(is_built_in, given)):
         raise InputError("--trust-code has no effect without an agent of your own")
     for name in filter(is_built_in, given):
-        load(name)  # it refuses a name that a run in the working folder has too
+        read_agent(name)  # it refuses a name that a run in the working folder has too
     offers = {label: AgentOffer(spec, trust_code) for label, spec in labels(given, ours).items()}
-    load_all(offers.values())
+    for offer in offers.values():
+        _loaded(offer)
     return offers
 
 

@@ -9,16 +9,15 @@ from ddz_agents.policy.agent import Policy
 from ddz_agents.protocol import check_rules
 from ddz_agents.search.searcher import Search
 from ddz_agents.specs.text import LEVELS, is_built_in
-from ddz_env import Game, InputError, Rules, load_rules
+from ddz_env import InputError, Rules, load_rules
 from ddz_env.rules.options import PRESETS
 
-from ..serving.offers import AgentOffer, load_all, offered_agents, offered_rules
+from ..serving.offers import AgentOffer, offered_agents, offered_rules, warm_up_all
 from ..serving.slow_queue import SlowQueue, searching_workers
 from . import table_limits
 from .brains import Brain, ShippedBrain
 from .connection import Refused
 from .page_messages import Settings
-from .readings import playable_readings
 from .searching import SearchingBrain
 from .store import Store
 
@@ -32,6 +31,8 @@ class House:
 
     brains: Mapping[str, Brain]
     rules: Mapping[str, Rules]
+    specs: Sequence[str]
+    """Those of the brains, in their order."""
     store: Store
     searches: SlowQueue
     searching_tables: int
@@ -41,6 +42,9 @@ class House:
     """Scales every pause for effect."""
     advisor: Brain = field(init=False)
     """Gives hints and reviews, and plays for those who are away."""
+    warm_rules: set[str] = field(init=False, default_factory=set)
+    """Those that are compiled and loaded. A table with any other waits before it deals."""
+    is_compiling: bool = field(init=False, default=False)
 
     def __post_init__(self) -> None:
         self.advisor = next(
@@ -53,20 +57,6 @@ class House:
         )
         check_rules(next(iter(self.brains.values())).agent, next(iter(self.rules.values())))
         self.store.check()
-        self._warm_up()
-
-    def _warm_up(self) -> None:
-        """Build and compile now what would otherwise stall every table on its first use."""
-        shipped = next(brain.agent for brain in self.brains.values() if isinstance(brain, ShippedBrain))
-        for rules in self.rules.values():
-            game = Game.deal(0, rules)
-            shipped.act(game.view())
-            while not game.is_over:
-                view = game.view()
-                _ = view.unseen, view.multiplier, view.scores, view.stakes, game.multiplier, game.scores
-                game.play(move := view.legal_moves()[-1])
-                if view.wild and move.cards:
-                    playable_readings(view, move.cards)
 
     def seats_under(self, settings: Settings) -> int:
         return self.rules[str(settings.rules)].players
@@ -102,7 +92,7 @@ def open_house(
 ) -> House:
     offers, workers = offered_agents(robots, ALWAYS_OFFERED, trust_code), searching_workers()
     searchers = [offer for offer in offers.values() if isinstance(offer.agent, Search)]
-    searches = SlowQueue(workers, partial(load_all, searchers), max_calls=table_limits.MAX_TABLES)
+    searches = SlowQueue(workers, partial(warm_up_all, searchers), max_calls=table_limits.MAX_TABLES)
 
     def brain(name: str, offer: AgentOffer) -> Brain:
         agent = offer.agent
@@ -113,4 +103,5 @@ def open_house(
 
     brains = {name: brain(name, offer) for name, offer in offers.items()}
     tables = min(workers * table_limits.SEARCHING_TABLES_A_WORKER, table_limits.MAX_TABLES)
-    return House(brains, offered_rules(rules, RULE_SETS), Store(records), searches, tables, **timing)
+    specs = [offer.spec for offer in offers.values()]
+    return House(brains, offered_rules(rules, RULE_SETS), specs, Store(records), searches, tables, **timing)

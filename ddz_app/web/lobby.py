@@ -1,5 +1,6 @@
 """The open tables, and the way from a connection's messages to one of them."""
 
+import asyncio
 import math
 import time
 from collections.abc import Callable
@@ -19,6 +20,8 @@ class Lobby:
     def __init__(self, house: House) -> None:
         self.house = house
         self.tables: dict[str, Table] = {}
+        self.is_warm = asyncio.Event()
+        """Set once a game under any rules can be played without waiting for the compiler."""
 
     async def serve(self, connection: Connection) -> None:
         visit = _Visit(self, connection)
@@ -81,6 +84,8 @@ class _Visit:
         self.seat: tuple[Table, Person] | None = None
 
     async def handle(self, message: Any) -> None:
+        if isinstance(message, Create) and message.resume:
+            await self.lobby.is_warm.wait()
         if isinstance(message, Create | Join):
             self._sit(message)
             return

@@ -18,6 +18,7 @@ from .connection import Connection
 from .house import House
 from .lobby import Lobby
 from .study_routes import study_routes
+from .warming_up import warming_up
 
 STATIC = Path(__file__).with_name("static")
 SWEEP_SECONDS = 30
@@ -50,7 +51,8 @@ def create_app(
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         sweeper = asyncio.create_task(sweep())
-        yield
+        async with warming_up(lobby):
+            yield
         sweeper.cancel()
         for table in lobby.tables.values():
             table.close()

@@ -70,6 +70,10 @@ class Table:
         playing = [robot.brain.name for robot in self.robots if self.in_play]
         return self.house.any_searches([*playing, *self.house.brains_in_use(self.settings)])
 
+    @property
+    def _has_warm_rules(self) -> bool:
+        return self.settings.rules in self.house.warm_rules
+
     def seat_of(self, person: Person) -> int:
         return self.seating.seats.index(person)
 
@@ -160,6 +164,8 @@ class Table:
             raise Refused("wrong_phase", "the game is under way, or you are ready already")
         person.ready_at = time.monotonic()
         self._changed()
+        if self.house.is_compiling and not self._has_warm_rules:
+            person.tell({"type": "notice", "code": "compiling"})
 
     def require_turn(self, person: Person) -> SuitedGame:
         current = self.current
@@ -304,7 +310,7 @@ class Table:
     def _changed(self) -> None:
         now = time.monotonic()  # taken first, so that nothing falls due unseen before the alarm is set
         self._fill_seats()
-        if not self.in_play and self.seating.all_are_ready():
+        if not self.in_play and self.seating.all_are_ready() and self._has_warm_rules:
             self._lay_seats(self.house.seats_under(self.settings))  # only now, so that all saw the ending
             self._fill_seats()
             if self.seating.all_are_ready():  # unless a new seat went to someone in line
@@ -318,7 +324,7 @@ class Table:
         holds = [person.held_until for person in self.seating.seated + self.seating.waiting]
         self._seat_alarm.stop()
         if coming := [due for due in (*holds, *self._idle_at().values()) if now < due < math.inf]:
-            self._seat_alarm.set(self._look_again, min(coming))
+            self._seat_alarm.set(self.look_again, min(coming))
 
     def _set_turn_alarm(self) -> None:
         """Decide what happens next if no message comes. While everybody is away, the game waits."""
@@ -354,7 +360,8 @@ class Table:
         else:  # the pass if there is one, else the lowest card, with the wilds kept for last
             self._play(min(game.legal_moves(), key=lambda move: game.wild in set(move.cards)))
 
-    async def _look_again(self) -> None:
+    async def look_again(self) -> None:
+        """Do what has become due or possible, though no message came."""
         self._changed()
 
 

@@ -48,6 +48,11 @@ def cache_folder(function: Any) -> Path | None:
     return function.func._cache.folder_with_code()
 
 
+def can_be_cached(function: Any) -> bool:
+    """Whether machine code for this function could be written to a folder of the cache."""
+    return function.func._cache.can_be_written()
+
+
 def _compile(function: Function, **options: object) -> Any:
     options |= {"error_model": "numpy", "no_cfunc_wrapper": True}
     dispatcher = numba.njit(**options)(function)

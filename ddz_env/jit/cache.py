@@ -64,19 +64,29 @@ class DiskCache(NullCache):
     def save_overload(self, types: Any, compiled: Any) -> None:
         if compiled.library.has_dynamic_globals:  # it holds addresses that are valid in this process alone
             return
-        content, faults = dumps(_Converter().reduce(compiled)), []
+        if folder := self._write(self._file_name(types), dumps(_Converter().reduce(compiled))):
+            _delete_stale_code(folder, self._digest)
+
+    def can_be_written(self) -> bool:
+        name = f"{secrets.token_hex(8)}.partial"
+        if folder := self._write(name, b""):
+            (folder / name).unlink()
+        return folder is not None
+
+    def _write(self, name: str, content: bytes) -> Path | None:
+        """Return the first folder that takes the file. If none does, tell the user."""
+        faults = []
         for folder in self._folders:
             try:
-                _write(folder / self._file_name(types), content)
+                _write(folder / name, content)
+                return folder
             except OSError as error:
                 faults.append(f"{folder} ({error.strerror})")
-            else:
-                _delete_stale_code(folder, self._digest)
-                return
         notices.tell_fault(
             f"cannot write compiled code in {' or '.join(faults)}, so every start compiles again: "
             "set NUMBA_CACHE_DIR to a folder that can be written"
         )
+        return None
 
     @cached_property
     def _folders(self) -> list[Path]:

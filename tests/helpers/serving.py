@@ -43,6 +43,7 @@ def running_server(records, **flags):
         app, port = play.make_app(options, listener), listener.getsockname()[1]
         with in_thread(http := play.make_server(app, options, listener)):
             address, lobby = f"127.0.0.1:{port}", app.state.lobby
+            eventually(lobby.is_warm.is_set, 300)
             yield SimpleNamespace(
                 address=address, port=port, url=f"http://{address}", lobby=lobby, records=records, http=http
             )

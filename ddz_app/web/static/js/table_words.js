@@ -43,6 +43,7 @@ export const TABLE_WORDS = {
   seatedAgain: ["You have a new seat, and can join the next game.", "你已重新入座，可以参加下一局。"],
   inLineAgain: ["You are now in line. Keep this page open to get a seat.", "你正在排队，别关页面，轮到就会入座。"],
   "notice.stood_in": ["A robot failed, so a simpler one made this move.", "机器人出了故障，这一手由简单的机器人代出。"],
+  "notice.compiling": ["The robots are getting ready for their first game on this computer. The cards come in a few seconds.", "机器人正在为这台电脑上的第一局做准备，几秒后发牌。"],
   "notice.not_saved": ["This game could not be saved on the server. Use Review, then Save, to keep it.", "这一局没能保存到服务器。可以在复盘里下载牌谱。"],
   mute: ["Mute", "静音"],
   counter: ["Card counter", "记牌器"],

@@ -63,5 +63,5 @@ interface Refusal { type: "error" | "goodbye"; code: string }
 type Notice =
   | { type: "notice"; code: "left" | "freed"; seat: number; name: string }
   | { type: "notice"; code: "new_rules" | "new_settings"; rules: string }
-  | { type: "notice"; code: "not_saved" | "stood_in" | "place_lost" };
+  | { type: "notice"; code: "compiling" | "not_saved" | "stood_in" | "place_lost" };
 type TableMessage = State | Hints | Readings | Review | Refusal | Notice | { type: "waiting"; place: number; token: string } | { type: "seated"; table: string; token: string };

@@ -1,0 +1,73 @@
+"""What games, policies and searches need compiled, in pieces that can be compiled side by side."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from ddz_env import Game, Rules, kernel, move_table
+
+from ..features.positions import Positions
+from ..features.sets import BLOCKS, FeatureSet, needed_blocks
+from ..policy.agent import Policy, judge
+from ..policy.lanes import LANES
+from ..policy.sparse import move_logits, relu_layer, residual_layer
+from ..policy.sure_wins import sure_moves
+from ..search import minimax
+from ..search.solver import solve
+from ..system.compiling import WarmUp
+
+
+def for_playing(rule_sets: Sequence[Rules], layout: FeatureSet | None = None) -> list[WarmUp]:
+    """Games under these rules, and a policy that reads this layout. The longest come first."""
+    games = [WarmUp(partial(play_a_game, Rules()), kernel.try_play_first)]
+    games += [
+        WarmUp(partial(play_a_game, each), kernel.try_play_with) for each in rule_sets if each.wild_cards
+    ]
+    if layout is None:
+        return games
+    blocks = layout.with_blocks(*needed_blocks(rule_sets, bidding=False)).blocks
+    basics, *others = (
+        WarmUp(partial(_encode, block.name), block.put_for_actor) for block in blocks if block.put_for_actor
+    )
+    return [basics, *games, WarmUp(_judge, sure_moves), WarmUp(_run_layers, move_logits), *others]
+
+
+def play_a_game(rules: Rules) -> None:
+    game = Game.deal(0, rules)
+    while not game.is_over:
+        view = game.view()
+        _ = view.unseen, view.to_beat, view.multiplier, view.scores, view.stakes
+        game.play(view.legal_moves()[-1])
+    _ = game.multiplier, game.scores
+
+
+def no_positions() -> Positions:
+    """They have the types of real ones, and need no compiled rules."""
+    arrays = np.zeros(0, kernel.PUBLIC), np.zeros(0, np.int64), np.zeros(0, np.int32), np.zeros(1, np.int64)
+    return Positions(move_table(), *arrays)
+
+
+def _encode(name: str) -> None:
+    FeatureSet(name, tuple(block for block in BLOCKS if block.name == name)).encode(no_positions())
+
+
+def _judge() -> None:
+    """The list of legal moves and the search for sure wins share much code, so one process takes both."""
+    nothing = no_positions()
+    positions = Positions.of_records(nothing.table, nothing.publics, nothing.hands)
+    judge(Policy(lambda _: NotImplemented, (), sure_wins=True), positions).best_actions()
+
+
+def _run_layers() -> None:
+    features, units = np.zeros((0, LANES), np.int8), np.zeros((0, LANES), np.float32)
+    weights, bias = np.zeros((1, LANES, LANES), np.float32), np.zeros(LANES, np.float32)
+    residual_layer(relu_layer(features, weights, bias), weights, bias)
+    move_logits(features, weights, units, units, np.zeros(1, np.int64))
+
+
+def _solve() -> None:
+    solve(["334456789TJQK", "55667899TJA2"])
+
+
+SOLVER = WarmUp(_solve, minimax.search_on)

@@ -1,0 +1,77 @@
+"""Compiling on all cores. Child processes fill the cache, from which this process then loads the code."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any, NamedTuple
+
+from ddz_env.jit import can_be_cached, needs_compiling, notices
+
+from .machine import processes_that_fit
+from .processes import Child, ChildEnded, Pipe, with_news
+
+COMPILER_BYTES = 400 << 20
+_is_a_command = False
+
+
+class WarmUp(NamedTuple):
+    """A little work that makes the compiler run."""
+
+    run: Callable[[], object]
+    function: Any = None
+    """The compiled function whose code in the cache shows that the work has been done, if one does."""
+
+
+@contextmanager
+def as_a_command() -> Iterator[None]:
+    """Inside the block, compiling is announced and may start processes. A library call does neither."""
+    global _is_a_command
+    _is_a_command = True
+    notices.announce_compiling(True)
+    try:
+        yield
+    finally:
+        _is_a_command = False
+        notices.announce_compiling(False)
+
+
+def still_to_compile(warm_ups: Iterable[WarmUp]) -> list[WarmUp]:
+    """Those that are known to be missing from the cache, each once."""
+    by_function = {each.function: each for each in warm_ups if each.function}
+    return [each for function, each in by_function.items() if needs_compiling(function)]
+
+
+def announce(warm_ups: Iterable[WarmUp]) -> None:
+    """In a command, say now that it will compile, if it will."""
+    if still_to_compile(warm_ups):
+        notices.tell_compiling()
+
+
+def compile_ahead(warm_ups: Iterable[WarmUp], is_stopping: Callable[[], bool] = lambda: False) -> None:
+    """In a command, compile what the cache lacks. Anything that this leaves is compiled on first use."""
+    if _is_a_command and (missing := still_to_compile(warm_ups)):
+        notices.tell_compiling()
+        with suppress(ChildEnded):
+            run_on_all_cores([each for each in missing if can_be_cached(each.function)], is_stopping)
+
+
+def run_on_all_cores(warm_ups: list[WarmUp], is_stopping: Callable[[], bool] = lambda: False) -> None:
+    """A process that is free takes the next, so put the longest first."""
+    waiting, busy = warm_ups[::-1], []
+    with ExitStack() as stack:
+        for _ in range(min(len(waiting), processes_that_fit(COMPILER_BYTES))):
+            busy.append(child := Child(_work))
+            stack.callback(child.kill)
+            child.send(waiting.pop().run)
+        while busy and not is_stopping():
+            for child in with_news(busy):
+                child.receive()
+                if waiting:
+                    child.send(waiting.pop().run)
+                else:
+                    busy.remove(child)
+
+
+def _work(pipe: Pipe) -> None:
+    while True:
+        pipe.recv()()
+        pipe.send("done")
