@@ -37,7 +37,7 @@ async def _warm_up(lobby: Lobby, stopping: threading.Event) -> None:
             if stopping.is_set():
                 return
             try:
-                await asyncio.to_thread(_load, house, house.rules[name])
+                await asyncio.to_thread(load_rules_and_robots, house, house.rules[name])
             except Exception as error:  # no table should wait for ever
                 log.warning("the rules %s could not be tried (%r)", name, error)
             house.warm_rules.add(name)
@@ -52,7 +52,7 @@ def _warm_ups(house: House, rule_sets: Sequence[Rules]) -> list[WarmUp]:
     return [each for each in needed if each is not SOLVER]
 
 
-def _load(house: House, rules: Rules) -> None:
+def load_rules_and_robots(house: House, rules: Rules) -> None:
     """Build and load now what would otherwise stall every table on its first use."""
     play_a_game(rules)
     game = Game.deal(0, rules, bidding=False)

@@ -9,7 +9,7 @@ from ddz_agents import AgentError, load, selfplay
 from ddz_agents.arena.deals import Deals
 from ddz_env import InputError, Rules, read_records
 from ddz_env.game.game import rewind
-from support import DDZ, files_in
+from support import DDZ, files_in, without_compiling
 
 pytestmark = pytest.mark.usefixtures("no_workers", "small_chunks")
 SHY = """
@@ -130,7 +130,7 @@ def test_a_hangup_or_a_kill_leaves_the_games_in_plain_sight(tmp_path, name, kept
         while process.poll() is None and not (draft.exists() and draft.read_bytes().count(b"\n") >= 250):
             time.sleep(0.02)
         process.send_signal(getattr(signal, name))
-        said = process.stderr.read()
+        said = without_compiling(process.stderr.read())
     games = len(list(read_records(tmp_path / kept_in, on_bad_line=print)))
     assert games >= 250 and list(files_in(tmp_path)) == [kept_in]
     assert name == "SIGKILL" or said == f"error: interrupted; games.jsonl has the first {games:,} games\n"

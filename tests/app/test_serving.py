@@ -19,7 +19,7 @@ from ddz_app.serving import http_connection, http_server, slow_queue
 from ddz_app.serving.listener import Listener
 from ddz_app.serving.offers import labels
 from serving import Client, eventually, running_server, running_service
-from support import DDZ, has_ended
+from support import DDZ, has_ended, without_compiling
 
 POSITION = {"hand": "344566789TJQKA22B", "role": "farmer_down", "moves": ["33"]}
 HEAD = (
@@ -248,6 +248,7 @@ def test_a_signal_stops_the_service_without_a_word(thinker, connect, signals):
                 process.send_signal(each)
                 time.sleep(0.02)  # else two arrive as one
             assert reply_on(client)[0] == 503
-            assert process.communicate(timeout=30) == ("", "") and process.returncode == 0
+            output, errors = process.communicate(timeout=30)
+            assert (output, without_compiling(errors), process.returncode) == ("", "", 0)
         finally:
             process.kill()

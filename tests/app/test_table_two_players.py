@@ -20,9 +20,11 @@ COMPILED_LATE = """
 import gc, pathlib, sys
 from numba.core.registry import CPUDispatcher
 from ddz_app.web.house import open_house
+from ddz_app.web.warming_up import load_rules_and_robots
 from ddz_env import Game
 
 house = open_house([], [], pathlib.Path(sys.argv[1]), False, 5)
+load_rules_and_robots(house, house.rules["two-player"])
 before = {each: len(each.signatures) for each in gc.get_objects() if type(each) is CPUDispatcher}
 game = Game.deal(1, "two-player")
 while not game.is_over:

@@ -13,7 +13,7 @@ import torch
 
 from ddz_agents import load
 from ddz_agents.training.checkpoint import read_checkpoint
-from support import DATA, DDZ, ROOT, files_in, has_ended
+from support import DATA, DDZ, ROOT, files_in, has_ended, without_compiling
 from tiny_runs import tensors, tiny_run
 
 SMALL = ["--games", "32", "--check-deals", "10", "--calibration-games", "10", "--optimiser", "muon"]
@@ -84,7 +84,8 @@ def test_a_signal_during_the_start_leaves_the_folder_untouched(tmp_path, number)
     ) as process:
         assert "Starting" in process.stdout.readline()
         process.send_signal(number)
-        assert process.communicate(timeout=60) == ("", "error: interrupted\n")
+        output, errors = process.communicate(timeout=60)
+        assert (output, without_compiling(errors)) == ("", "error: interrupted\n")
     assert process.returncode == 130 and files_in(out) == files_in(DATA / "run-v1")
 
 

@@ -37,13 +37,13 @@ def in_thread(server):
 
 
 @contextmanager
-def running_server(records, **flags):
+def running_server(records, waits_until_warm=True, **flags):
     options = play.Play(records=records, **{"pace": 0} | flags)
     with Listener(options.host, 0) as listener:
         app, port = play.make_app(options, listener), listener.getsockname()[1]
         with in_thread(http := play.make_server(app, options, listener)):
             address, lobby = f"127.0.0.1:{port}", app.state.lobby
-            eventually(lobby.is_warm.is_set, 300)
+            eventually(lambda: lobby.is_warm.is_set() or not waits_until_warm, 300)
             yield SimpleNamespace(
                 address=address, port=port, url=f"http://{address}", lobby=lobby, records=records, http=http
             )

@@ -16,6 +16,7 @@ from hypothesis import strategies
 
 import ddz_env
 from ddz_env import Game, Rules
+from ddz_env.jit.notices import COMPILING
 from ddz_env.rules.cards import format_cards
 
 ROOT = Path(__file__).parents[2]
@@ -23,6 +24,11 @@ DATA = ROOT / "tests" / "data"
 PRESETS = ("classic", "rlcard", "botzone", "happy", "competitive")
 DDZ = [sys.executable, "-m", "ddz_app"]
 HANDS = ["3334455667789TJQKA2R", "344566789TJQKA22B", "578899TTJJQQKKAA2"]
+
+
+def without_compiling(errors):
+    """What a command wrote to standard error, as it would be with a full cache."""
+    return errors.replace(f"{COMPILING}\n", "")
 
 
 def needs(*tools):
