@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
@@ -10,6 +11,7 @@ from ddz_env import Game, InputError
 
 from ..custom.user_code import name_of
 from ..learning.learner import Learner
+from ..policy.agent import Policy
 from .checkpoint_header import Counters
 from .ranks import on_first_rank, to_first_rank
 
@@ -23,8 +25,18 @@ class BatchReport:
     """The batch's, by their names in TensorBoard, as a mean over the ranks."""
     games: list[Game]
     """Those that ended in the batch, on every rank."""
+    _make_agent: Callable[[], Policy] | None = field(default=None, repr=False)
     logged: dict[str, float] = field(default_factory=dict, init=False)
     is_stopping: bool = field(default=False, init=False)
+
+    @cached_property
+    def agent(self) -> Policy:
+        """The policy that the run would save now. Later training does not change it."""
+        if self._make_agent is None:
+            raise InputError(
+                "the policy has changed since this report: read report.agent inside the callback"
+            )
+        return self._make_agent()
 
     def log(self, name: str, value: float) -> None:
         """Add a point to a chart of your own in TensorBoard."""
@@ -43,9 +55,14 @@ def call_back(
     """Call on every rank. Return what the callback logged, and whether it stops the run."""
     finished = to_first_rank([each for rollouts in learner.rollouts for each in rollouts.finished or ()])
 
+    def current_policy() -> Policy:
+        return learner.model.agent(learner.averaged_weights())
+
     def call() -> tuple[dict[str, float], bool]:
         games = [game for part in finished for each in part for game in each]
-        callback(report := BatchReport(counters.choices, counters.seconds, dict(metrics), games))
+        report = BatchReport(counters.choices, counters.seconds, dict(metrics), games, current_policy)
+        callback(report)
+        report._make_agent = None
         return report.logged, report.is_stopping
 
     return on_first_rank(call)

@@ -174,6 +174,19 @@ def test_a_callback_gets_every_batch_and_the_games_that_were_played(tmp_path):
     assert {"losses/entropy", "charts/SPS"} <= reports[0].figures.keys()
 
 
+def test_a_callback_gets_the_current_policy_as_an_agent(tmp_path):
+    agents, reports, views = [], [], [Game.deal(0, bidding=False).view()]
+    options = {"steps": 512, "guard": False}
+    run = tiny_run(tmp_path / "read", **options, callback=lambda report: agents.append(report.agent))
+    unread = tiny_run(tmp_path / "unread", **options, callback=reports.append)
+    first, last, saved, undisturbed = (
+        agent.judge(views).logits.tolist() for agent in (agents[0], agents[-1], load(run), load(unread))
+    )
+    assert first != last == saved == undisturbed
+    with pytest.raises(InputError, match="inside the callback"):
+        reports[0].agent.act(views[0])
+
+
 def test_without_the_guard_a_run_may_collapse(tmp_path):
     def certain(batch, outputs):
         return -100 * outputs.log_probs.exp().square().sum()
