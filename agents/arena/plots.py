@@ -1,25 +1,78 @@
-"""The look that our plots share."""
+"""The look that our plots share, and the three files that each is saved as."""
 
+import csv
 import io
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 GREEN, RED = "#1c7a50", "#c0392b"
+CREATOR = "ddz"  # in the metadata of a PDF
+Rows = Sequence[Mapping[str, Any]]
 
 
-def new_axes(height: float) -> "Axes":
-    from matplotlib.figure import Figure  # slow to import
-
-    axes = Figure((8, height), layout="constrained").subplots()
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.grid(alpha=0.25)
-    return axes
+class _Medium(NamedTuple):
+    width: float  # in inches
+    height_scale: float  # against the screen's
+    style: dict[str, Any]
+    options: dict[str, Any]  # of `savefig`
 
 
-def png(axes: "Axes") -> bytes:
-    figure: Any = axes.figure
-    image = io.BytesIO()
-    figure.savefig(image, format="png", dpi=130)
-    return image.getvalue()
+_SCREEN = _Medium(8, 1, {"lines.markersize": 5}, {"format": "png", "dpi": 130})
+# One column of a two-column paper. Publishers refuse the Type 3 fonts that matplotlib embeds by default,
+# and without a date the same result gives the same file.
+_COLUMN = _Medium(
+    3.25,
+    0.55,
+    {"font.size": 7, "lines.linewidth": 1, "lines.markersize": 3, "axes.linewidth": 0.6, "pdf.fonttype": 42},
+    {"format": "pdf", "metadata": {"Creator": CREATOR, "CreationDate": None}},
+)
+
+
+class Plot(NamedTuple):
+    draw: Callable[["Axes"], None]
+    rows: Rows
+    """The data that it shows."""
+    height: float = 4.5
+    """In inches, on a screen."""
+
+    def files(self, path: Path) -> dict[Path, bytes]:
+        """The PNG at `path`, and beside it a PDF for a paper and the data as CSV."""
+        contents = self._picture(_SCREEN), self._picture(_COLUMN), csv_file(self.rows)
+        return dict(zip(plot_paths(path), contents, strict=True))
+
+    def _picture(self, medium: _Medium) -> bytes:
+        from matplotlib import rc_context  # slow to import
+        from matplotlib.figure import Figure
+
+        with rc_context(medium.style):
+            figure = Figure((medium.width, medium.height_scale * self.height), layout="constrained")
+            axes = figure.subplots()
+            axes.spines[["top", "right"]].set_visible(False)
+            axes.grid(alpha=0.25)
+            self.draw(axes)
+            figure.savefig(picture := io.BytesIO(), **medium.options)
+        return picture.getvalue()
+
+
+def plot_paths(png: Path) -> list[Path]:
+    return [png, png.with_suffix(".pdf"), png.with_suffix(".csv")]
+
+
+def is_our_pdf(path: Path) -> bool:
+    return path.is_file() and f"/Creator ({CREATOR})".encode() in path.read_bytes()
+
+
+def csv_file(rows: Rows) -> bytes:
+    """The first row's keys are the header."""
+    text = io.StringIO()
+    csv.writer(text).writerows([*map(list, rows[:1]), *(map(_as_text, row.values()) for row in rows)])
+    return text.getvalue().encode()
+
+
+def _as_text(cell: object) -> object:
+    """A spreadsheet would run a name that starts like a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell

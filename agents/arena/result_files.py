@@ -1,8 +1,8 @@
 """The result of a match or a league, as JSON, CSV and plots."""
 
-import csv
-import io
 import json
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from ddz_env.rules.options import load_stored_rules, rules_text
 
-from .plots import GREEN, new_axes, png
+from .plots import GREEN, Plot, Rows, csv_file, is_our_pdf, plot_paths
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,26 +32,39 @@ _CURVE_PLOTS = {
     "strength.png": _Axis("curve", "seconds", 60, "minutes of training"),
     "strength-by-choices.png": _Axis("curve_by_choices", "choices", 1e6, "millions of choices in training"),
 }
-NAMES = RESULTS, MATCHES, RATINGS, RATINGS_PLOT, *_CURVE_PLOTS
-_RATING_AXIS = "rating (Elo scale, heuristic = 0), with 95% interval"
+NAMES = (
+    RESULTS,
+    MATCHES,
+    *(str(path) for name in (RATINGS_PLOT, *_CURVE_PLOTS) for path in plot_paths(Path(name))),
+)
+_LABEL_LENGTH = 28  # so that a name leaves half of a column to the plot
+_RATING_AXIS = "rating, with 95% interval\n(Elo scale, heuristic = 0)"
 
 
 def result_files(result: dict[str, Any], folder: Path) -> dict[Path, bytes]:
     rules = {"rules": rules_text(load_stored_rules(result["rules"]))}
     files = {
-        RESULTS: json.dumps(result, indent=2).encode(),
-        MATCHES: _csv([_flat(match) | rules for match in result["matches"]]),
+        folder / RESULTS: json.dumps(result, indent=2).encode(),
+        folder / MATCHES: csv_file([_flat(match) | rules for match in result["matches"]]),
     }
-    plots = {}
+
+    def add_plot(name: str, draw: Callable[["Axes", Rows], None], rows: Rows, height: float = 4.5) -> None:
+        def draw_with_title(axes: "Axes") -> None:
+            draw(axes, rows)
+            axes.figure.suptitle(describe_setting(result), fontsize="medium", wrap=True)
+
+        files.update(Plot(draw_with_title, [{**row, **rules} for row in rows], height).files(folder / name))
+
     if "ratings" in result:
-        files[RATINGS] = _csv([row | rules for row in result["ratings"]])
-        plots[RATINGS_PLOT] = _plot_ratings(result["ratings"])
+        add_plot(RATINGS_PLOT, _draw_ratings, result["ratings"], 1.6 + 0.35 * len(result["ratings"]))
     for name, axis in _curve_plots(result).items():
-        plots[name] = _plot_curve(result, axis) if "snapshots" in result else _plot_groups(result, axis)
-    for name, axes in plots.items():
-        axes.set_title(describe_setting(result), loc="left", fontsize="medium", wrap=True)
-        files[name] = png(axes)
-    return {folder / name: content for name, content in files.items()}
+        if "snapshots" in result:
+            add_plot(name, partial(_draw_snapshots, axis=axis), _snapshot_rows(result, axis))
+        else:
+            add_plot(
+                name, partial(_draw_groups, axis=axis, against=result["against"]), _group_rows(result, axis)
+            )
+    return files
 
 
 def describe_setting(result: dict[str, Any]) -> str:
@@ -68,7 +81,11 @@ def earlier_files(folder: Path) -> list[Path]:
     except (OSError, ValueError, TypeError, KeyError, AttributeError):  # no evaluation wrote it
         return []
     names += [RATINGS, RATINGS_PLOT] if "ratings" in earlier else []
-    return [folder / name for name in names if (folder / name).is_file()]
+    paths = [folder / name for name in names]
+    for png in [path for path in paths if path.suffix == ".png"]:
+        _, pdf, data = plot_paths(png)
+        paths += [pdf, data] if is_our_pdf(pdf) else []  # 1.0 wrote neither, so they may be the user's
+    return [path for path in dict.fromkeys(paths) if path.is_file()]
 
 
 def _curve_plots(result: dict[str, Any]) -> dict[str, _Axis]:
@@ -89,17 +106,6 @@ def _flat(match: dict[str, Any]) -> dict[str, Any]:
     return plain | sides
 
 
-def _as_text(cell: object) -> object:
-    """A spreadsheet would run a name that starts like a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell
-
-
-def _csv(rows: list[dict[str, Any]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows([rows[0].keys(), *(map(_as_text, row.values()) for row in rows)])
-    return text.getvalue().encode()
-
-
 def _training_along(axes: "Axes", axis: _Axis) -> None:
     from matplotlib.ticker import LogLocator
 
@@ -109,52 +115,80 @@ def _training_along(axes: "Axes", axis: _Axis) -> None:
     axes.minorticks_off()
 
 
-def _plot_ratings(ratings: list[dict[str, Any]]) -> "Axes":
-    axes, places = new_axes(1.4 + 0.4 * len(ratings)), range(len(ratings))
-    axes.hlines(places, [row["low"] for row in ratings], [row["high"] for row in ratings], GREEN, linewidth=2)
-    axes.plot([row["rating"] for row in ratings], places, "o", color=GREEN, markersize=5)
-    axes.set_yticks(places, [row["agent"][-40:] for row in ratings], parse_math=False)
+def _draw_ratings(axes: "Axes", ratings: Rows) -> None:
+    places = range(len(ratings))
+    axes.hlines(places, [row["low"] for row in ratings], [row["high"] for row in ratings], GREEN)
+    axes.plot([row["rating"] for row in ratings], places, "o", color=GREEN)
+    axes.set_yticks(places, [_label(row["agent"]) for row in ratings], parse_math=False)
     axes.set(xlabel=_RATING_AXIS, ylim=(len(ratings) - 0.5, -0.5))
-    return axes
 
 
-def _plot_curve(result: dict[str, Any], axis: _Axis) -> "Axes":
-    axes, others = new_axes(4.5), {row["agent"]: row for row in result["ratings"]}
-    points = [
-        (each[axis.key] / axis.unit, others.pop(each["agent"]))
-        for each in result["snapshots"]
-        if each["agent"] in others
+def _label(name: str) -> str:
+    """A path ends with what tells it from the others."""
+    return name if len(name) <= _LABEL_LENGTH else f"…{name[1 - _LABEL_LENGTH :]}"
+
+
+def _snapshot_rows(result: dict[str, Any], axis: _Axis) -> Rows:
+    """The snapshots in order, and then the other agents, which have no place along the axis."""
+    others = {row["agent"]: row for row in result["ratings"]}
+    rated = [
+        (each[axis.key], others.pop(each["agent"])) for each in result["snapshots"] if each["agent"] in others
     ]
-    amounts = [amount for amount, _ in points]
-    low, rating, high = ([row[key] for _, row in points] for key in ("low", "rating", "high"))
+    return [
+        {"agent": row["agent"], axis.key: amount, **{key: row[key] for key in ("rating", "low", "high")}}
+        for amount, row in rated + [(None, row) for row in others.values()]
+    ]
+
+
+def _draw_snapshots(axes: "Axes", rows: Rows, axis: _Axis) -> None:
+    points = [row for row in rows if row[axis.key] is not None]
+    amounts = [row[axis.key] / axis.unit for row in points]
+    low, rating, high = ([row[key] for row in points] for key in ("low", "rating", "high"))
     axes.plot(amounts, rating, "o-", color=GREEN)
-    axes.fill_between(amounts, low, high, color=GREEN, alpha=0.2)
-    for name, row in others.items():
+    axes.fill_between(amounts, low, high, color=GREEN, alpha=0.2, linewidth=0)
+    for row in rows[len(points) :]:
         axes.axhline(row["rating"], color="grey", linestyle="--", linewidth=1)
-        label = axes.text(0.99, row["rating"], name[-40:], ha="right", va="bottom", parse_math=False)
+        label = axes.text(
+            0.99, row["rating"], _label(row["agent"]), ha="right", va="bottom", parse_math=False
+        )
         label.set_transform(axes.get_yaxis_transform())
     axes.set_ylabel(_RATING_AXIS)
     _training_along(axes, axis)
-    return axes
 
 
-def _plot_groups(result: dict[str, Any], axis: _Axis) -> "Axes":
-    axes, lines, labels = new_axes(4.5), [], []
-    for group in result["groups"]:
-        if not group[axis.curve]:
-            continue
-        amounts, rates, half_widths = np.array(
-            [(point[axis.key] / axis.unit, point["wp"], point["wp_ci"] or 0) for point in group[axis.curve]]
-        ).T
+def _group_rows(result: dict[str, Any], axis: _Axis) -> Rows:
+    """The points of each group's interpolated mean, and the snapshots that it was drawn through."""
+    return [
+        {
+            "group": group["name"],
+            "runs": len(group["runs"]),
+            "kind": kind,
+            axis.key: point[axis.key],
+            "wp": point["wp"],
+            "wp_ci": point.get("wp_ci"),
+        }
+        for group in result["groups"]
+        if group[axis.curve]
+        for kind, points in (("mean", group[axis.curve]), ("snapshot", group["snapshots"]))
+        for point in points
+    ]
+
+
+def _draw_groups(axes: "Axes", rows: Rows, axis: _Axis, against: str) -> None:
+    def columns(group: str, kind: str) -> np.ndarray:
+        own = [row for row in rows if (row["group"], row["kind"]) == (group, kind)]
+        return np.array([(row[axis.key] / axis.unit, row["wp"], row["wp_ci"] or 0) for row in own]).T
+
+    lines, labels = [], []
+    for group, runs in {row["group"]: row["runs"] for row in rows}.items():
+        amounts, rates, half_widths = columns(group, "mean")
         lines += axes.plot(amounts, rates)
         # The line is interpolated, so only the snapshots that played get a marker.
-        measured = np.array([(each[axis.key] / axis.unit, each["wp"]) for each in group["snapshots"]])
-        axes.plot(*measured.T, ".", color=lines[-1].get_color())
-        labels.append(f"{group['name'][-40:]} (runs: {len(group['runs'])})")
+        axes.plot(*columns(group, "snapshot")[:2], ".", color=lines[-1].get_color())
+        labels.append(f"{_label(group)} (runs: {runs})")
         low, high = np.clip([rates - half_widths, rates + half_widths], 0, 1)
         axes.fill_between(amounts, low, high, color=lines[-1].get_color(), alpha=0.2, linewidth=0)
     for text in axes.legend(lines, labels, frameon=False).get_texts():
         text.set_parse_math(False)
-    axes.set_ylabel(f"WP against {result['against'][-30:]}, with 95% band over runs", parse_math=False)
+    axes.set_ylabel(f"WP against {_label(against)},\nwith 95% band over runs", parse_math=False)
     _training_along(axes, axis)
-    return axes

@@ -11,6 +11,7 @@ from typing import Annotated, Any
 import tyro
 
 from ddz_agents.advice import analyse_game, as_search, has_a_choice_of_cards
+from ddz_agents.arena.plots import plot_paths
 from ddz_agents.search.analysis import DEALS, Decision
 from ddz_agents.search.searcher import MAX_DEALS
 from ddz_agents.specs.provenance import default_rules
@@ -70,9 +71,9 @@ class Analyse:
     worst: Annotated[int | None, default(WORST)] = None
     """How many mistakes to spell out."""
     plot: Annotated[Path | None, default("none")] = None
-    """Draw one game's chances of winning in this PNG file."""
+    """Draw one game's chances of winning in this PNG file. A PDF and the data as CSV go beside it."""
     overwrite: Flag = False
-    """Replace that file."""
+    """Replace those files."""
     json: Flag = False
     """Print one JSON object in place of the tables."""
 
@@ -105,7 +106,7 @@ def main(args: Sequence[str]) -> None:
                 summary += f", under {rules_text(rules)} rules."
                 console().print(report.decisions_table(decisions, title), summary, *lines, "", sep="\n")
             if options.plot:
-                write_together({options.plot: report.plot(decisions)}, replace=options.overwrite)
+                write_together(report.plot(decisions).files(options.plot), replace=options.overwrite)
 
 
 @contextmanager
@@ -145,7 +146,8 @@ def _check_plot(path: Path, overwrite: bool, games: int, inputs: list[Path]) -> 
         raise InputError("a plot shows one game: choose it with --game")
     if path.suffix.lower() != ".png" or not path.parent.is_dir():
         raise InputError(f"--plot takes a .png file in a folder that exists, not {path}")
-    prepare_output(path, overwrite, inputs, "name for --plot")
+    for each in plot_paths(path):
+        prepare_output(each, overwrite, inputs, "name for --plot")
 
 
 def _typed_game(options: Analyse) -> Iterator[tuple[int, str, Rules, Turns]]:

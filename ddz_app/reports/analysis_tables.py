@@ -2,15 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import fields
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from rich.table import Table
 
-from ddz_agents.arena.plots import GREEN, RED, new_axes, png
+from ddz_agents.arena.plots import GREEN, RED, Plot
 from ddz_agents.search.analysis import Decision, MoveValue
 
 from .terminal import table
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 BAR_WIDTH, NAMED_MISTAKES = 20, 3
 _COLOURS = {"landlord": GREEN, "farmer_down": "#2166ac", "farmer_up": "#b8860b"}
@@ -100,9 +104,25 @@ def describe_mistake(decision: Decision) -> str:
     )
 
 
-def plot(decisions: Sequence[Decision]) -> bytes:
+def plot(decisions: Sequence[Decision]) -> Plot:
     """A line for each seat, of its own side's chance as it could judge it."""
-    axes = new_axes(4.5)
+    rows = [
+        {
+            "turn": turn_number(each),
+            "role": each.view.role,
+            "move": str(each.played.move),
+            "win_chance": each.played.win_chance,
+            "win_chance_ci": each.played.win_chance_ci,
+            "best_move": str(each.best.move),
+            "best_win_chance": each.best.win_chance,
+            "mistake": each.played.is_mistake,
+        }
+        for each in decisions
+    ]
+    return Plot(partial(_draw, decisions), rows, height=5)
+
+
+def _draw(decisions: Sequence[Decision], axes: "Axes") -> None:
     for role, colour in _COLOURS.items():
         own = [each for each in decisions if each.view.role == role]
         if not own:
@@ -110,14 +130,14 @@ def plot(decisions: Sequence[Decision]) -> bytes:
         turns = list(map(turn_number, own))
         chances = 100 * np.array([each.played.win_chance for each in own])
         margins = 100 * np.array([each.played.win_chance_ci for each in own])
-        axes.plot(turns, chances, "o-", color=colour, label=role, markersize=4)
+        axes.plot(turns, chances, "o-", color=colour, label=role)
         axes.fill_between(turns, chances - margins, chances + margins, color=colour, alpha=0.12, linewidth=0)
     for place, each in enumerate(worst_mistakes(decisions)):
         turn, before, after = turn_number(each), 100 * each.best.win_chance, 100 * each.played.win_chance
         label = f"turn {turn}: {each.best.move}, not {each.played.move}" if place < NAMED_MISTAKES else None
         axes.plot([turn, turn], [before, after], color=RED, linewidth=2, marker="_", label=label)
-    axes.set(xlabel="turn", ylabel="own side's chance of winning (%), with 95% band", ylim=(-2, 102))
+    axes.set(xlabel="turn", ylabel="own side's chance of winning (%),\nwith 95% band", ylim=(-2, 102))
     axes.locator_params(axis="x", integer=True)
     if decisions:
-        axes.legend(frameon=False, ncols=3, loc="lower center", bbox_to_anchor=(0.5, 1))
-    return png(axes)
+        is_narrow = max(map(len, axes.get_legend_handles_labels()[1])) <= 36  # so that a paper has room
+        axes.figure.legend(frameon=False, ncols=2 if is_narrow else 1, loc="outside upper center")

@@ -1,3 +1,4 @@
+import csv
 import json
 import shutil
 
@@ -91,7 +92,14 @@ def test_the_plot_replaces_nothing_unasked(printed, refused, tmp_path):
     assert "--game" in refused(*args)
     assert "Mistakes" in printed(*args, "--game", 1)
     assert Image.open(plot).width > 500
-    assert "--overwrite" in refused(*args, "--game", 1)
+    assert plot.with_suffix(".pdf").read_bytes().startswith(b"%PDF")
+    (game,) = json.loads(printed(*args, "--game", 1, "--json", "--overwrite"))["games"]
+    with plot.with_suffix(".csv").open(newline="") as file:
+        drawn = [(int(row["turn"]), float(row["win_chance"])) for row in csv.DictReader(file)]
+    assert drawn == [(each["turn"], each["win_chance"]) for each in game["decisions"]] != []
+    for name in ("chances.png", "chances.pdf", "chances.csv"):
+        assert f"{name} exists" in refused(*args, "--game", 1)
+        (tmp_path / name).unlink()
 
 
 def test_the_plot_replaces_no_input(refused, tmp_path):

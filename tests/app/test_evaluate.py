@@ -97,6 +97,13 @@ def test_tables_files_and_snapshots(tmp_path, printed, refused, monkeypatch):
         assert (tmp_path / "league" / plot).read_bytes().startswith(b"\x89PNG")
     assert len(json.loads((tmp_path / "league" / "results.json").read_text())["snapshots"]) >= 2
     assert "--overwrite" in refused(*command)
+    for name in ("ratings", "strength", "strength-by-choices"):
+        pdf = (tmp_path / "league" / f"{name}.pdf").read_bytes()
+        assert b"/MediaBox [ 0 0 234 " in pdf and b"/Type3" not in pdf  # 3.25 inches, and fonts that print
+    users_own = tmp_path / "league" / "strength.pdf"
+    users_own.write_bytes(b"%PDF, as a user made it from the PNG")
+    printed("evaluate", "random", "--deals", 2, "--out", "league", "--overwrite")
+    assert list((tmp_path / "league").glob("*.p*")) == [users_own]
 
 
 def test_faulty_agents_are_named_and_the_rest_are_kept(capfd):

@@ -1,15 +1,17 @@
+import csv
 import json
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from scipy import stats
 
 from ddz_agents import evaluate, exploit, league, train
 from ddz_agents.arena.deals import Deals, benchmark_seed
 from ddz_agents.arena.gain import best_gain
-from ddz_agents.arena.result_files import _CURVE_PLOTS, _plot_groups
+from ddz_agents.arena.result_files import _CURVE_PLOTS, _draw_groups, _group_rows
 from ddz_agents.arena.roster import Roster
 from ddz_agents.arena.schedule import make_schedule
 from ddz_agents.arena.study import Group, difference_with_interval, mean_with_interval, summarise
@@ -72,9 +74,15 @@ def test_groups_get_intervals_over_their_runs_and_one_plot(runs, tmp_path, print
     last = read_policy(RunFolder(runs / "base-0").list_snapshots()[-1]).header.choices
     assert base["curve_by_choices"][-1]["choices"] == pytest.approx(last, rel=0.2)
     assert (tmp_path / "strength-by-choices.png").read_bytes().startswith(b"\x89PNG")
-    lines = _plot_groups(result, _CURVE_PLOTS["strength-by-choices.png"]).lines
-    marked = [round(x * 1e6) for line in lines if line.get_marker() != "None" for x in line.get_xdata()]
+    axes, axis = Figure().subplots(), _CURVE_PLOTS["strength-by-choices.png"]
+    _draw_groups(axes, _group_rows(result, axis), axis, "heuristic")
+    marked = [round(x * 1e6) for line in axes.lines if line.get_marker() != "None" for x in line.get_xdata()]
     assert sorted(marked) == sorted(int(path.stem) for path in runs.glob("*/snapshots/*"))
+    with (tmp_path / "strength-by-choices.csv").open(newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert [int(row["choices"]) for row in rows if row["kind"] == "snapshot"] == marked
+    means = [float(row["wp"]) for row in rows if (row["group"], row["kind"]) == ("base", "mean")]
+    assert means == [point["wp"] for point in base["curve_by_choices"]]
 
 
 def test_equal_runs_count_once(runs, tmp_path, printed):
