@@ -36,8 +36,15 @@ def as_a_command() -> Iterator[None]:
 
 def still_to_compile(warm_ups: Iterable[WarmUp]) -> list[WarmUp]:
     """Those that are known to be missing from the cache, each once."""
-    by_function = {each.function: each for each in warm_ups if each.function}
-    return [each for function, each in by_function.items() if needs_compiling(function)]
+    return [each for each in distinct(warm_ups) if each.function and needs_compiling(each.function)]
+
+
+def distinct(warm_ups: Iterable[WarmUp]) -> list[WarmUp]:
+    """The first for each compiled function."""
+    found: dict[object, WarmUp] = {}
+    for each in warm_ups:
+        found.setdefault(each.function or each.run, each)
+    return list(found.values())
 
 
 def announce(warm_ups: Iterable[WarmUp]) -> None:

@@ -62,7 +62,7 @@ def test_an_agent_needs_only_what_it_uses():
         return {each.function for each in warm_ups_for(spec, [load_rules(rules)])}
 
     assert needs("heuristic") == needs("no/such/run") < needs("hard") == needs("sample:hard")
-    assert needs("hard") < needs("hard", "wild")
+    assert needs("heuristic") < needs("heuristic", "wild")
     assert needs("master") == needs("search:9:hard") == needs("hard") | {SOLVER.function}
 
 
