@@ -7,6 +7,7 @@ from .arena.self_play import selfplay
 from .bridges.douzero import AsDouZeroAgent
 from .bridges.rlcard import AsRLCardAgent
 from .features.encoded import encode, encode_open_hands
+from .function_agent import as_agent
 from .protocol import Agent, AgentUnavailableError
 from .search.solver import solve
 from .specs.loading import load
@@ -23,6 +24,7 @@ __all__ = [
     "AsRLCardAgent",
     "analyse",
     "analyse_game",
+    "as_agent",
     "encode",
     "encode_open_hands",
     "evaluate",

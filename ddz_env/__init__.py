@@ -5,6 +5,7 @@ import sys
 import gymnasium
 import pettingzoo
 
+from .envs.actions import ActionTable, compact_actions
 from .envs.aec import DouDizhuEnv
 from .envs.batched import Batch, BatchedEnv
 from .envs.single import SingleAgentEnv
@@ -28,6 +29,7 @@ sys.modules.update({f"ddz_env.{old}": sys.modules[f"ddz_env.{new}"] for old, new
 
 __all__ = [
     "OBSERVATION",
+    "ActionTable",
     "Batch",
     "BatchedEnv",
     "Game",
@@ -41,6 +43,7 @@ __all__ = [
     "SingleAgentVectorEnv",
     "View",
     "action_mask",
+    "compact_actions",
     "env",
     "legal_moves",
     "load_rules",

@@ -22,9 +22,13 @@ def run_example(tmp_path, monkeypatch, capsys):
     return run
 
 
-def test_maskable_ppo_trains(run_example):
-    pytest.importorskip("sb3_contrib")
-    assert re.search(r"wins \d+% of 50 games", run_example("maskable_ppo.py", "256"))
+@pytest.mark.parametrize(
+    ("name", "library"), [("maskable_ppo.py", "sb3_contrib"), ("tianshou_dqn.py", "tianshou")]
+)
+def test_another_library_trains_and_its_network_is_evaluated(run_example, name, library):
+    pytest.importorskip(library)
+    output = run_example(name, "0", "5")  # it always trains one round
+    assert re.search(r"After [1-9][\d,]+ steps: WP \S+ ± \S+ against the heuristic in 5 deals", output)
 
 
 def test_torchrl_collects_whole_games(run_example):

@@ -24,6 +24,7 @@ from ..game.refusals import refusal
 from ..jit import jit, jit_batch
 from ..kernel import MAX_LEGAL, NOBODY
 from ..rules.options import RulesSpec
+from .actions import legal_ids
 
 MAX_GAMES, HISTORY_COLUMNS = 1 << 20, 160
 GAME_LAYOUT = str(kernel.STATE)
@@ -128,7 +129,7 @@ class BatchedEnv:
             seeds = np.random.SeedSequence(seed_or_entropy(seed))
             self._states["rng"] = seeds.generate_state(self.num_games, np.uint64)
         if self._openings is None:
-            _deal_all(self.table.record, self._states, self._options[0])
+            deal_games(self, np.arange(self.num_games))
         else:  # a game that may yet be dealt again keeps its own generator
             bidding = self._openings["public"]["phase"] == kernel.BIDDING
             generators = np.where(bidding, self._openings["rng"], self._states["rng"])
@@ -140,12 +141,7 @@ class BatchedEnv:
     def step(self, actions: ArrayLike) -> Batch:
         """Play one action id in each game. If any is refused, no game moves."""
         self._require_started()
-        ids = checked_actions(actions, self.num_games, len(self.table))
-        bad = _play_all(self.table.record, self._states, ids)
-        if bad != NOBODY:
-            state = self._states[bad]
-            hand = state["hands"][state["public"]["turn"]]
-            raise IllegalMoveError(f"game {bad}: {refusal(self.table, state['public'], hand, int(ids[bad]))}")
+        play_actions(self, checked_actions(actions, self.num_games, len(self.table)))
         return self._settle()
 
     def action_mask(self) -> NDArray[np.int8]:
@@ -220,6 +216,28 @@ class BatchedEnv:
             _observe_all(self.table.record, self._states, observation)
         reward = np.sign(reward) if self._wins else reward
         return Batch(seat, observation, legal, offsets, reward, multiplier, terminated, truncated)
+
+
+def deal_games(envs: BatchedEnv, indices: NDArray[np.int64]) -> None:
+    _deal_all(envs.table.record, envs._states, indices, envs._options[0])
+
+
+def play_actions(envs: BatchedEnv, ids: NDArray[np.int64]) -> None:
+    """Play an action id in each game, or in none if one is refused. A game with a negative id waits.
+
+    Unlike `step`, this leaves a finished game as it is.
+    """
+    bad = _play_all(envs.table.record, envs._states, ids)
+    if bad != NOBODY:
+        state = envs._states[bad]
+        hand = state["hands"][state["public"]["turn"]]
+        raise in_game(bad, refusal(envs.table, state["public"], hand, int(ids[bad])))
+
+
+def in_game(index: int, cause: IllegalMoveError) -> IllegalMoveError:
+    error = IllegalMoveError(f"game {index}: {cause}")
+    error.rule = cause.rule
+    return error
 
 
 def state_records(envs: BatchedEnv) -> np.ndarray:
@@ -299,8 +317,8 @@ def _deal(table: np.void, state: np.void, bidding_share: float) -> None:
 
 
 @jit
-def _deal_all(table: np.void, states: np.ndarray, bidding_share: float) -> None:
-    for index in range(len(states)):
+def _deal_all(table: np.void, states: np.ndarray, indices: NDArray[np.int64], bidding_share: float) -> None:
+    for index in indices:
         _deal(table, states[index], bidding_share)
 
 
@@ -308,11 +326,12 @@ def _deal_all(table: np.void, states: np.ndarray, bidding_share: float) -> None:
 def _play_all(table: np.void, states: np.ndarray, actions: NDArray[np.int64]) -> int:
     """Return the first game whose action is illegal; only if there is none, play them all."""
     for index in range(len(states)):
-        public = states[index]["public"]
-        if not kernel.is_legal(table, public, states[index]["hands"][public["turn"]], actions[index]):
+        public, action = states[index]["public"], actions[index]
+        if action >= 0 and not kernel.is_legal(table, public, states[index]["hands"][public["turn"]], action):
             return index
     for index in range(len(states)):
-        kernel.play(table, states[index], actions[index])
+        if actions[index] >= 0:
+            kernel.play(table, states[index], actions[index])
     return NOBODY
 
 
@@ -367,14 +386,7 @@ def _observe_all(table: np.void, states: np.ndarray, out: NDArray[np.int8]) -> N
 
 
 @jit
-def fill_mask(table: np.void, state: np.void, mask: NDArray[np.int8]) -> None:
-    """Mark the legal moves of the seat to act in a zeroed row."""
-    public, legal = state["public"], np.empty(MAX_LEGAL, np.int32)
-    for at in range(kernel.list_legal(table, public, state["hands"][public["turn"]], legal, 0)):
-        mask[legal[at]] = 1
-
-
-@jit
 def _fill_masks(table: np.void, states: np.ndarray, masks: NDArray[np.int8]) -> None:
     for index in range(len(states)):
-        fill_mask(table, states[index], masks[index])
+        for action in legal_ids(table, states[index]):
+            masks[index, action] = 1

@@ -1,30 +1,34 @@
-"""Gymnasium's vector environment: many single seats, whose opponents decide in batches."""
+"""Gymnasium's vector environment, over the games of one `BatchedEnv`."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
-from gymnasium.vector import AutoresetMode, SyncVectorEnv
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from ..errors import IllegalMoveError, InputError, whole_number
-from ..kernel import PASS
+from ..game.game import Game, View, seed_or_entropy
 from .batched import MAX_GAMES, checked_actions
-from .single import SingleAgentEnv, play_together
+from .episode import starting_game
+from .render import render
+from .seats import Indices, LearningSeats
+from .single import SingleAgentEnv
+
+MAX_MASK_BYTES = 1 << 31  # of all games together; every step returns their masks
+MAX_STEPS = 1 << 30
 
 
-class SingleAgentVectorEnv(SyncVectorEnv):
-    """Many `SingleAgentEnv`, which all take `options`.
+class SingleAgentVectorEnv(VectorEnv):
+    """Many games, each as in a `SingleAgentEnv` that takes `options`.
 
     Args:
         autoreset_mode: `SameStep` restarts a game in the step that ends it. Gymnasium's observation
             wrappers need `NextStep` or `Disabled`; there a finished game's mask holds only the pass.
-        max_episode_steps: truncate a game after this many moves of the learning seat.
+        max_episode_steps: truncate a game after this many actions of the learning seat.
     """
-
-    envs: list[Any]
 
     def __init__(
         self,
@@ -34,92 +38,148 @@ class SingleAgentVectorEnv(SyncVectorEnv):
         max_episode_steps: int | None = None,
         **options: Any,
     ) -> None:
-        count = whole_number("num_envs", num_envs, 1, MAX_GAMES)
         modes = [mode.value for mode in AutoresetMode]
         if not isinstance(autoreset_mode, AutoresetMode) and autoreset_mode not in modes:
             raise InputError(f"autoreset_mode must be one of {', '.join(modes)}, not {autoreset_mode!r}")
-        super().__init__([partial(SingleAgentEnv, **options)] * count, autoreset_mode=autoreset_mode)
-        self.action_space = _LegalActionsOfEach(self.envs)
-        longest = 1 << 30
-        self._max_steps = whole_number(
-            "max_episode_steps", longest if max_episode_steps is None else max_episode_steps, 1, longest
-        )
-        self._steps, self._finished = np.zeros(count, np.int64), np.zeros(count, np.bool_)
+        limit = MAX_STEPS if max_episode_steps is None else max_episode_steps
+        max_steps = whole_number("max_episode_steps", limit, 1, MAX_STEPS)
+        self._set_up(SingleAgentEnv(**options), num_envs, AutoresetMode(autoreset_mode), max_steps)
+
+    def _set_up(self, single: SingleAgentEnv, num_envs: int, mode: AutoresetMode, max_steps: int) -> None:
+        """Every game gets the settings of `single`."""
+        num_actions = len(single._episode.actions)
+        self.num_envs = whole_number("num_envs", num_envs, 1, min(MAX_GAMES, MAX_MASK_BYTES // num_actions))
+        self._seats = LearningSeats(self.num_envs, single._episode, single._opponents, single._fixed_seat)
+        self.autoreset_mode, self.render_mode = mode, single.render_mode
+        self.metadata = single.metadata | {"autoreset_mode": mode}
+        self.single_observation_space = single.observation_space
+        self.observation_space = batch_space(single.observation_space, self.num_envs)
+        self.single_action_space = spaces.Discrete(num_actions)
+        self.action_space = _LegalActionsOfEach(self._seats)
+        self._max_steps, self._steps = max_steps, np.zeros(self.num_envs, np.int64)
+        self._has_started, self._is_seeded = False, np.zeros(self.num_envs, np.bool_)
+
+    def __setstate__(self, stored: dict[str, Any]) -> None:
+        if "envs" not in stored:
+            self.__dict__ = dict(stored)
+            return
+        # Release 1.0 pickled a list of single environments.
+        singles: list[SingleAgentEnv] = stored["envs"]
+        self._set_up(singles[0], len(singles), stored["autoreset_mode"], stored["_max_steps"])
+        self.spec, self._steps = stored.get("spec"), stored["_steps"]
+        self._has_started = all(single._episode.has_started for single in singles)
+        for index, single in enumerate(singles if self._has_started else ()):
+            self._seats.put_game(index, single._episode.game)
+            self._seats.seats[index], self._seats.is_finished[index] = single.seat, stored["_finished"][index]
+            self._is_seeded[index] = single._np_random is not single._unseeded
+            self._seats.seed([index], [int(single.np_random.integers(1 << 63))])
+
+    def game(self, index: int) -> Game:
+        """A copy of one game."""
+        self._require_started()
+        return self._seats.games.game(index)
+
+    def view(self, index: int) -> View:
+        """The view of the learning seat in one game."""
+        return self.game(index).view(self._seats.seats[index])
 
     def action_masks(self) -> NDArray[np.bool_]:
-        masks = np.stack([env.action_masks() for env in self.envs])
-        masks[self._finished] = np.arange(masks.shape[1]) == PASS
-        return masks
+        """As `info["action_mask"]`, but as booleans."""
+        self._require_started()
+        return self._seats.observe()[1].view(np.bool_)
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         """One seed gives the games `seed`, `seed + 1` and so on. `options["reset_mask"]` picks games."""
-        seeds = range(seed, seed + self.num_envs) if isinstance(seed, int) else seed
+        seeds = self._seeds_of(seed)
         chosen = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, np.bool_)))
-        if (seeds is not None and len(seeds) != self.num_envs) or chosen.shape != (self.num_envs,):
+        if len(seeds) != self.num_envs or chosen.shape != (self.num_envs,):
             raise InputError(f"a list of seeds or a reset_mask needs {self.num_envs} entries")
-        self._restart(chosen.astype(np.bool_), seeds, options)
-        return self._observe(), {}
+        if not self._has_started and not chosen.all():
+            raise InputError("call reset() without a reset_mask first")
+        start = starting_game(options, self._seats.actions.table.rules)
+        indices = np.flatnonzero(chosen)
+        # A game that never had a seed draws afresh, so that copies of the environment deal other games.
+        fresh = [at for at in indices.tolist() if seeds[at] is not None or not self._is_seeded[at]]
+        self._seats.seed(fresh, [seed_or_entropy(seeds[at]) for at in fresh])
+        self._is_seeded[fresh] = [seeds[at] is not None for at in fresh]
+        self._has_started = True
+        self._restart(indices, start)
+        return self._observe()
 
     def step(self, actions: ArrayLike) -> Any:
         """If any action is refused, no game moves."""
-        ids = checked_actions(actions, self.num_envs, int(self.envs[0].action_space.n))
-        was_finished = self._finished.copy()
+        self._require_started()
+        seats = self._seats
+        ids = checked_actions(actions, self.num_envs, len(seats.actions))
+        was_finished = seats.is_finished.copy()
         if self.autoreset_mode is AutoresetMode.DISABLED and was_finished.any():
             raise IllegalMoveError(f"game {was_finished.argmax()} is over: reset it first")
-        moving = np.flatnonzero(~was_finished).tolist()
-        for index in moving:
-            try:
-                self.envs[index]._check_action(ids[index])
-            except IllegalMoveError as error:
-                raise IllegalMoveError(f"game {index}: {error}") from None
-        play_together([self.envs[index]._stepping(ids[index]) for index in moving])
-
-        rewards = np.zeros(self.num_envs)
-        terminated, truncated = np.zeros((2, self.num_envs), np.bool_)
-        for index in moving:
-            rewards[index], terminated[index], truncated[index] = self.envs[index]._outcome()
+        rewards, terminated, truncated = seats.step(np.flatnonzero(~was_finished), ids)
         self._steps += 1
         truncated |= ~was_finished & (self._steps >= self._max_steps)
-        self._finished = terminated | truncated
-        infos: dict[str, Any] = {}
+        has_ended, final = terminated | truncated, {}
         if self.autoreset_mode is AutoresetMode.SAME_STEP:
-            for index in np.flatnonzero(self._finished).tolist():
-                final = {"final_obs": self.envs[index]._observe(), "final_info": {}}
-                infos = self._add_info(infos, final, index)
-            self._restart(self._finished.copy())
+            final = self._final_infos(has_ended) if has_ended.any() else {}
+            self._restart(np.flatnonzero(has_ended))
         else:
-            self._restart(was_finished)
-        return self._observe(), rewards, terminated, truncated, infos
+            seats.is_finished |= has_ended
+            self._restart(np.flatnonzero(was_finished))
+        observations, infos = self._observe()
+        return observations, rewards, terminated, truncated, infos | final
 
-    def _restart(
-        self,
-        chosen: NDArray[np.bool_],
-        seeds: Sequence[int | None] | None = None,
-        options: dict[str, Any] | None = None,
-    ) -> None:
-        indices = np.flatnonzero(chosen).tolist()
-        play_together(
-            [self.envs[at]._resetting(None if seeds is None else seeds[at], options) for at in indices]
-        )
-        self._steps[chosen], self._finished[chosen] = 0, False
+    def render(self) -> tuple[Any, ...]:
+        return tuple(render(self.game(index), self.render_mode) for index in range(self.num_envs))
 
-    def _observe(self) -> NDArray[np.int8]:
-        return np.stack([env._observe() for env in self.envs])
+    def _require_started(self) -> None:
+        if not self._has_started:
+            raise InputError("call reset() first")
+
+    def _seeds_of(self, seed: int | Sequence[int | None] | None) -> Sequence[int | None]:
+        if seed is None:
+            return [None] * self.num_envs
+        if isinstance(seed, Sequence | np.ndarray):
+            return seed
+        first = seed_or_entropy(seed)
+        return range(first, first + self.num_envs)
+
+    def _restart(self, indices: Indices, start: Game | None = None) -> None:
+        self._steps[indices] = 0
+        self._seats.restart(indices, start)
+
+    def _observe(self) -> tuple[NDArray[np.int8], dict[str, Any]]:
+        if self.render_mode == "human":
+            self.render()
+        observations, masks = self._seats.observe()
+        return observations, {"action_mask": masks, "_action_mask": np.ones(self.num_envs, np.bool_)}
+
+    def _final_infos(self, has_ended: NDArray[np.bool_]) -> dict[str, Any]:
+        """The last observations and masks, laid out as Gymnasium's own vector environments do it."""
+        indices = np.flatnonzero(has_ended)
+        rows, masks = self._seats.observe(indices)
+        observations = np.full(self.num_envs, None, object)
+        for index in indices.tolist():
+            observations[index] = rows[index].copy()
+        return {
+            "final_obs": observations,
+            "_final_obs": has_ended.copy(),
+            "final_info": {"action_mask": masks, "_action_mask": has_ended.copy()},
+            "_final_info": has_ended.copy(),
+        }
 
 
 class _LegalActionsOfEach(spaces.MultiDiscrete):
-    """`sample()` draws a legal move for each game, as the single environment's does."""
+    """`sample()` draws a legal action for each game, as the single environment's does."""
 
-    def __init__(self, envs: Sequence[SingleAgentEnv]) -> None:
-        super().__init__([len(env._table.table) for env in envs])
-        self._envs = envs
+    def __init__(self, seats: LearningSeats) -> None:
+        super().__init__(np.full(len(seats.seats), len(seats.actions)))
+        self._seats = seats
 
     def sample(self, mask: Any = None, probability: Any = None) -> Any:
-        if mask is None and probability is None:
-            mask = tuple(
-                env.action_masks().view(np.int8) if env._table._live else np.zeros(size, np.int8)
-                for env, size in zip(self._envs, self.nvec, strict=True)
-            )
-        return super().sample(mask, probability)
+        if mask is not None or probability is not None:
+            return super().sample(mask, probability)
+        masks = self._seats.observe()[1]
+        games, actions = np.divmod(np.flatnonzero(masks.view(np.bool_)), masks.shape[1])
+        counts = np.bincount(games)
+        return actions[counts.cumsum() - counts + self.np_random.integers(counts)]

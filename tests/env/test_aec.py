@@ -1,6 +1,7 @@
 import numpy as np
 import pettingzoo
 import pytest
+from gymnasium.spaces import Discrete
 from pettingzoo.test import render_test
 
 import ddz_env
@@ -97,6 +98,17 @@ def test_agents_that_always_pass_are_truncated():
     env = started(*["pass"] * 9, game=Game.deal(0), max_redeals=2)
     assert all(env.truncations.values()) and not any(env.terminations.values())
     assert play_out(env) == dict.fromkeys(env.possible_agents, 0)
+
+
+def test_sample_draws_and_refuses_as_gymnasiums_own_does():
+    ours, rng = ddz_env.env(actions="compact").action_space("player_0"), np.random.default_rng(0)
+    theirs = Discrete(ours.n, seed=ours.seed(1))
+    masks = [(rng.random(ours.n) < 0.005).astype(np.int8) for _ in range(100)]
+    assert {0, 1, 2, 3} <= {int(mask.sum()) for mask in masks}
+    assert ours == theirs and list(map(ours.sample, masks)) == list(map(theirs.sample, masks))
+    for bad in (np.ones(3, np.int8), np.full(ours.n, 2, np.int8), np.ones(ours.n)):
+        with pytest.raises(AssertionError):
+            ours.sample(bad)
 
 
 def test_misuse_is_explained():

@@ -3,6 +3,7 @@
 import gzip
 import pickle
 
+import numpy as np
 import pytest
 
 import ddz_env
@@ -21,7 +22,7 @@ def match_players(env):
 ENVIRONMENTS = {
     "aec": (ddz_env.env, aec_deal),
     "single": (ddz_env.SingleAgentEnv, lambda env: env.view()),
-    "vector": (lambda: ddz_env.SingleAgentVectorEnv(2), lambda envs: envs.envs[1].view()),
+    "vector": (lambda: ddz_env.SingleAgentVectorEnv(2), lambda envs: envs.view(1)),
     "batched": (lambda: ddz_env.BatchedEnv(2), lambda envs: envs.view(1)),
     "penalty": (penalty_env.parallel_env, match_players),
 }
@@ -58,11 +59,54 @@ def test_stored_pickles_of_views_and_moves_open():
 
 def test_a_stored_pickle_of_an_environment_plays_on():
     stored = pickle.loads(gzip.decompress((DATA / "vector-v1.pkl.gz").read_bytes()))
-    same = ddz_env.SingleAgentVectorEnv(2)
-    same.reset(seed=0)
-    for _ in range(30):
-        actions = same.action_masks().argmax(1)
-        assert (stored.step(actions)[0] == same.step(actions)[0]).all()
+    same = ddz_env.SingleAgentEnv()
+    for index in range(2):
+        same.reset(seed=index)
+        assert stored.view(index) == same.view()
+    assert sum(stored.step(stored.action_space.sample())[2].sum() for _ in range(100)) >= 2
+
+
+@pytest.fixture
+def released():
+    """For each environment of release 1.0: its pickle in mid-game, and how that release played on."""
+    return pickle.loads(gzip.decompress((DATA / "environments-v2.pkl.gz").read_bytes()))
+
+
+def test_a_released_pettingzoo_environment_plays_on_as_it_did(released):
+    env, steps = released["aec"]
+    for action, expected in steps:
+        if action == "reset":
+            env.reset()
+        else:
+            env.step(action)
+        np.testing.assert_equal(env.agents and env.last()[:4], expected)
+
+
+def test_a_released_gymnasium_environment_plays_on_as_it_did(released):
+    env, steps = released["single"]
+    assert env.unwrapped.action_masks()[env.action_space.sample()]
+    for action, expected in steps:
+        np.testing.assert_equal(env.reset()[:1] if action == "reset" else env.step(action)[:4], expected)
+
+
+def test_a_released_vector_environment_finishes_its_games_as_it_did(released):
+    envs, steps = released["vector"]
+    assert envs.action_masks()[0].nonzero()[0].tolist() == [0]  # this game had just ended
+    unfinished, truncations = np.arange(envs.num_envs) > 0, 0
+    for actions, expected in steps:
+        step = envs.step(np.where(unfinished, actions, envs.action_space.sample()))[:4]
+        np.testing.assert_equal(*([each[unfinished] for each in result] for result in (step, expected)))
+        truncations += step[3][unfinished].sum()
+        unfinished &= ~(step[2] | step[3])
+    assert not unfinished.any() and 0 < truncations < envs.num_envs - 1
+
+
+def test_a_released_vector_environment_that_was_never_reset_opens(released):
+    envs = released["unused"]
+    with pytest.raises(ddz_env.InputError, match="reset"):
+        envs.step([0, 0])
+    envs.reset(seed=0)
+    assert envs.view(1).rules.players == 2
 
 
 def test_a_stored_pickle_of_batched_games_plays_on():

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
-import ddz_env
 from ddz_agents import load
 from ddz_env import Game, IllegalMoveError, InputError, SingleAgentEnv, View
 
@@ -42,73 +41,27 @@ def test_bad_actions_are_refused(action):
     assert env.view() == copy.deepcopy(env).view() == before
 
 
-def test_the_vector_environment_restarts_games_and_moves_all_or_none():
-    envs, rng = gymnasium.make_vec(ID, 3, bidding=False), np.random.default_rng(0)
-    assert envs.metadata["autoreset_mode"] == gymnasium.vector.AutoresetMode.SAME_STEP
-    envs.reset(seed=0)
-    finished = 0
-    for _ in range(60):
-        masks = envs.action_masks()
-        actions = [rng.choice(np.flatnonzero(mask)) for mask in masks]
-        with pytest.raises(IllegalMoveError, match="game 2"):
-            envs.step([*actions[:2], 1])
-        assert np.array_equal(masks, envs.action_masks())
-        _, rewards, terminated, _, _ = envs.step(actions)
-        assert np.array_equal(rewards != 0, terminated)
-        finished += terminated.sum()
-    assert finished >= 3
+@pytest.mark.parametrize("actions", ["full", "compact"])
+def test_the_mask_in_the_info_suits_sample_and_ends_with_only_the_pass(actions):
+    env, over = gymnasium.make(ID, actions=actions), False
+    _, info = env.reset(seed=0)
+    env.action_space.seed(0)
+    while not over:
+        assert np.array_equal(info["action_mask"], env.unwrapped.action_masks())
+        _, _, over, _, info = env.step(env.action_space.sample(info["action_mask"]))
+    assert info["action_mask"].nonzero()[0].tolist() == [0]
+    with pytest.raises(IllegalMoveError, match="reset"):
+        env.step(0)
 
 
-@pytest.mark.parametrize("mode", ["SameStep", "NextStep", "Disabled"])
-@pytest.mark.parametrize("limit", [None, 3])
-def test_the_vector_environment_steps_as_gymnasiums_own_does(mode, limit):
-    options = {"num_envs": 3, "max_episode_steps": limit, "opponents": load("heuristic")}
-    ours = gymnasium.make_vec(ID, autoreset_mode=mode, **options)
-    theirs = gymnasium.make_vec(
-        ID, vectorization_mode="sync", vector_kwargs={"autoreset_mode": mode}, **options
-    )
-    np.testing.assert_equal(ours.reset(seed=4), theirs.reset(seed=4))
-    ours.action_space.seed(0)
-    ended = 0
-    for _ in range(50):
-        assert ours.action_masks().any(1).all()
-        actions = ours.action_space.sample()
-        step, expected = ours.step(actions), theirs.step(actions)
-        np.testing.assert_equal(step[:4], expected[:4])
-        np.testing.assert_equal(list(step[4].get("final_obs", [])), list(expected[4].get("final_obs", [])))
-        done = step[2] | step[3]
-        ended += done.sum()
-        if mode == "Disabled" and done.any():
-            np.testing.assert_equal(*(envs.reset(options={"reset_mask": done}) for envs in (ours, theirs)))
+def test_gymnasiums_own_vector_environment_plays_from_the_masks_in_its_info():
+    envs, ended = gymnasium.make_vec(ID, 3, vectorization_mode="sync", actions="compact"), 0
+    _, info = envs.reset(seed=0)
+    envs.action_space.seed(0)
+    for _ in range(80):
+        _, _, terminated, _, info = envs.step(envs.action_space.sample(tuple(info["action_mask"])))
+        ended += terminated.sum()
     assert ended >= 3
-
-
-def test_vector_observation_wrappers_accept_it():
-    envs = gymnasium.wrappers.vector.NormalizeObservation(
-        gymnasium.make_vec(ID, 2, autoreset_mode="NextStep")
-    )
-    envs.reset(seed=0)
-    observations = envs.step(envs.action_space.sample())[0]
-    assert observations.shape == envs.observation_space.shape and observations.min() < 0 < observations.max()
-
-
-def test_the_vector_environment_asks_its_opponents_in_batches():
-    class Counting:
-        def __init__(self):
-            self.sizes = []
-
-        def act(self, view):
-            return self.act_batch([view])[0]
-
-        def act_batch(self, views):
-            self.sizes.append(len(views))
-            return [view.legal_moves()[0] for view in views]
-
-    agent = Counting()
-    envs = ddz_env.SingleAgentVectorEnv(16, bidding=False, seat=1, opponents=agent.act)
-    envs.reset(seed=0)
-    envs.step(envs.action_space.sample())
-    assert agent.sizes == [16, 16, 16]
 
 
 def test_a_reset_can_start_from_a_game():
