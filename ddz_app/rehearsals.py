@@ -23,7 +23,7 @@ EVERY_BLOCK = next(iter(FEATURE_SETS.values())).with_blocks(*BLOCKS)
 
 def stages() -> list[list[WarmUp]]:
     """The first stage compiles the large functions, which all the work of the second needs."""
-    large, rest = for_playing(RULE_SETS, EVERY_BLOCK), [_environments, _agents, _positions]
+    large, rest = for_playing(RULE_SETS, EVERY_BLOCK), [_environments, _compact_actions, _agents, _positions]
     if find_spec("torch"):
         large = for_training() + large
         rest.insert(0, _training)
@@ -50,6 +50,16 @@ def _environments() -> None:
         ddz_agents.encode_open_hands(envs, EVERY_BLOCK.name)
         positions = ddz_agents.encode(envs, EVERY_BLOCK.name).positions
         positions.observations(), positions.history(1)
+
+
+def _compact_actions() -> None:
+    game, env = Game.from_position(["35559K", "44", "66"]), ddz_env.env(actions="compact")
+    body, kicker = ddz_env.compact_actions().path("5559")
+    env.reset(options={"game": game})
+    for action in (body + 1, body, body, kicker):  # the first and the third are refused
+        with suppress(IllegalMoveError):
+            env.step(action)
+    ddz_agents.as_agent(lambda observation, mask: mask.argmax(), "compact").act(game.view())
 
 
 def _positions() -> None:
