@@ -3,7 +3,7 @@
 `wild` and `stars` are as in `kernel/wilds.py`. Under other rules both are 0.
 """
 
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,12 +13,11 @@ from .. import kernel
 from ..errors import Blaming, IllegalMoveError, InputError
 from ..jit import jit
 from ..kernel import PASS, WILDS
-from ..rules.cards import JOKERS, RANKS, count_cards, format_cards, parse_cards, rank_counts
-from ..rules.moves import Kind, Move, WildMove
+from ..rules.cards import JOKERS, RANKS, count_cards, format_cards, parse_cards
+from ..rules.moves import Kind, Move
 from ..rules.notation import card_names, normalise
 from .move_table import MoveTable
-
-_KINDS = {kernel.SOFT_BOMB: Kind.SOFT_BOMB, kernel.WILD_BOMB: Kind.WILD_BOMB}
+from .wild_moves import moves_with_wilds
 
 
 class Play(NamedTuple):
@@ -60,51 +59,15 @@ def move_of_play(table: MoveTable, play: Play, wild: int) -> Move:
     move = table[play.action]
     if not wild or not (play.stars or move.kind is Kind.BOMB):
         return move
-    return _as_played(move, *_spending(table.records, *play, wild))
+    naturals = int(table.record["cards"][play.action]) - play.stars
+    return moves_with_wilds(table, np.array([play.action], np.int32), naturals, wild)[0]
 
 
 def natural_moves(table: MoveTable, actions: NDArray[np.int32], hand: int, wild: int) -> list[Move]:
     """The moves that these legal ids mean for a hand, which spends its natural cards first."""
-    moves = [table[action] for action in actions.tolist()]
     if wild and kernel.count_wilds(hand, wild):
-        for at, stars, cards, bomb_class in _natural_spendings(table.records, actions, hand, wild).tolist():
-            moves[at] = _as_played(moves[at], stars, cards, bomb_class)
-    return moves
-
-
-@jit
-def _spending(tables: np.ndarray, action: int, stars: int, wild: int) -> tuple[int, int, int]:
-    """The stars, the cards that leave the hand, and the class of a bomb."""
-    cards = kernel.cards_with(tables[0]["cards"][action], stars, wild)
-    return stars, cards, kernel.bomb_class(tables[0], action, stars, wild)
-
-
-@jit
-def _natural_spendings(tables: np.ndarray, actions: NDArray[np.int32], hand: int, wild: int) -> np.ndarray:
-    """A row for each move that the wilds change: its place in the list, and then its `_spending`."""
-    rows, count = np.empty((len(actions), 4), np.int64), 0
-    for at in range(len(actions)):
-        stars = kernel.fewest_stars(tables[0]["cards"][actions[at]], hand, wild)
-        rows[count, 0] = at
-        rows[count, 1], rows[count, 2], rows[count, 3] = _spending(tables, actions[at], stars, wild)
-        count += stars != 0 or rows[count, 3] == kernel.WILD_BOMB
-    return rows[:count]
-
-
-def _as_played(reading: Move, stars: int, cards: int, bomb_class: int) -> Move:
-    kind, text = _KINDS.get(bomb_class, reading.kind), reading.cards
-    if not stars:
-        return Move(kind, text, reading.rank)
-    for plain, starred in _star_marks(stars):
-        text = starred.join(text.rsplit(plain, 1))
-    return WildMove(kind, format_cards(cards), reading.rank, 0, text)
-
-
-@cache
-def _star_marks(stars: int) -> list[tuple[str, str]]:
-    """For each rank that wilds stand for, its text without and with the stars, such as `55` and `5*5*`."""
-    counts = zip(RANKS, rank_counts(stars), strict=True)
-    return [(name * count, f"{name}*" * count) for name, count in counts if count]
+        return moves_with_wilds(table, actions, hand, wild)
+    return [table[action] for action in actions.tolist()]
 
 
 def essence(move: Move) -> tuple[object, ...]:
@@ -159,15 +122,20 @@ def _has_a_reading(tables: np.ndarray, action: int, stars: int, wild: int) -> bo
 
 
 def _starred(table: MoveTable, text: str, wild: int) -> Play:
-    *pieces, rest = map(card_names, text.split("*"))
-    if not all(pieces):
-        raise InputError(f"a star in {text!r} follows no card: write it after a rank, as in 5555*")
-    stars = _packed("".join([piece[-1] for piece in pieces]))
-    reading = format_cards(_packed("".join([*pieces, rest])))
+    reading, stars = _reading_and_stars(text)
     play = Play(table.id(reading), kernel.naturals(stars, wild))
     if cause := why_no_reading(table, play, wild):
         raise InputError(f"{text} is not a move: {cause}")
     return play
+
+
+@lru_cache(maxsize=1024)  # a log or a search reads the same moves again and again
+def _reading_and_stars(text: str) -> tuple[str, int]:
+    *pieces, rest = map(card_names, text.split("*"))
+    if not all(pieces):
+        raise InputError(f"a star in {text!r} follows no card: write it after a rank, as in 5555*")
+    stars = _packed("".join([piece[-1] for piece in pieces]))
+    return format_cards(_packed("".join([*pieces, rest]))), stars
 
 
 def _packed(names: str) -> int:

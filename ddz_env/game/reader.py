@@ -6,6 +6,7 @@ and `record_played`, and ends in `with_hand`.
 
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain
 
 import numpy as np
 
@@ -99,9 +100,13 @@ def record_moves(table: MoveTable, public: np.void, moves: Sequence[Move | str])
     if isinstance(moves, str):
         raise InputError("moves must be a list of moves, not one text")
     moves, recorded, wild = list(moves), 0, wild_of(public)
-    with suppress(InputError):  # the slow way below finds the first fault, and reads wilds
-        ids = np.array([] if wild else list(map(table.id, moves)), np.int32)
-        recorded = _record_possible(table.record, public, ids)
+    with suppress(InputError):  # the slow way below finds the first fault
+        plays = (
+            [read_play(table, move, wild) for move in moves]
+            if wild
+            else [(table.id(move), 0) for move in moves]
+        )
+        recorded = _record_possible(table.record, public, np.fromiter(chain(*plays), np.int64).reshape(-1, 2))
     for number, move in enumerate(moves[recorded:], recorded + 1):
         try:
             play = read_play(table, move, wild)
@@ -119,14 +124,15 @@ def record_moves(table: MoveTable, public: np.void, moves: Sequence[Move | str])
 
 
 @jit
-def _record_possible(table: np.void, public: np.void, actions: np.ndarray) -> int:
-    """Record the moves up to the first that no game could have, and return their number."""
-    for at in range(len(actions)):
-        fits = count_cards(table["cards"][actions[at]]) <= public["cards_left"][public["turn"]]
-        if not fits or not kernel.is_legal(table, public, kernel.unseen_cards(public, 0), actions[at]):
+def _record_possible(table: np.void, public: np.void, plays: np.ndarray) -> int:
+    """Record the `Play`s up to the first that no game could have, and return their number."""
+    for at in range(len(plays)):
+        action, stars = plays[at, 0], plays[at, 1]
+        fits = count_cards(table["cards"][action]) <= public["cards_left"][public["turn"]]
+        if not fits or not kernel.is_legal_with(table, public, kernel.unseen_cards(public, 0), action, stars):
             return at
-        kernel.record_cards(table, public, actions[at], 0)
-    return len(actions)
+        kernel.record_cards(table, public, action, stars)
+    return len(plays)
 
 
 @Blaming("to_beat")

@@ -52,8 +52,8 @@ def replay_words(
     """
     if isinstance(words, str):
         raise InputError("bids must be a list, not one text")
-    state = np.zeros(1, kernel.STATE)[0]
-    public, state["bottom"] = state["public"], bottom
+    states = np.zeros(1, kernel.STATE)
+    public, states["bottom"] = states[0]["public"], bottom
     untold_bids: list[int] = []
     untold_doubles: list[int] = []
     kernel.open_bidding(table.record, public, first_bidder)
@@ -63,7 +63,7 @@ def replay_words(
         if word is None:
             (untold_bids if public["phase"] == kernel.BIDDING else untold_doubles).append(int(public["turn"]))
         action = PASS if word is None else _action(table, word)
-        if not kernel.try_play(table.record, state, action):
+        if not kernel.try_play_first(table.records, states, action):
             raise refusal(table, public, 0, action)
         if public["redeals"]:
             raise InputError("nobody bid: deal again, and start the bids afresh")
@@ -110,7 +110,8 @@ def set_doubles(table: MoveTable, public: np.void, doubles: Sequence[Word]) -> N
         return
     if not table.record["doubling"]:
         raise InputError(f"the {table.rules.name} rules have no doubling")
-    state, landlord = np.zeros(1, kernel.STATE)[0], int(public["landlord"])
+    states, landlord = np.zeros(1, kernel.STATE), int(public["landlord"])
+    state = states[0]
     kernel.open_bidding(table.record, state["public"], landlord)
     kernel.close_auction(table.record, state, landlord, 1)
     for seat in ((landlord + place) % SEATS for place in (1, 2, 0)):
@@ -118,7 +119,7 @@ def set_doubles(table: MoveTable, public: np.void, doubles: Sequence[Word]) -> N
         if state["public"]["phase"] != kernel.DOUBLING:
             if action != PASS:
                 raise InputError("the landlord may redouble only if a farmer doubled")
-        elif not kernel.try_play(table.record, state, action):
+        elif not kernel.try_play_first(table.records, states, action):
             raise refusal(table, state["public"], 0, action)
     public["doubles"] = state["doubles"]
 
