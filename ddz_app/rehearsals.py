@@ -9,6 +9,7 @@ import numpy as np
 
 import ddz_agents
 import ddz_env
+from ddz_agents.features.open_games import OpenGames
 from ddz_agents.features.positions import Positions
 from ddz_agents.features.sets import BLOCKS, FEATURE_SETS
 from ddz_agents.specs.loading import load_policy
@@ -16,6 +17,7 @@ from ddz_agents.specs.warm_ups import SOLVER, for_playing
 from ddz_agents.system.compiling import WarmUp, distinct
 from ddz_agents.training.compiling import for_training
 from ddz_env import BatchedEnv, Game, IllegalMoveError, Position, load_rules
+from ddz_env.envs.batched import state_records
 
 RULE_SETS = [load_rules(name) for name in ("classic", "happy", "wild", "two-player")]
 EVERY_BLOCK = next(iter(FEATURE_SETS.values())).with_blocks(*BLOCKS)
@@ -47,6 +49,7 @@ def _environments() -> None:
         envs = BatchedEnv(2, rules)
         envs.step(envs.reset(0).random_actions(np.random.default_rng(0)))
         envs.action_mask(), envs.history(), envs.state()
+        OpenGames(envs.table, state_records(envs)).moves_to_go_out()
         ddz_agents.encode_open_hands(envs, EVERY_BLOCK.name)
         positions = ddz_agents.encode(envs, EVERY_BLOCK.name).positions
         positions.observations(), positions.history(1)
@@ -65,8 +68,13 @@ def _compact_actions() -> None:
 def _positions() -> None:
     for rules in RULE_SETS:
         game = Game.deal(1, rules)
+        hand = game.hands[0]
+        Position(hand, bids=[0], role="bidder", rules=rules).view()
+        Position(hand, stake=1, allowed=["pass"], rules=rules).view()
         while game.is_bidding or not game.to_beat:
             game.view().sample(0)
+            with suppress(IllegalMoveError):
+                game.copy().play("bid 1")
             game.play(game.legal_moves()[-1])
         view, lead = game.view(), str(game.to_beat)
         view.describe(), view.observation(), list(game.decisions())

@@ -120,9 +120,10 @@ def auction_on_trust(
     words = words or (implied if phase != kernel.PLAYING else [])
     rest: list[int | None] = []
     if phase == kernel.BIDDING:
-        public = _nearest_auction(table, words, is_over=False)[0]["public"]
-        if stake and not public["bid"]:
-            public = _nearest_auction(table, implied, is_over=False)[0]["public"]
+        states, _ = _nearest_auction(table, words, is_over=False)
+        if stake and not states[0]["public"]["bid"]:
+            states, _ = _nearest_auction(table, implied, is_over=False)
+        public = states[0]["public"]
     else:
         public, rest = _finished_auction(table, words)
     if handicap is None and table.rules.players == 2 and (words or phase == kernel.BIDDING):
@@ -151,18 +152,19 @@ def _words_for(table: MoveTable, stake: int, handicap: int | None) -> list[int |
     )
 
 
-def _nearest_auction(table: MoveTable, words: Sequence[int | None], is_over: bool) -> tuple[np.void, int]:
+def _nearest_auction(table: MoveTable, words: Sequence[int | None], is_over: bool) -> tuple[np.ndarray, int]:
     """Say as many of the last words as the built-in auction has turns for. Also count those left out."""
     start, highest = max(len(words) - _LONGEST_AUCTION, 0), MAX_BID if is_over else MAX_BID - 1
     while True:
-        state = np.zeros(1, kernel.STATE)[0]
-        kernel.open_bidding(table.record, public := state["public"], 0)
+        states = np.zeros(1, kernel.STATE)
+        kernel.open_bidding(table.record, public := states[0]["public"], 0)
         at = start
         while at < len(words) and _is_open(public):
-            kernel.try_play(table.record, state, _nearest_word(table, int(public["bid"]), words[at], highest))
+            word = _nearest_word(table, int(public["bid"]), words[at], highest)
+            kernel.try_play_first(table.records, states, word)
             at += 1
         if at == len(words) and (is_over or _is_open(public)):
-            return state, start
+            return states, start
         start += 1
 
 
@@ -181,14 +183,14 @@ def _nearest_word(table: MoveTable, standing: int, word: int | None, highest: in
 
 def _finished_auction(table: MoveTable, words: Sequence[int | None]) -> tuple[np.void, list[int | None]]:
     end = _stake_set_by(words)[1]
-    state, start = _nearest_auction(table, words[:end], is_over=True)
-    public = state["public"]
+    states, start = _nearest_auction(table, words[:end], is_over=True)
+    state, public = states[0], states[0]["public"]
     if not public["bid"]:  # nobody bid, so the first to speak counts as the landlord
         while end < min(len(words), table.seats) and words[end] not in DOUBLES:
             public["bids"][end], end = PASS, end + 1
         kernel.close_auction(table.record, state, 0, 1)
     while _is_open(public):
-        kernel.try_play(table.record, state, PASS)
+        kernel.try_play_first(table.records, states, PASS)
         end += end < len(words) and words[end] not in DOUBLES
     for seat, word in enumerate(words[start:end][: table.seats]):
         if word is None:

@@ -1,20 +1,26 @@
 """Commands on an empty cache. Compiling all of it takes too long for a test, so these compile little."""
 
+import ast
 import os
 import subprocess
 import sys
 import threading
 from contextlib import closing
+from functools import partial
+from itertools import chain
+from pathlib import Path
 
 from ddz_agents.specs.loading import warm_ups_for
 from ddz_agents.specs.warm_ups import SOLVER
+from ddz_app.rehearsals import stages
 from ddz_app.web import warming_up
-from ddz_env import load_rules
+from ddz_env import kernel, load_rules
 from ddz_env.jit.notices import COMPILING
 from serving import UNTIMED, Client, running_server
 from support import DDZ
 
 COMMAND = """
+import ast
 import os
 from functools import partial
 from ddz_agents.system import compiling
@@ -76,3 +82,30 @@ def test_the_table_opens_while_it_compiles_and_deals_afterwards(tmp_path, monkey
         assert not any(table.in_play for table in server.lobby.tables.values())
         is_compiled.set()
         me.game_when(lambda game: not game["result"])
+
+
+def test_compile_reaches_every_compiled_function_that_python_calls():
+    for warm_up in chain(*stages()):
+        warm_up.run()
+    missed = set()
+    for name, module in list(sys.modules.items()):
+        if name.partition(".")[0] in ("ddz_env", "ddz_agents", "ddz_app") and module.__file__:
+            called = names_called_by_python(ast.parse(Path(module.__file__).read_bytes()))
+            functions = {name: vars(module).get(name) or vars(kernel).get(name) for name in called}
+            missed |= {name for name, each in functions.items() if is_jit(each) and not each.func.signatures}
+    assert missed == set()
+
+
+def is_jit(function):
+    return isinstance(function, partial) and hasattr(function.func, "signatures")
+
+
+def names_called_by_python(node):
+    """Those of the module's own functions, its imports and the kernel's."""
+    match node:
+        case ast.FunctionDef(decorator_list=[ast.Name(name)]) if name.startswith("jit"):
+            return
+        case ast.Call(ast.Name(name) | ast.Attribute(ast.Name("kernel"), name)):
+            yield name
+    for child in ast.iter_child_nodes(node):
+        yield from names_called_by_python(child)
