@@ -7,6 +7,7 @@ from typing import get_args
 from ddz_env.game.layout import Layout
 from ddz_env.rules.options import PRESETS, Rules
 
+from ..features.dropped import DROPPED, spans_of
 from ..features.sets import BLOCKS, FEATURE_SETS, OPTIONAL_BLOCKS, RISKS, WILDS
 from ..policy.storage import MAX_DEPTH, MAX_WIDTH
 from .weights import FLAGS, HEADER_UNIT, LANES, SKILLS, VERSION, ZERO_BYTE
@@ -17,8 +18,28 @@ BASICS = ("basics", "text", "messages")
 GAME = ("cards", "rules", "moves", "wilds", "records", "two_players", "bidding", "turns")
 NOTATION = ("chinese", "notation", "card_names", "move_table", "plays")
 READER = ("views", "words", "host_auction", "foreign", "allowed", "reader", "summary", "position")
-FEATURES = ("plan", "risk", "encoding", "clues", "third_seat", "block", "actor")
-POLICY = ("features/sets", "sure_wins", "heuristic", "network", "weights", "sampled", "agent")
+FEATURES = (
+    "assumptions",
+    "plan",
+    "risk",
+    "encoding",
+    "clues",
+    "third_seat",
+    "block",
+    "actor",
+    "numeric",
+    "options",
+)
+POLICY = (
+    "features/sets",
+    "sure_wins",
+    "heuristic",
+    "network",
+    "certain_losses",
+    "weights",
+    "sampled",
+    "agent",
+)
 INCLUDE_HEADER = '#include "ddz.h"\n'
 _OPENING = f"""\
 /* Written by `ddz export`; see ddz.h. Each section names the Python module that it follows. MIT licence. */
@@ -90,12 +111,15 @@ def _feature_sets() -> Iterator[str]:
         put_state = f"put_{block.name}_state" if state else "NULL"
         put_move = f"put_{block.name}_move" if move else "NULL"
         yield f"static const Block {block.name}_block = {{{state}, {move}, {put_state}, {put_move}}};"
+    for kind in ("state", "move"):
+        spans = ", ".join(f"{{{start}, {length}}}" for start, length in spans_of(DROPPED[kind]))
+        yield f"static const int DROPPED_{kind.upper()}[][2] = {{{spans}}};"
     yield "\nstatic const FeatureSet FEATURE_SETS[] = {"
     for name, layout in FEATURE_SETS.items():
         state, move, _ = layout.sizes
         has = ", ".join(str(block in layout.blocks).lower() for block in (RISKS, WILDS))
         blocks = ", ".join(f"&{block.name}_block" for block in layout.blocks)
-        yield f'    {{"{name}", {state}, {move}, {has}, {{{blocks}}}}},'
+        yield f'    {{"{name}", {state}, {move}, {has}, {str(layout.is_lean).lower()}, {{{blocks}}}}},'
     yield "};\n"
 
 

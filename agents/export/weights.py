@@ -17,7 +17,7 @@ OPENING = struct.Struct("<4s2I")  # the magic, the version and an Adler-32 of th
 DESCRIPTION = struct.Struct("<7I")  # skills, flags, three sizes, the bits, and the layout name's length
 HEADER_UNIT = 64  # that name comes next, and then zeros up to a multiple of this
 # A bit for each switch of `PolicyHeader`. A runtime refuses a flag that it does not know.
-FLAGS = {"sure_wins": 1}
+FLAGS = {"sure_wins": 1, "avoids_losses": 2}
 LANES = 16  # a layer's units are padded to a multiple of this
 SKILLS = {
     "bid": 1,

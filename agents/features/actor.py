@@ -20,6 +20,8 @@ from ddz_env.rules.cards import (
     run_starts,
 )
 
+from . import numeric
+from .assumptions import Assumptions, is_opponent
 from .block import Row, Start, Turns, known_wild
 from .clues import CLUES, put_clues
 from .encoding import (
@@ -52,12 +54,12 @@ from .plan import (
     within_reach,
 )
 from .rank_sets import count_ranks
-from .risk import CERTAIN, Risks, estimate_risks, new_risks, risk_of, safest_plan, weigh_chains
+from .risk import CERTAIN, Outlook, Risks, estimate_risks, new_risks, risk_of, safest_plan, weigh_chains
 
 _ACTION_BITS = ACTION.size
 _RISK_STEPS = (0.0, 0.15, 0.4, 0.7, 0.92)
 _RISK_BITS = len(_RISK_STEPS)
-_SIZED_RANKS = 2  # of no use, but it is what every stored policy was shown
+_SIZED_RANKS = 2  # of no use, but the layouts before `ddz-3` have it
 _PASSED_BITS = NUM_RANKS + SUITED
 
 STATE = Layout(
@@ -113,22 +115,33 @@ RISK_MOVE = Layout(
 _STATE, _MOVE = STATE.at, MOVE.at
 _RISK_STATE, _RISK_MOVE = RISK_STATE.at, RISK_MOVE.at
 _STATE_END, _MOVE_END = STATE.size, MOVE.size  # the risks start there, in every layout that has them
+_NUMERIC_STATE, _NUMERIC_MOVE = _STATE_END + RISK_STATE.size, _MOVE_END + RISK_MOVE.size
 
 
 @jit
-def _put_let_pass(row: Row, table: np.void, public: np.void) -> None:
-    """A pass on an opponent's single or pair hints at nothing higher: mark that rank and up."""
+def _find_lowest_passed(ranks: np.ndarray, table: np.void, public: np.void) -> None:
+    """`ranks[place, width]` is the lowest single or pair that a seat let an opponent keep, or NUM_RANKS."""
     turn, length, landlord = public["turn"], public["history_length"], public["landlord"]
     trick, owner = PASS, NOBODY
+    ranks[:] = NUM_RANKS
     for at in range(length):
         seat, action = (turn - length + at) % SEATS, public["history"][at]
         if action != PASS:
             trick, owner = action, seat
-        elif seat != turn and (seat == landlord or owner == landlord) and table["shape"][trick] < 2:
-            is_pair = table["shape"][trick]
-            start = _STATE.let_pass + (seat - turn - 1) % SEATS * _PASSED_BITS + is_pair * NUM_RANKS
-            for rank in range(table["rank"][trick], SUITED if is_pair else NUM_RANKS):
-                row[start + rank] = 1
+        elif (seat == landlord or owner == landlord) and table["shape"][trick] < 2:
+            place, width = (seat - turn) % SEATS, table["shape"][trick] + 1
+            ranks[place, width] = min(ranks[place, width], table["rank"][trick])
+
+
+@jit
+def _put_let_pass(row: Row, lowest_passed: np.ndarray) -> None:
+    """A pass on an opponent's single or pair hints at nothing higher: mark that rank and up."""
+    for place in (1, 2):
+        start = _STATE.let_pass + (place - 1) * _PASSED_BITS
+        for rank in range(lowest_passed[place, 1], NUM_RANKS):
+            row[start + rank] = 1
+        for rank in range(lowest_passed[place, 2], SUITED):
+            row[start + NUM_RANKS + rank] = 1
 
 
 @jit
@@ -151,7 +164,6 @@ def _put_state(
     put_bids(row, _STATE.bids, table, public, turn)
     row[_STATE.trick + (0 if owner == NOBODY else (owner - turn) % SEATS)] = 1
     row[_STATE.partners_trick] = owner != NOBODY and owner != landlord and turn != landlord
-    _put_let_pass(row, table, public)
     put_level(row, _STATE.bombs_played, public["bombs"], 3)
     put_level(row, _STATE.bombs_unseen, bombs_in(unseen), 4)
     row[_STATE.rocket_unseen] = unseen & JOKERS == JOKERS
@@ -206,7 +218,7 @@ def _put_hand_after(
 
 
 @jit
-def _estimate_all_risks(risks: Risks, public: np.void, hand: int) -> None:
+def _estimate_all_risks(risks: Risks, public: np.void, hand: int, assumed: Assumptions) -> None:
     """Row 1 is against the next seat, row 2 the previous one, and row 0 whichever are opponents."""
     turn, landlord = public["turn"], public["landlord"]
     bottom = 0 if landlord == turn else kernel.unplayed_bottom(public)
@@ -214,8 +226,10 @@ def _estimate_all_risks(risks: Risks, public: np.void, hand: int) -> None:
     bodies = within_reach(hand, kernel.wild_card(public))
     for place in (1, 2):
         seat = (turn + place) % SEATS
-        estimate_risks(risks[place], bodies, bottom * (seat == landlord), pool, public["cards_left"][seat])
-    next_opposes, previous_opposes = landlord != (turn + 2) % SEATS, landlord != (turn + 1) % SEATS
+        known = bottom * (seat == landlord)
+        estimate_risks(risks[place], bodies, known, pool, public["cards_left"][seat], assumed.clumping)
+    next_opposes = is_opponent(public, 1, assumed.players)
+    previous_opposes = is_opponent(public, 2, assumed.players)
     for at in range(slot(1, 1, 0), slot(3, 7, 0)):  # a sum suits: two rivals seldom hold the same rank
         both = (risks[1, at] if next_opposes else 0) + (risks[2, at] if previous_opposes else 0)
         risks[0, at] = min(np.int16(both), np.int16(CERTAIN))
@@ -235,24 +249,32 @@ def _put_risk(row: Row, table: np.void, public: np.void, action: int, risks: Ris
 
 @jit_batch
 def put_for_actor(states: Row, moves: Row, start: Start, turns: Turns) -> None:
-    """Fill the basics, and the risks if the layout has them. One pass lets both use each hand's splits."""
-    tables, publics, hands, legal, offsets, spent, _ = turns
-    table = tables[0]
-    splits, risks = new_splits(), new_risks(SEATS)
-    opposed = risks[0]
+    """Fill the basics, and the risks and the numeric block if the layout has them.
+
+    One pass lets them all use each hand's splits.
+    """
+    tables, publics, hands, legal, offsets, spent, _, assumed = turns
+    table, kickers = tables[0], assumed.kickers
+    splits, risks, lowest_passed = new_splits(), new_risks(SEATS), np.empty((SEATS, 3), np.int64)
+    opposed, safest = risks[0], Outlook(0.0, 0.0, 0)
     for index in range(len(hands)):
-        public, hand = publics[index], hands[index]
+        row, public, hand = states[index], publics[index], hands[index]
         wild = known_wild(start, public)
         unseen = kernel.naturals(kernel.unseen_cards(public, hand), wild)
         count = list_splits(hand, wild, splits)
-        before, rest = shortest_plan(splits, keep_sparing(splits, count, 0), 0, wild)
-        _put_state(states[index], table, public, hand, wild, before, rest)
+        fewest, rest = shortest_plan(splits, keep_sparing(splits, count, 0), 0, wild, kickers)
+        _find_lowest_passed(lowest_passed, table, public)
+        _put_state(row, table, public, hand, wild, fewest, rest)
+        _put_let_pass(row, lowest_passed)
         if start.has_risks:
-            _estimate_all_risks(risks, public, hand)
+            _estimate_all_risks(risks, public, hand, assumed)
             weigh_chains(splits, count, opposed)
-            outlook = safest_plan(splits, count, 0, wild, opposed)
-            put_outlook(states[index], _STATE_END + _RISK_STATE.outlook, outlook)
-            put_clues(states[index], _STATE_END + _RISK_STATE.clues, table, public)
+            safest = safest_plan(splits, count, 0, wild, kickers, opposed)
+            put_outlook(row, _STATE_END + _RISK_STATE.outlook, safest)
+            put_clues(row, _STATE_END + _RISK_STATE.clues, table, public)
+        before = numeric.Plans(kernel.naturals(hand, wild), fewest, rest, safest)
+        if start.has_numeric:
+            numeric.put_state(row, _NUMERIC_STATE, table, public, unseen, before, risks, lowest_passed)
         for at in range(offsets[index], offsets[index + 1]):
             row, action, cards = moves[at], legal[at], spent[at]
             put_action(row, _MOVE.action, table, action)
@@ -261,10 +283,26 @@ def put_for_actor(states: Row, moves: Row, start: Start, turns: Turns) -> None:
             elif PASS < action <= MAX_BID:
                 row[_MOVE.bid + action - 1] = 1
             kept = keep_sparing(splits, count, cards)
-            fewest, rest = shortest_plan(splits, kept, cards, wild)
-            _put_hand_after(row, hand, hand - cards, wild, unseen, fewest - before, fewest, rest)
+            fewest, rest = shortest_plan(splits, kept, cards, wild, kickers)
+            _put_hand_after(row, hand, hand - cards, wild, unseen, fewest - before.fewest, fewest, rest)
             if start.has_risks:
-                put_outlook(
-                    row, _MOVE_END + _RISK_MOVE.outlook, safest_plan(splits, kept, cards, wild, opposed)
-                )
+                safest = safest_plan(splits, kept, cards, wild, kickers, opposed)
+                put_outlook(row, _MOVE_END + _RISK_MOVE.outlook, safest)
                 _put_risk(row, table, public, action, risks)
+            if start.has_numeric:
+                after = numeric.Plans(kernel.naturals(hand - cards, wild), fewest, rest, safest)
+                numeric.put_hand_after(row, _NUMERIC_MOVE, before, after, opposed)
+                if action >= table["first_card"]:
+                    numeric.put_cards_played(
+                        row,
+                        _NUMERIC_MOVE,
+                        table,
+                        public,
+                        action,
+                        cards,
+                        unseen,
+                        before,
+                        after,
+                        risks,
+                        lowest_passed,
+                    )

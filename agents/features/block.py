@@ -11,6 +11,8 @@ from ddz_env import kernel
 from ddz_env.game.layout import Layout
 from ddz_env.jit import jit
 
+from .assumptions import Assumptions
+
 Row = NDArray[np.int8]
 
 
@@ -25,11 +27,12 @@ class Sizes(NamedTuple):
 class Start(NamedTuple):
     """A block's first column in each kind of row, and what else it must know about its layout."""
 
-    state: int
-    move: int
-    critic: int
-    has_risks: bool
-    has_wilds: bool
+    state: int = 0
+    move: int = 0
+    critic: int = 0
+    has_risks: bool = False
+    has_numeric: bool = False
+    has_wilds: bool = False
 
 
 class Turns(NamedTuple):
@@ -42,6 +45,7 @@ class Turns(NamedTuple):
     offsets: NDArray[np.int64]
     cards: NDArray[np.int64]  # what each legal move takes from the hand
     true_publics: np.ndarray  # a game for two is shown as it is
+    assumed: Assumptions
 
 
 class Games(NamedTuple):
@@ -50,6 +54,7 @@ class Games(NamedTuple):
     tables: np.ndarray
     states: np.ndarray
     true_states: np.ndarray
+    assumed: Assumptions
 
 
 @dataclass(frozen=True, eq=False)

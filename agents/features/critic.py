@@ -127,7 +127,7 @@ def _put_tops(row: Row, hands: np.ndarray, first: int) -> None:
 @jit_batch
 def put_for_critic(features: Row, start: Start, games: Games) -> None:
     """Fill the basics, and the risks if the layout has them."""
-    table, states = games.tables[0], games.states
+    table, states, kickers = games.tables[0], games.states, games.assumed.kickers
     splits, risks, hands = new_splits(), new_risks(1)[0], np.empty(SEATS, np.int64)
     for index in range(len(states)):
         state, row = states[index], features[index]
@@ -138,7 +138,7 @@ def put_for_critic(features: Row, start: Start, games: Games) -> None:
         for place in range(SEATS):
             seat = (first + place) % SEATS
             count = keep_sparing(splits, list_splits(hands[seat], wild, splits), 0)
-            fewest, rest = shortest_plan(splits, count, 0, wild)
+            fewest, rest = shortest_plan(splits, count, 0, wild, kickers)
             _put_hand(row[_CRITIC.hands + place * _HAND_SIZE :], table, public, hands, seat, fewest, rest)
             if start.has_risks:
                 if in_auction or place == 0:
@@ -147,7 +147,7 @@ def put_for_critic(features: Row, start: Start, games: Games) -> None:
                     rival, other = hands[first], 0
                 exact_risks(risks, within_reach(hands[seat], wild), rival, other)
                 weigh_chains(splits, count, risks)
-                outlook = safest_plan(splits, count, 0, wild, risks)
+                outlook = safest_plan(splits, count, 0, wild, kickers, risks)
                 put_outlook(row, _OUTLOOKS + place * _OUTLOOK_SIZE, outlook)
         put_action(row, _CRITIC.trick, table, public["trick"])
         put_level(row, _CRITIC.bombs_played, public["bombs"], 5)

@@ -65,44 +65,49 @@ def _weakest(loose: int, spared: int) -> int:
 
 
 @jit
-def _put_plan(row: Row, at: int, splits: Splits, count: int, cards: int, spared: int, risks: Risks) -> None:
+def _put_plan(
+    row: Row, at: int, splits: Splits, count: int, cards: int, spared: int, kickers: int, risks: Risks
+) -> None:
     """Describe the plans for the hand that is left once `cards` are played."""
     if spared:
-        cards += _weakest(shortest_plan(splits, keep_sparing(splits, count, cards), cards, 0)[1], spared)
+        cards += _weakest(
+            shortest_plan(splits, keep_sparing(splits, count, cards), cards, 0, kickers)[1], spared
+        )
     kept = keep_sparing(splits, count, cards)
-    put_level(row, at + _PLAN.fewest, shortest_plan(splits, kept, cards, 0)[0] - 1, _FEWEST_LEVELS)
-    put_outlook(row, at + _PLAN.outlook, safest_plan(splits, kept, cards, 0, risks))
+    put_level(row, at + _PLAN.fewest, shortest_plan(splits, kept, cards, 0, kickers)[0] - 1, _FEWEST_LEVELS)
+    put_outlook(row, at + _PLAN.outlook, safest_plan(splits, kept, cards, 0, kickers, risks))
 
 
 @jit
-def _to_go(public: np.void, seat: int) -> int:
+def cards_to_go(public: np.void, seat: int) -> int:
     return public["cards_left"][seat] - kernel.cards_spared(public, seat)
 
 
 @jit_batch
 def put_for_actor(states: Row, moves: Row, start: Start, turns: Turns) -> None:
     publics, hands, offsets, spent = turns.true_publics, turns.hands, turns.offsets, turns.cards
-    splits, risks = new_splits(), new_risks(1)[0]
+    splits, risks, (kickers, clumping, _) = new_splits(), new_risks(1)[0], turns.assumed
     for index in range(len(hands)):
         row, public, hand = states[index, start.state :], publics[index], hands[index]
         if not kernel.has_two_players(public):
             continue
         turn, other = public["turn"], 1 - public["turn"]
         known = 0 if turn == public["landlord"] else kernel.unplayed_bottom(public)
-        estimate_risks(
-            risks, hand, known, kernel.unseen_cards(public, hand) - known, public["cards_left"][other]
-        )
+        pool = kernel.unseen_cards(public, hand) - known
+        estimate_risks(risks, hand, known, pool, public["cards_left"][other], clumping)
         count, spared = list_splits(hand, 0, splits), kernel.cards_spared(public, turn)
         weigh_chains(splits, count, risks)
         put_at_least(row, _STATE.handicap, public["handicap"], MAX_HANDICAP)
-        put_size(row, _STATE.to_go, _to_go(public, turn))
-        put_size(row, _STATE.to_go + SIZE_BITS, _to_go(public, other))
-        _put_plan(row, _STATE.plan, splits, count, 0, spared, risks)
+        put_size(row, _STATE.to_go, cards_to_go(public, turn))
+        put_size(row, _STATE.to_go + SIZE_BITS, cards_to_go(public, other))
+        _put_plan(row, _STATE.plan, splits, count, 0, spared, kickers, risks)
         for at in range(offsets[index], offsets[index + 1]):
             move, cards = moves[at, start.move :], spent[at]
-            put_level(move, _MOVE.to_go, _to_go(public, turn) - count_cards(cards), _NEAR_THE_END)
-            move[_MOVE.lets_out] = _to_go(public, other) <= count_cards(cards) <= public["cards_left"][other]
-            _put_plan(move, _MOVE.plan, splits, count, cards, spared, risks)
+            put_level(move, _MOVE.to_go, cards_to_go(public, turn) - count_cards(cards), _NEAR_THE_END)
+            move[_MOVE.lets_out] = (
+                cards_to_go(public, other) <= count_cards(cards) <= public["cards_left"][other]
+            )
+            _put_plan(move, _MOVE.plan, splits, count, cards, spared, kickers, risks)
 
 
 @jit_batch
@@ -117,8 +122,8 @@ def put_for_critic(features: Row, start: Start, games: Games) -> None:
         count = list_splits(hands[farmer], 0, splits)
         exact_risks(risks, hands[farmer], hands[public["landlord"]], 0)
         weigh_chains(splits, count, risks)
-        put_size(row, _CRITIC.to_go, _to_go(public, farmer))
-        _put_plan(row, _CRITIC.plan, splits, count, 0, public["handicap"], risks)
+        put_size(row, _CRITIC.to_go, cards_to_go(public, farmer))
+        _put_plan(row, _CRITIC.plan, splits, count, 0, public["handicap"], games.assumed.kickers, risks)
 
 
 BLOCK = Block(

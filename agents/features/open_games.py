@@ -13,6 +13,7 @@ from ddz_env.jit import jit_batch
 from ddz_env.kernel import SEATS, wild_card
 from ddz_env.rules.cards import NUM_RANKS
 
+from .assumptions import assumptions_under
 from .plan import new_splits, plan
 
 
@@ -49,14 +50,15 @@ class OpenGames(Sequence[Game]):
 
     def moves_to_go_out(self) -> NDArray[np.int64]:
         """`[n, seats]` the moves that would empty each hand if nobody interfered, by our features' plan."""
-        return _moves_to_go_out(np.ascontiguousarray(self.states))[:, : self.table.seats]
+        kickers = assumptions_under(self.table.rules).kickers
+        return _moves_to_go_out(np.ascontiguousarray(self.states), kickers)[:, : self.table.seats]
 
 
 @jit_batch
-def _moves_to_go_out(states: np.ndarray) -> NDArray[np.int64]:
+def _moves_to_go_out(states: np.ndarray, kickers: int) -> NDArray[np.int64]:
     moves, splits = np.empty((len(states), SEATS), np.int64), new_splits()
     for index in range(len(states)):
         wild = wild_card(states[index]["public"])
         for seat in range(SEATS):
-            moves[index, seat] = plan(states[index]["hands"][seat], wild, splits)[0]
+            moves[index, seat] = plan(states[index]["hands"][seat], wild, kickers, splits)[0]
     return moves

@@ -4,7 +4,7 @@ A *split* is a choice of straights and pair chains from a hand. Those of the han
 the whole hand that spare the move's cards, so one list serves all the moves of a position.
 
 `wild` is one wild card, or 0 for a plan that knows of none. Wilds fill gaps in chains, and those left over
-join the smaller groups.
+join the smaller groups. `kickers` says what a triple may carry, as in `Assumptions`.
 """
 
 import numpy as np
@@ -26,6 +26,7 @@ from ddz_env.rules.cards import (
     without,
 )
 
+from .assumptions import PAIR_KICKERS, SINGLE_KICKERS
 from .rank_sets import count_ranks
 
 CHAIN_RANKS = ONES >> 4 * (14 - ACE)
@@ -167,11 +168,18 @@ def keep_sparing(splits: Splits, count: int, cards: int) -> int:
 
 
 @jit
-def _cost_without_chains(hand: int) -> int:
-    """Each triple carries a single or a pair, triples in a row are one plane, and bombs stay whole."""
+def possible_kickers(hand: int, kickers: int) -> int:
+    """The ranks of the singles and pairs that a triple may carry."""
+    return singles_of(hand) * (kickers & SINGLE_KICKERS != 0) | pairs_of(hand) * (kickers & PAIR_KICKERS != 0)
+
+
+@jit
+def _cost_without_chains(hand: int, kickers: int) -> int:
+    """Each triple carries a kicker if it may, triples in a row are one plane, and bombs stay whole."""
     singles, triples = singles_of(hand), triples_of(hand)
     small, joined = singles | pairs_of(hand), triples & (triples & CHAIN_RANKS) >> 4
-    moves = max(count_ranks(small), count_ranks(triples)) - count_ranks(joined) + bombs_in(hand)
+    carried = min(count_ranks(possible_kickers(hand, kickers)), count_ranks(triples))
+    moves = count_ranks(small | triples) - carried - count_ranks(joined) + bombs_in(hand)
     return moves * _PER_MOVE + count_ranks(small & LOW_RANKS) + count_ranks(singles & LOW_RANKS)
 
 
@@ -181,7 +189,7 @@ def bombs_in(hand: int) -> int:
 
 
 @jit
-def shortest_plan(splits: Splits, kept: int, cards: int, wild: int) -> tuple[int, int]:
+def shortest_plan(splits: Splits, kept: int, cards: int, wild: int, kickers: int) -> tuple[int, int]:
     """The fewest moves once `cards` are played, and the cards that the best split then leaves.
 
     Among equally short plans, the one that leaves the fewest low singles and pairs wins.
@@ -190,13 +198,13 @@ def shortest_plan(splits: Splits, kept: int, cards: int, wild: int) -> tuple[int
     for at in range(kept):
         row = np.uint64(splits[np.uint64(at), SPARING])
         rest = with_wilds_placed(splits[row, REST] - cards, wild, False)
-        cost = splits[row, CHAINS] * _PER_MOVE + _cost_without_chains(rest)
+        cost = splits[row, CHAINS] * _PER_MOVE + _cost_without_chains(rest, kickers)
         best = min(best, cost * MAX_SPLITS + np.int64(row))
     rest = splits[np.uint64(best % MAX_SPLITS), REST] - cards
     return best // MAX_SPLITS // _PER_MOVE, with_wilds_placed(rest, wild, False)
 
 
 @jit
-def plan(hand: int, wild: int, splits: Splits) -> tuple[int, int]:
+def plan(hand: int, wild: int, kickers: int, splits: Splits) -> tuple[int, int]:
     """The shortest of a whole hand."""
-    return shortest_plan(splits, keep_sparing(splits, list_splits(hand, wild, splits), 0), 0, wild)
+    return shortest_plan(splits, keep_sparing(splits, list_splits(hand, wild, splits), 0), 0, wild, kickers)

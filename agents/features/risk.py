@@ -1,7 +1,7 @@
 """The chance that a rival can outrank a move, and the plan for a hand that risks the least.
 
-Bombs are left out, and against hidden cards ranks count as independent: these are estimates for a
-network to refine.
+A move's risk leaves bombs out, and against hidden cards ranks count as independent: these are
+estimates for a network to refine.
 """
 
 from math import comb
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ddz_env.jit import jit
 from ddz_env.rules.cards import (
+    JOKERS,
     NUM_RANKS,
     TWO,
     above,
@@ -36,6 +37,7 @@ from .plan import (
     Splits,
     bombs_in,
     pairs_of,
+    possible_kickers,
     singles_of,
     slot,
     triples_of,
@@ -45,6 +47,7 @@ from .rank_sets import count_ranks, sum_over
 
 Risks = NDArray[np.int16]  # for each body, at `slot`, in parts of CERTAIN
 CERTAIN = 1024
+BOMBS = 0  # no body has this slot, so it holds the rival's expected bombs
 _PER_MOVE = CERTAIN // 16  # among equal risks, fewer moves win
 _CHOOSE = np.array([[comb(pool, drawn) for drawn in range(21)] for pool in range(55)], np.float64)
 
@@ -71,22 +74,27 @@ def _choose(pool: int, drawn: int) -> float:
 
 
 @jit
-def _fill_chances(chances: NDArray[np.float64], pool: int, drawn: int) -> None:
+def _fill_chances(chances: NDArray[np.float64], pool: int, drawn: int, clumping: float) -> None:
     """`chances[there, wanted]` that `drawn` of `pool` cards have `wanted` or more of `there` alike."""
     for there in range(5):
         ways = 0.0
         for wanted in range(4, 0, -1):
             if wanted <= there <= pool and wanted <= drawn:
                 ways += _choose(there, wanted) * _choose(pool - there, drawn - wanted)
-            chances[there, wanted] = ways / _choose(pool, drawn)
+            chance = ways / _choose(pool, drawn)
+            if clumping and wanted <= there <= min(drawn, pool - drawn):  # all may be in or out of the draw
+                chance = (chance * pool + clumping * (drawn - chance * pool)) / pool
+            chances[there, wanted] = chance
         chances[there, 0] = 1
 
 
 @jit
-def estimate_risks(risks: Risks, hand: int, known: int, pool: int, size: int) -> None:
-    """For the bodies in `hand`, against `size` cards: `known`, and a fair draw from `pool`."""
+def estimate_risks(risks: Risks, hand: int, known: int, pool: int, size: int, clumping: float) -> None:
+    """For the bodies in `hand`, against `size` cards: `known`, and a draw from `pool`."""
     pooled, drawn, chances = count_cards(pool), size - count_cards(known), np.empty((5, 5))
-    _fill_chances(chances, pooled, drawn)
+    _fill_chances(chances, pooled, drawn, clumping)
+    risks[BOMBS] = count_ranks(at_least(pool, 4)) * np.rint(chances[4, 4] * CERTAIN)
+    risks[BOMBS] += (pool & JOKERS == JOKERS) * np.rint(chances[2, 2] * CERTAIN)
     for width in range(1, 4):
         none_higher = 1.0
         for rank in range(NUM_RANKS - 1, -1, -1):
@@ -152,9 +160,11 @@ def _worst_risk(risks: Risks, width: int, ranks: int) -> int:
 
 
 @jit
-def _without_chains(hand: int, risks: Risks) -> tuple[int, int, int, int]:
+def _without_chains(hand: int, kickers: int, risks: Risks) -> tuple[int, int, int, int]:
     """The summed and the worst risk, the winners and the moves, if triples carry the weakest cards."""
     singles, pairs, triples, bombs = singles_of(hand), pairs_of(hand), triples_of(hand), bombs_in(hand)
+    alone = (singles | pairs) ^ possible_kickers(hand, kickers)
+    singles, pairs = singles & ~alone, pairs & ~alone
     total = worst = planes = 0
     while triples:
         rank, length = lowest(triples), 1
@@ -167,6 +177,7 @@ def _without_chains(hand: int, risks: Risks) -> tuple[int, int, int, int]:
             single = _worst_risk(risks, 1, singles) - (singles == 0)
             takes_pair = int(_worst_risk(risks, 2, pairs) > single)
             pairs, singles = pairs & (pairs - takes_pair), singles & (singles - 1 + takes_pair)
+    singles, pairs = singles | singles_of(hand) & alone, pairs | pairs_of(hand) & alone
     small, beaten = count_ranks(singles | pairs), sum_over(risks, slot(1, 1, 0), singles)
     beaten += sum_over(risks, slot(2, 1, 0), pairs)
     worst = max(worst, _worst_risk(risks, 1, singles), _worst_risk(risks, 2, pairs))
@@ -174,13 +185,13 @@ def _without_chains(hand: int, risks: Risks) -> tuple[int, int, int, int]:
 
 
 @jit
-def safest_plan(splits: Splits, kept: int, cards: int, wild: int, risks: Risks) -> Outlook:
+def safest_plan(splits: Splits, kept: int, cards: int, wild: int, kickers: int, risks: Risks) -> Outlook:
     """Of the split that leaves the fewest losers once `cards` are played."""
     best = 1 << 62
     for at in range(kept):
         row = np.uint64(splits[np.uint64(at), SPARING])
         rest = with_wilds_placed(splits[row, REST] - cards, wild, True)
-        total, worst, winners, moves = _without_chains(rest, risks)
+        total, worst, winners, moves = _without_chains(rest, kickers, risks)
         losers = splits[row, RISK] + total - max(worst, splits[row, WORST_RISK])
         moves += splits[row, CHAINS]
         # In one number, so that the least is found without a branch.

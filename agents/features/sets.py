@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
@@ -13,8 +13,10 @@ from ddz_env import BatchedEnv, Rules
 from ddz_env.envs.batched import state_records
 from ddz_env.rules.options import has_new_words
 
-from . import actor, auction, clues, critic, encoding, handicap, order, wild
-from .block import Block, Games, Sizes, Start, Turns
+from . import actor, auction, clues, critic, encoding, handicap, numeric, options, order, wild
+from .assumptions import Assumptions, assumptions_under
+from .block import Block, Games, Row, Sizes, Start, Turns
+from .dropped import DROPPED, keep_spans, spans_of
 from .positions import Positions
 from .third_seat import publics_of_three, states_of_three
 
@@ -30,30 +32,46 @@ class OpenHands(NamedTuple):
 class FeatureSet:
     name: str
     blocks: tuple[Block, ...]
+    is_lean: bool = False
+    """Whether it is `ddz-3`, which lacks the `DROPPED` columns and whose plans and risks follow the rules."""
 
     def __reduce__(self) -> tuple[object, ...]:
         """A copy is the same layout: blocks are compared by identity, and they hold compiled code."""
         return _feature_set, (self.name,)
 
     @cached_property
+    def kept(self) -> dict[str, NDArray[np.int64]]:
+        """For each field of `Sizes`, which of the blocks' columns the layout has."""
+        return {
+            field: np.setdiff1d(np.arange(size), DROPPED[field] if self.is_lean else [])
+            for field, size in _total_sizes(self.blocks)._asdict().items()
+        }
+
+    @cached_property
     def sizes(self) -> Sizes:
-        return _total_sizes(self.blocks)
+        return Sizes(*map(len, self.kept.values()))
 
     @cached_property
     def starts(self) -> dict[Block, Start]:
-        has = RISKS in self.blocks, WILDS in self.blocks
+        """Where each block lies before any column is dropped."""
+        has = RISKS in self.blocks, NUMERIC in self.blocks, WILDS in self.blocks
         return {block: Start(*_total_sizes(self.blocks[:at]), *has) for at, block in enumerate(self.blocks)}
 
     def encode(self, positions: Positions) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
         """Features of the positions, `[n, sizes.state]`, and of their legal moves, `[m, sizes.move]`."""
-        states = np.zeros((len(positions), self.sizes.state), np.int8)
-        moves = np.zeros((len(positions.legal), self.sizes.move), np.int8)
+        under, (state_size, move_size, _) = _under(self, positions.table.rules), self._full_sizes
+        states = np.zeros((len(positions), state_size), np.int8)
+        moves = np.zeros((len(positions.legal), move_size), np.int8)
         tables, publics, hands, legal, offsets, cards = positions.arrays()
         of_three = publics_of_three(publics) if positions.table.rules.players == 2 else publics
-        turns = Turns(tables, of_three, hands, legal, offsets, cards, publics)
-        for block, start in self.starts.items():
+        turns = Turns(tables, of_three, hands, legal, offsets, cards, publics, under.assumed)
+        for block, start in under.starts.items():
             if block.put_for_actor:
                 block.put_for_actor(states, moves, start, turns)
+            elif block is OPTIONS:
+                states[:, start.state : start.state + block.sizes.state] = under.options
+        if self.is_lean:
+            return keep_spans(states, self.spans["state"]), keep_spans(moves, self.spans["move"])
         return states, moves
 
     def encode_states(self, positions: Positions) -> NDArray[np.int8]:
@@ -63,23 +81,53 @@ class FeatureSet:
     def encode_open_hands(self, envs: BatchedEnv) -> OpenHands:
         features, states = np.zeros((envs.num_games, self.sizes.critic), np.int8), state_records(envs)
         of_three = states_of_three(states) if envs.table.rules.players == 2 else states
-        games = Games(envs.table.records, of_three, states)
-        for block, start in self.starts.items():
+        under = _under(self, envs.table.rules)
+        games = Games(envs.table.records, of_three, states, under.assumed)
+        for block, start in under.starts.items():
             if block.put_for_critic:
                 block.put_for_critic(features, start, games)
+            elif block is OPTIONS:
+                features[:, start.critic : start.critic + block.sizes.critic] = under.options
         return OpenHands(features, critic.places_of_seats(states))
 
+    def blocks_under(self, rule_sets: Sequence[Rules]) -> list[Block]:
+        """Without the blocks of a variant that these rule sets lack, which stay zero."""
+        unused = {WILDS, HANDICAP}.difference(needed_blocks(rule_sets, bidding=False))
+        return [block for block in self.blocks if block not in unused]
+
     def with_blocks(self, *blocks: Block) -> "FeatureSet":
-        """The smallest layout that has these blocks too."""
+        """The smallest layout that has this one's columns, unchanged, and these blocks too."""
         wanted = {*self.blocks, *blocks}
-        return min(
-            (each for each in FEATURE_SETS.values() if wanted <= {*each.blocks}), key=lambda each: each.sizes
-        )
+        same_kind = (each for each in FEATURE_SETS.values() if each.is_lean == self.is_lean)
+        return min((each for each in same_kind if wanted <= {*each.blocks}), key=lambda each: each.sizes)
 
     def columns_of(self, other: "FeatureSet", field: str) -> NDArray[np.int64]:
-        """Where a smaller layout's columns of one field of `Sizes` lie in this one."""
+        """Where the columns of one field of `Sizes` lie, if `with_blocks` made this layout from `other`."""
         spans = [(getattr(self.starts[block], field), getattr(block.sizes, field)) for block in other.blocks]
-        return np.concatenate([start + np.arange(size) for start, size in spans])
+        columns = np.concatenate([start + np.arange(size) for start, size in spans])
+        return np.searchsorted(self.kept[field], columns[other.kept[field]])
+
+    @cached_property
+    def spans(self) -> dict[str, NDArray[np.int64]]:
+        return {field: spans_of(columns) for field, columns in self.kept.items()}
+
+    @cached_property
+    def _full_sizes(self) -> Sizes:
+        return _total_sizes(self.blocks)
+
+
+class _UnderRules(NamedTuple):
+    starts: dict[Block, Start]
+    assumed: Assumptions
+    options: Row
+
+
+@lru_cache(maxsize=64)
+def _under(layout: FeatureSet, rules: Rules) -> _UnderRules:
+    starts = {block: layout.starts[block] for block in layout.blocks_under([rules])}
+    return _UnderRules(
+        starts, assumptions_under(rules) if layout.is_lean else Assumptions(), options.columns_under(rules)
+    )
 
 
 def _feature_set(name: str) -> FeatureSet:
@@ -97,21 +145,35 @@ BASICS = Block(
     actor.put_for_actor,
     critic.put_for_critic,
 )
-# The functions of the basics fill this block too, since both need each hand's splits.
+# The functions of the basics fill the next two blocks too, since all three need each hand's splits.
 RISKS = Block(
     "risks",
     Sizes(actor.RISK_STATE.size, actor.RISK_MOVE.size, critic.RISK_CRITIC.size),
     {"CLUES": clues.CLUES, "RISK_STATE": actor.RISK_STATE, "RISK_MOVE": actor.RISK_MOVE},
 )
-AUCTION, WILDS, HANDICAP = auction.BLOCK, wild.BLOCK, handicap.BLOCK
+NUMERIC = Block(
+    "numeric",
+    Sizes(numeric.STATE.size, numeric.MOVE.size),
+    {
+        "PROSPECTS": numeric.PROSPECTS,
+        "OTHER_SEAT": numeric.OTHER_SEAT,
+        "CARDS_LEFT": numeric.CARDS_LEFT,
+        "NUMERIC_STATE": numeric.STATE,
+        "NUMERIC_MOVE": numeric.MOVE,
+    },
+)
+OPTIONS, AUCTION, WILDS, HANDICAP = options.BLOCK, auction.BLOCK, wild.BLOCK, handicap.BLOCK
 # A new block goes at the end of this list.
 OPTIONAL_BLOCKS = (AUCTION, order.BLOCK, WILDS, HANDICAP)
-BLOCKS = (BASICS, RISKS, *OPTIONAL_BLOCKS)
-_BASES = {"ddz-1": (BASICS,), "ddz-2": (BASICS, RISKS)}
+BLOCKS = (BASICS, RISKS, NUMERIC, OPTIONS, *OPTIONAL_BLOCKS)
+# `ddz-2+3` adds the blocks of `ddz-3` and changes no column, so an older policy can grow into it.
+_BASES = {"ddz-1": BLOCKS[:1], "ddz-2": BLOCKS[:2], "ddz-2+3": BLOCKS[:4], "ddz-3": BLOCKS[:4]}
 _SUFFIXES = ", ".join(f"+{block.name}" for block in OPTIONAL_BLOCKS)
-LAYOUT_CHOICES = f"{' or '.join(_BASES)}, then any of {_SUFFIXES}, in that order"
+LAYOUT_CHOICES = f"one of {', '.join(_BASES)}, then any of {_SUFFIXES}, in that order"
 FEATURE_SETS = {
-    (name := "+".join([base, *(block.name for block in added)])): FeatureSet(name, (*blocks, *added))
+    (name := "+".join([base, *(block.name for block in added)])): FeatureSet(
+        name, (*blocks, *added), base == "ddz-3"
+    )
     for base, blocks in _BASES.items()
     for count in range(len(OPTIONAL_BLOCKS) + 1)
     for added in combinations(OPTIONAL_BLOCKS, count)

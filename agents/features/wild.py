@@ -78,7 +78,7 @@ def _put_table(row: Row, table: np.void, public: np.void) -> None:
 
 @jit_batch
 def put_for_actor(states: Row, moves: Row, start: Start, turns: Turns) -> None:
-    tables, publics, hands, legal, offsets, spent, _ = turns
+    tables, publics, hands, legal, offsets, spent, _, _ = turns
     table = tables[0]
     for index in range(len(hands)):
         row, public, hand = states[index, start.state :], publics[index], hands[index]

@@ -22,6 +22,7 @@ from ..policy.agent import Policy
 from ..policy.network import FORCED_WIN
 from ..policy.sparse import Floats, Trunk
 from ..policy.storage import StoredPolicy, new_policy
+from .mixture import sample_of_mixture
 
 GAMES_AT_ONCE, BIDDING_SHARE = 2048, 0.5
 KEPT_SHARE = 0.125  # the turns of one game all have the same result, so more of them would add little
@@ -88,9 +89,14 @@ def calibrated(
         share: this process's number, and how many processes share the games.
         gather: collects the turns of them all. A process that gets none returns the policy unchanged.
     """
-    (rank, ranks), rule_sets, agent = share, policy.header.rule_sets(), policy.agent(parts)
+    (rank, ranks), agent = share, policy.agent(parts)
+    rule_sets = sample_of_mixture(policy.header.rule_sets(), policy.header.drawn_rules)
     each = math.ceil(games / ranks / len(rule_sets))
-    mine = [self_play_turns(agent, policy.encoder(parts), rules, each, rank) for rules in rule_sets]
+    seeds = range(rank * len(rule_sets), (rank + 1) * len(rule_sets))
+    mine = [
+        self_play_turns(agent, policy.encoder(parts), rules, each, seed)
+        for rules, seed in zip(rule_sets, seeds, strict=True)
+    ]
     turns = list(chain.from_iterable(gather(mine)))
     return new_policy(policy.path, _refitted(policy.weights, turns), dict(policy.header)) if turns else policy
 
@@ -100,7 +106,7 @@ def _refitted(weights: Mapping[str, Floats], parts: Sequence[Turns]) -> dict[str
     turns, trunk = Turns(*map(np.concatenate, zip(*parts, strict=True))), Trunk(weights)
     start, fitted = np.append(weights["win.weight"], weights["win.bias"]), dict(weights)
     for name, rows in (("win", ~turns.is_forced), (FORCED_WIN, turns.is_forced)):
-        rows &= turns.chances < 1  # a sure win does not ask the network
+        rows &= (turns.chances > 0) & (turns.chances < 1)  # a certain result does not ask the network
         hidden = np.pad(trunk(turns.features[rows]), ((0, 0), (0, 1)), constant_values=1)
         layer = _logistic_regression(hidden, turns.won[rows], start)
         fitted[f"{name}.weight"], fitted[f"{name}.bias"] = layer[None, :-1], layer[-1:]

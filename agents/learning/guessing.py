@@ -1,8 +1,9 @@
 """Training the guesser of `search/guesser.py` on a policy's games against itself."""
 
+import math
 import time
 from collections.abc import Callable, Iterator, Sequence
-from itertools import cycle, islice
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -22,19 +23,19 @@ from ..features.sets import FEATURE_SETS, FeatureSet, needed_blocks
 from ..features.third_seat import states_of_three
 from ..files.tensor_file import tensor_file
 from ..policy.agent import Policy
-from ..policy.skills import variant_of
 from ..policy.storage import PolicyHeader
 from ..search.guesser import COUNTS, OUTPUTS, GuesserHeader, fair_odds, hidden_cards
+from .mixture import sample_of_mixture
 from .model import arrays_of
 from .networks import Trunk
 from .optimiser import Optimiser
 from .ragged import draw_moves
 
-LAYOUT = FEATURE_SETS["ddz-2+auction+order"]
+LAYOUT = FEATURE_SETS["ddz-2+3+auction+order"]
 WIDTH, DEPTH, DRAW_WIDTH = 256, 2, 128
-RULE_SETS, BIDDING_SHARE = ("classic", "classic", "happy", "competitive"), 0.25
+RULE_SETS, BIDDING_SHARE = ("classic", "happy", "competitive"), 0.25
 GAMES, ROWS = 4096, 512  # in a batch; and in one backward pass, so that it stays in the cache
-TEST_GAMES, TEST_CHOICES = 128, 48  # of each rule set, and in each: enough to see whole games
+TEST_GAMES, TEST_CHOICES = 512, 48  # and in each game, enough to see whole games
 RATE, WARM_UP_UPDATES, WEIGHT_DECAY = 6e-3, 24, 0.02
 RANDOM_MOVES = 0.01  # so that no move is ever taken for impossible
 LOST_HISTORIES = 0.06  # the share of positions that are shown as `View.from_position` would
@@ -69,12 +70,11 @@ class GuesserNetwork(nn.Module):
 
 
 def rule_sets_for(policy: PolicyHeader) -> tuple[Rules, ...]:
-    """A guesser learns the variants that its policy did, and the plain game if its policy did."""
-    trained_under = policy.rule_sets()
-    if policy.network or policy.extra_features:  # custom code may fit no other rules
-        return tuple(trained_under)
-    variants = tuple(filter(variant_of, trained_under))
-    return variants + tuple(map(load_rules, RULE_SETS)) * (len(variants) < len(trained_under))
+    """A guesser learns its policy's rules. If those are the plain game, it learns its auctions too."""
+    trained_under = tuple(sample_of_mixture(policy.rule_sets(), policy.drawn_rules))
+    is_plain = any(not rules.wild_cards and rules.players == SEATS for rules in trained_under)
+    is_custom = policy.network or policy.extra_features  # custom code may fit no other rules
+    return trained_under + tuple(map(load_rules, RULE_SETS if is_plain and not is_custom else ()))
 
 
 def train_guesser(
@@ -104,7 +104,7 @@ def train_guesser(
         positions, done = positions + len(examples.counts), (time.perf_counter() - began) / (60 * minutes)
         report(min(done, 1))
     with torch.no_grad():
-        tests = islice(_self_play(policy, rule_sets, layout, TEST_GAMES, rng), TEST_CHOICES * len(rule_sets))
+        tests = islice(_self_play(policy, rule_sets, layout, TEST_GAMES, rng), TEST_CHOICES)
         nats = float(torch.cat([network(examples) for examples in tests]).mean())
     header = GuesserHeader(
         features=layout.name, width=WIDTH, depth=DEPTH, draw_width=DRAW_WIDTH, positions=positions, nats=nats
@@ -115,22 +115,32 @@ def train_guesser(
 def _self_play(
     policy: Policy, rule_sets: Sequence[Rules], layout: FeatureSet, games: int, rng: np.random.Generator
 ) -> Iterator[Examples]:
+    """Each batch has one step of all the games, which the rule sets share."""
+    each = math.ceil(games / len(rule_sets))
     tables = [
-        BatchedEnv(games, rules, BIDDING_SHARE, skip_obvious=True, observations=False) for rules in rule_sets
+        BatchedEnv(each, rules, BIDDING_SHARE, skip_obvious=True, observations=False) for rules in rule_sets
     ]
     for envs in tables:
         envs.reset(int(rng.integers(1 << 63)))
-    for envs in cycle(tables):
-        positions = Positions.of(envs)
-        playing = np.flatnonzero(positions.publics["phase"] == kernel.PLAYING)
-        shown = positions.subset(playing)
-        _lose_histories(shown.publics, rng.random(len(shown)) < LOST_HISTORIES)
-        states = state_records(envs)
-        odds, counts = _targets(states_of_three(states) if envs.table.rules.players == 2 else states, playing)
-        yield Examples(*map(torch.from_numpy, (layout.encode_states(shown), odds, counts)))
-        logits, at_random = policy.judge(envs).logits, np.full(games, RANDOM_MOVES)
-        played = draw_moves(logits, positions.offsets, at_random, rng.random(games))[0]
-        envs.step(positions.legal[played])
+    while True:
+        parts = zip(*(_step(policy, envs, layout, rng) for envs in tables), strict=True)
+        yield Examples(*(torch.from_numpy(np.concatenate(part)) for part in parts))
+
+
+def _step(
+    policy: Policy, envs: BatchedEnv, layout: FeatureSet, rng: np.random.Generator
+) -> tuple[np.ndarray, ...]:
+    """Play a move in each game. Return the fields of `Examples` for the positions before it."""
+    positions = Positions.of(envs)
+    playing = np.flatnonzero(positions.publics["phase"] == kernel.PLAYING)
+    shown = positions.subset(playing)
+    _lose_histories(shown.publics, rng.random(len(shown)) < LOST_HISTORIES)
+    states = state_records(envs)
+    odds, counts = _targets(states_of_three(states) if envs.table.rules.players == 2 else states, playing)
+    logits, at_random = policy.judge(envs).logits, np.full(envs.num_games, RANDOM_MOVES)
+    played = draw_moves(logits, positions.offsets, at_random, rng.random(envs.num_games))[0]
+    envs.step(positions.legal[played])
+    return layout.encode_states(shown), odds, counts
 
 
 @jit

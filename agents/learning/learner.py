@@ -7,7 +7,8 @@
    networks (`optimiser.py`) at the rate that `schedule.py` gives.
 4. Fold the policy into a running average, which is what gets saved.
 
-`recipe.py` has the settings. `networks.py`, `critics.py` and `own_loss.py` adapt a user's components.
+`recipe.py` has the settings, and `mixture.py` the rule sets that a run may draw.
+`networks.py`, `critics.py` and `own_loss.py` adapt a user's components.
 `shortlist.py`, `sparse_gradients.py`, `scoring.py`, `ragged.py` and `summing.py` only make these steps fast.
 """
 
@@ -16,6 +17,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import torch
@@ -74,27 +76,40 @@ class Learner:
         self.optimiser = Optimiser(networks, recipe.optimiser, recipe.weight_decay, model.dtype)
         self.timed, self._keeps_finished = Stopwatch(), parts.callback is not None
         self._ppo, self._others = PPO(model, recipe), list(opponents)
-        shares = np.array_split(np.arange(recipe.games), len(recipe.rules))
-        self.rollouts = [
-            self._new_rollouts(rules, len(part), Rewards(recipe, rules, parts, rehearsal))
-            for rules, games in zip(recipe.rules, shares, strict=True)
+        self._rewards = partial(Rewards, recipe, parts=parts, rehearsal=rehearsal)
+        self.rule_sets = recipe.rules_after(batches=0)
+        shares = np.array_split(np.arange(recipe.games), len(self.rule_sets))
+        self._parts = [
+            (place, len(part))
+            for place, games in enumerate(shares)
             for part in np.array_split(games, min(math.ceil(threads / len(shares)), len(games)))
         ]
+        """For each part of the games, the place of its rule set and its number of games."""
+        self.rollouts = [self._new_rollouts(self.rule_sets[place], games) for place, games in self._parts]
         self._threads = ThreadPoolExecutor(threads) if threads > 1 else None
         self.deal(0)
 
-    def _new_rollouts(self, rules: Rules, games: int, rewards: Rewards) -> Rollouts:
+    def _new_rollouts(self, rules: Rules, games: int) -> Rollouts:
         recipe = self.recipe
         envs = BatchedEnv(
             games, rules, recipe.share_with_bidding, max_redeals=0, skip_obvious=True, observations=False
         )
         opponents = Opponents(self._opponents(), games, recipe)
-        return Rollouts(envs, self.model, rewards, opponents, recipe, self.timed)
+        return Rollouts(envs, self.model, self._rewards(rules), opponents, recipe, self.timed)
 
     def deal(self, choices_so_far: int) -> None:
         self.rng = np.random.default_rng([self.recipe.seed, self.rank, choices_so_far])
         for rollouts in self.rollouts:
             rollouts.batch = rollouts.envs.reset(int(self.rng.integers(1 << 63)))
+
+    def redraw_rules(self) -> None:
+        """Deal new games wherever a drawn rule set has had its time. The updates so far decide that."""
+        self.rule_sets = self.recipe.rules_after(int(self.optimiser.updates) // self.recipe.updates_a_batch)
+        for at, (place, games) in enumerate(self._parts):
+            if self.rollouts[at].envs.table.rules != self.rule_sets[place]:
+                self.rollouts[at].opponents.close()
+                self.rollouts[at] = rollouts = self._new_rollouts(self.rule_sets[place], games)
+                rollouts.batch = rollouts.envs.reset(int(self.rng.integers(1 << 63)))
 
     def averaged_weights(self) -> dict[str, np.ndarray]:
         return arrays_of(self.average.state_dict())
@@ -110,6 +125,7 @@ class Learner:
         # For the dropout of a user's network, so that a resumed run draws as a whole one would.
         with seeded(hash((self.recipe.seed, self.rank, int(self.optimiser.updates))), self.model.device):
             losses = self.learn(self.play(), schedule)
+        self.redraw_rules()
         means = torch.stack([torch.stack(each).mean() for each in losses.values()]).tolist()
         rate = schedule.rate * schedule.policy_share
         return dict(zip(losses, means, strict=True)) | {"charts/learning_rate": rate}
@@ -130,12 +146,13 @@ class Learner:
     def learn(self, minibatches: Sequence[Minibatch], schedule: Schedule) -> dict[str, list[Tensor]]:
         """An update for each, in each epoch. Nothing here waits for the device, so the losses stay on it."""
         (rate, entropy_bonus, policy_share), ppo, rng = schedule, self._ppo, self.rng
-        scale = advantage_scale([step for minibatch in minibatches for step, _ in minibatch])
+        # Each part has its own scale, or the rule sets with the most bombs would drown out the others.
+        scales = [advantage_scale([step for step, _ in part]) for part in zip(*minibatches, strict=True)]
         losses: dict[str, list[Tensor]] = defaultdict(list)
         self.optimiser.begin_batch()
         for at in np.concatenate([rng.permutation(len(minibatches)) for _ in range(self.recipe.epochs)]):
             with self.timed("gradients"):
-                for step, targets in minibatches[at]:
+                for (step, targets), scale in zip(minibatches[at], scales, strict=True):
                     figures = ppo.critic_gradients(step, targets, rng)
                     if policy_share:
                         figures |= ppo.policy_gradients(step, targets, scale, entropy_bonus, rng)

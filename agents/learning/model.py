@@ -39,8 +39,8 @@ class Choices(Inputs):
 class ActorCritic:
     def __init__(self, recipe: Recipe, parts: Parts, device: torch.device, dtype: torch.dtype) -> None:
         self.device, self.dtype = device, dtype
-        self.encoder = Encoder(FEATURE_SETS[recipe.features], parts.extra_features, recipe.rules)
-        self.skills, self._sure_wins = recipe.skills(), recipe.sure_wins
+        self.encoder = Encoder(FEATURE_SETS[recipe.features], parts.extra_features, recipe.kinds_of_rules)
+        self.skills, self._recipe = recipe.skills(), recipe
         self.is_all_ours = parts.network is None and parts.extra_features is None
         self._make_custom = with_arguments(parts.network, recipe.network_args)
         self._keeps_games = parts.critic is not None or parts.loss is not None
@@ -66,7 +66,8 @@ class ActorCritic:
 
     def agent(self, weights: Mapping[str, np.ndarray]) -> Policy:
         """A frozen player with such weights as this policy has."""
-        return Policy(make_network(self.encoder, self._make_custom, weights), self.skills, self._sure_wins)
+        network = make_network(self.encoder, self._make_custom, weights)
+        return Policy(network, self.skills, self._recipe.sure_wins, avoids_losses=self._recipe.avoids_losses)
 
     def choices(self, positions: Positions) -> Choices:
         states, moves = self.encoder(positions)

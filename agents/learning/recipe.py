@@ -11,6 +11,7 @@ from ddz_env.rules.options import PRESETS
 
 from ..features.sets import FEATURE_SETS, LAYOUT_CHOICES
 from ..policy.skills import skills_under
+from .mixture import EVERY_KIND, drawn_rule_sets
 
 MAX_RULE_SETS, MAX_GAMES = 8, 1 << 18
 BLIND = "blind"
@@ -28,6 +29,12 @@ class Recipe(BaseModel):
         min_length=1,
         max_length=MAX_RULE_SETS,
         description=f"{', '.join(PRESETS)} or a rules file. Several share the games evenly.",
+    )
+    drawn_rules: int = Field(
+        0,
+        ge=0,
+        lt=MAX_RULE_SETS,
+        description="So many more rule sets are drawn at random from all the options, again and again.",
     )
     objective: Literal["score", "wins", "blend"] = Field(
         "blend",
@@ -52,14 +59,17 @@ class Recipe(BaseModel):
     partner: str = Field("", description="An agent spec for the farmer that is not among the roles.")
 
     features: str = Field(
-        "ddz-2",
-        description="ddz-2, or ddz-1, which lacks its risks and clues: that is faster, but learns less from "
-        "each choice. Append +order for the order of play; rules that need it add +auction before that, "
+        "ddz-3",
+        description="ddz-3, or the older ddz-2 or ddz-1, which learn more slowly and are not told the rules. "
+        "Append +order for the order of play; rules that need it add +auction before that, "
         "or +wild or +handicap after. "
         "A file.py:name here stands for extra_features.",
     )
     sure_wins: bool = Field(
         True, description="The saved policy takes any run of moves that the unseen cards prove unbeatable."
+    )
+    avoids_losses: bool = Field(
+        True, description="The saved policy rules out the moves that the unseen cards prove to lose."
     )
     width: int = Field(128, ge=8, le=2048, description="Units in each layer of the policy's trunk.")
     depth: int = Field(2, ge=0, le=16, description="Residual layers in that trunk.")
@@ -141,9 +151,18 @@ class Recipe(BaseModel):
         return arguments
 
     @property
+    def kinds_of_rules(self) -> tuple[Rules, ...]:
+        """The run's rule sets, with the presets standing for any that it draws."""
+        return self.rules + (EVERY_KIND if self.drawn_rules else ())
+
+    def rules_after(self, batches: int) -> list[Rules]:
+        """The rule sets that the run plays after so many batches."""
+        return [*self.rules, *drawn_rule_sets(self.drawn_rules, self.seed, batches)]
+
+    @property
     def trained_seats(self) -> tuple[bool, ...]:
         """Without bidding, seat 0 is the landlord. If no game has a third seat, that goes with the second."""
-        last = max(rules.players for rules in self.rules) - 1
+        last = max(rules.players for rules in self.kinds_of_rules) - 1
         return tuple(ROLES[min(seat, last)] in self.roles for seat in range(len(ROLES)))
 
     @property
@@ -157,7 +176,7 @@ class Recipe(BaseModel):
 
     def skills(self) -> set[str]:
         """The kinds of auction and doubling that it teaches."""
-        return set().union(*map(skills_under, self.rules)) if self.share_with_bidding else set()
+        return set().union(*map(skills_under, self.kinds_of_rules)) if self.share_with_bidding else set()
 
 
 def listed(value: Any) -> list[Any]:

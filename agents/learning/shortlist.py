@@ -13,6 +13,7 @@ from ddz_env import kernel
 from ddz_env.jit import jit, jit_batch
 from ddz_env.rules.cards import at_least, copies, lowest
 
+from ..features.assumptions import ANY_KICKERS
 from ..features.plan import keep_sparing, list_splits, new_splits, shortest_plan
 from ..features.positions import Positions
 
@@ -70,7 +71,7 @@ def _shortlist(
                 kernel.wild_card(publics[index]),
             )
             body = kernel.cards_with(body, kernel.fewest_stars(body, hand, wild), wild)
-            spare = shortest_plan(splits, keep_sparing(splits, num_splits, body), body, 0)[1]
+            spare = shortest_plan(splits, keep_sparing(splits, num_splits, body), body, 0, ANY_KICKERS)[1]
             first = second = 1 << 62  # a cost, then a place
             for at in range(start, end):
                 kickers = kernel.spent_cards(table, publics[index], hand, legal[at]) - body

@@ -14,11 +14,12 @@ from ddz_env.kernel import NOBODY
 
 from ..features.positions import Positions
 from ..heuristic import Heuristic
+from .certain_losses import without_certain_losses
+from .network import Forward
 from .skills import auction_skills, doubling_skills, variant_of
 from .sure_wins import moves_that_go_out, sure_moves
 
 MAX_BATCH = 2048  # positions in one pass, which bounds the memory
-Forward = Callable[[Positions], tuple[np.ndarray, np.ndarray]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +33,7 @@ class Judgement:
     logits: NDArray[np.float32]
     """`[m]` the network's own output."""
     probabilities: NDArray[np.float64]
-    """`[m]` their softmax, but 1 for a move that is sure to win, or that the heuristic makes for it."""
+    """`[m]` their softmax, but 1 for a sure win or the heuristic's bid, and 0 for a move ruled out."""
     win_chances: NDArray[np.float64]
     """`[n]` the win probability of the side to act, if all play as this policy does."""
 
@@ -53,13 +54,20 @@ class Policy:
     """Plays its best move under any rule set, and goes out whenever one move does that.
 
     An auction or a doubling that is not among its `skills` is left to the heuristic. With `sure_wins`,
-    it takes any run that cannot be beaten, at the highest stake.
+    it takes any run that cannot be beaten, at the highest stake. With `avoids_losses`, it rules out
+    the moves that lose for certain, as `certain_losses.py` describes.
     """
 
     def __init__(
-        self, network: Forward, skills: Collection[str], sure_wins: bool, path: Path | None = None
+        self,
+        network: Forward,
+        skills: Collection[str],
+        sure_wins: bool,
+        path: Path | None = None,
+        avoids_losses: bool = False,
     ) -> None:
         self._network, self._skills, self._sure_wins = network, frozenset(skills), sure_wins
+        self._avoids_losses = avoids_losses
         self.path = path
         """The file that it was loaded from, if any."""
         self.for_variant: Callable[[str], Policy] | None = None
@@ -111,7 +119,10 @@ class Policy:
         outputs = [self._network(part) for part in parts if len(part)] or [(nothing, nothing)]
         logits, win_logits = (np.concatenate(each) for each in zip(*outputs, strict=True))
         legal, offsets = positions.actions, positions.offsets
-        probabilities, chances = _weigh(legal, offsets, winning, logits, win_logits)
+        preferred = logits, win_logits
+        if self._avoids_losses:
+            preferred = without_certain_losses(positions, logits, win_logits, self._network)
+        probabilities, chances = _weigh(legal, offsets, winning, *preferred)
         for index, action in self._borrowed_moves(positions).items():
             own = slice(offsets[index], offsets[index + 1])
             # If the host does not allow that bid, take the highest one below it, or else the lowest.

@@ -1,6 +1,6 @@
 """The policy network in NumPy. `learning/networks.py` is the same network in PyTorch, for training."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from ..features.positions import Positions
 from ..files.tensor_file import linear_shapes
 from .sparse import Floats, Trunk, in_blocks, move_logits, padded
 
+Forward = Callable[[Positions], tuple[np.ndarray, np.ndarray]]  # a network, built-in or custom
 LOGIT_SCALE = 0.25  # keeps an untrained policy near uniform
 FORCED_WIN = "forced_win"  # a calibrated policy's layer in place of `win`, for a turn with one move
 

@@ -18,8 +18,8 @@ from ..features.encoder import Encoder
 from ..features.sets import FEATURE_SETS
 from ..files.runs import RunFolder
 from ..files.tensor_file import Header, checked_weights, linear_shapes, read_tensors, tensor_file
-from .agent import Forward, Policy
-from .network import FORCED_WIN, Network, is_calibrated, weight_shapes
+from .agent import Policy
+from .network import FORCED_WIN, Forward, Network, is_calibrated, weight_shapes
 from .skills import RELEASED_SKILLS
 
 MAX_WIDTH, MAX_DEPTH = 2048, 16
@@ -40,10 +40,14 @@ class PolicyHeader(Header):
 
     rules: StoredRules | list[StoredRules]
     """What it was trained under."""
+    drawn_rules: int = 0
+    """How many more rule sets at a time its run drew at random. If any, it has met all the options."""
     skills: tuple[str, ...] = RELEASED_SKILLS
     """The kinds of auction and doubling that it has learned."""
     sure_wins: bool = False
     """Whether it takes a run of moves that is proved unbeatable, whatever its network says."""
+    avoids_losses: bool = False
+    """Whether it rules out the moves that lose for certain, whatever its network says."""
     calibrated: bool = False
     """Whether its chance of winning was refitted after training, with a second layer for forced turns."""
     width: int = Field(ge=1, le=MAX_WIDTH)
@@ -116,7 +120,7 @@ class StoredPolicy(NamedTuple):
             shapes |= linear_shapes(FORCED_WIN, header.width, 1) if header.calibrated else {}
             weights = checked_weights(weights, shapes, self.path)
         network = make_network(encoder, with_arguments(parts.network, header.network_args), weights)
-        return Policy(network, header.skills, header.sure_wins, self.path.absolute())
+        return Policy(network, header.skills, header.sure_wins, self.path.absolute(), header.avoids_losses)
 
 
 def new_policy(path: Path, weights: dict[str, np.ndarray], fields: Mapping[str, Any]) -> StoredPolicy:

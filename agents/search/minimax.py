@@ -25,6 +25,7 @@ from ddz_env.rules.cards import (
     run_starts,
 )
 
+from ..features.assumptions import ANY_KICKERS
 from ..features.plan import CHAIN_RANKS, Splits, plan
 from ..policy.sure_wins import might_beat, might_beat_with_wilds
 from .spendings import next_spared
@@ -230,7 +231,7 @@ def _cost(table: np.void, search: np.void, node: np.void, action: int, splits: S
     rival, other_rival = hands[landlord], 0
     if turn == landlord:
         rival, other_rival = hands[(turn + 1) % SEATS], hands[(turn + 2) % SEATS]
-    fewest, rest = plan(hands[turn] - cards, wild, splits)
+    fewest, rest = plan(hands[turn] - cards, wild, ANY_KICKERS, splits)
     cost = _PER_MOVE_LEFT * fewest + _PER_TOP_MOVE_LEFT * _count_top_moves(rest, rival, other_rival)
     if action == PASS:
         return cost + _PASSES

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ddz_env import InputError, Rules
 from ddz_env.files import file_digest
-from ddz_env.rules.options import RulesSpec
+from ddz_env.rules.options import RulesSpec, rules_text
 
 from ..custom.kept_code import current_code
 from ..files.runs import RunFolder
@@ -18,6 +18,7 @@ from ..policy.storage import PolicyHeader, read_policy
 from .loading import ROBOTS, policy_file
 from .text import code_reference, files_read, unwrapped
 
+BIDDING_OPTIONS = {"all_pass", "auction", "doubling", "super_double", "bottom_after_doubling"}
 ALIKE = 0.2  # the share by which two runs may differ and still count as equally long
 
 
@@ -26,6 +27,7 @@ class Training(NamedTuple):
     seconds: float
     choices: int
     rollbacks: int
+    draws_rules: bool = False
     share_done: float | None = None
     """Of the run's budget, where its checkpoint and its config are at hand."""
 
@@ -51,10 +53,12 @@ def training_of(spec: str) -> Training | None:
             return None
         header, run = read_header(path, PolicyHeader), RunFolder(path.parent)
         rules = frozenset(header.rule_sets())
-        training = Training(rules, header.seconds, header.choices, header.rollbacks)
+        training = Training(rules, header.seconds, header.choices, header.rollbacks, header.drawn_rules > 0)
         if path == run.policy:
             counters = read_header(run.checkpoint, _CheckpointCounters).counters
-            training = Training(rules, counters["seconds"], counters["choices"], counters["recoveries"])
+            training = training._replace(
+                seconds=counters["seconds"], choices=counters["choices"], rollbacks=counters["recoveries"]
+            )
             training = training._replace(share_done=_share_done(training, run.settings()))
     return training
 
@@ -78,6 +82,24 @@ def default_rules(specs: Iterable[str]) -> Rules:
     return trained_under.pop() if len(trained_under) == 1 else Rules()
 
 
+def unlearned_rules(spec: str, rule_sets: Iterable[Rules], bidding: bool = True) -> str | None:
+    """A sentence that names those of these rule sets which a user's policy was not trained under, if any."""
+    training, ignored = training_of(spec), set() if bidding else BIDDING_OPTIONS
+    if training is None or training.draws_rules:
+        return None
+    learned = [rules.model_dump(exclude=ignored) for rules in training.rules]
+    others = [rules for rules in dict.fromkeys(rule_sets) if rules.model_dump(exclude=ignored) not in learned]
+    trained_under, unlearned = (
+        " and ".join(sorted(map(rules_text, training.rules))),
+        "; ".join(map(rules_text, others)),
+    )
+    return (
+        f"{spec} was trained under {trained_under}, so it may play worse under: {unlearned}"
+        if others
+        else None
+    )
+
+
 def agent_digest(spec: str, rules: RulesSpec = "classic") -> str | None:
     """Of a policy's weights, or else of the user's files that the agent is made from."""
     source = unwrapped(spec)
@@ -95,6 +117,7 @@ def _weights_digest(spec: str, rules: RulesSpec) -> str:
     _, header, weights = read_policy(policy_file(spec, rules))
     code = header.code or (header.network, header.extra_features)
     digest = hashlib.sha256(repr((header.features, header.sure_wins, header.skills, code)).encode())
+    digest.update(b"avoids losses" * header.avoids_losses)
     for name in sorted(weights):
         digest.update(weights[name].tobytes())
     return digest.hexdigest()

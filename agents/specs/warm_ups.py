@@ -7,6 +7,8 @@ import numpy as np
 
 from ddz_env import Game, Rules, kernel, move_table
 
+from ..features.assumptions import Assumptions
+from ..features.block import Start, Turns
 from ..features.positions import Positions
 from ..features.sets import BLOCKS, FeatureSet, needed_blocks
 from ..policy.agent import Policy, judge
@@ -26,7 +28,7 @@ def for_playing(rule_sets: Sequence[Rules], layout: FeatureSet | None = None) ->
     ]
     if layout is None:
         return games
-    blocks = layout.with_blocks(*needed_blocks(rule_sets, bidding=False)).blocks
+    blocks = layout.with_blocks(*needed_blocks(rule_sets, bidding=False)).blocks_under(rule_sets)
     basics, *others = (
         WarmUp(partial(_encode, block.name), block.put_for_actor) for block in blocks if block.put_for_actor
     )
@@ -49,14 +51,18 @@ def no_positions() -> Positions:
 
 
 def _encode(name: str) -> None:
-    FeatureSet(name, tuple(block for block in BLOCKS if block.name == name)).encode(no_positions())
+    (block,), rows = [each for each in BLOCKS if each.name == name], np.zeros((0, 0), np.int8)
+    tables, publics, hands, legal, offsets, cards = no_positions().arrays()
+    turns = Turns(tables, publics, hands, legal, offsets, cards, publics, Assumptions())
+    assert block.put_for_actor
+    block.put_for_actor(rows, rows, Start(), turns)
 
 
 def _judge() -> None:
     """The list of legal moves and the search for sure wins share much code, so one process takes both."""
     nothing = no_positions()
     positions = Positions.of_records(nothing.table, nothing.publics, nothing.hands)
-    judge(Policy(lambda _: NotImplemented, (), sure_wins=True), positions).best_actions()
+    judge(Policy(lambda _: NotImplemented, (), sure_wins=True, avoids_losses=True), positions).best_actions()
 
 
 def _run_layers() -> None:

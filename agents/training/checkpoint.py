@@ -15,7 +15,7 @@ from ..files.tensor_file import read_tensors, tensor_file
 from ..learning.learner import Learner
 from ..learning.model import arrays_of
 from ..learning.recipe import listed
-from ..policy.storage import Parent
+from ..policy.storage import Parent, stored_rule_sets
 from .checkpoint_header import CheckpointHeader, Counters
 from .job import Job
 from .ranks import from_every_rank
@@ -61,7 +61,7 @@ def checkpoint_file(job: Job, learner: Learner, counters: Counters, parent: Pare
         counters=counters,
         game_layout=GAME_LAYOUT,
         generators=[dict(rng) for rng, _ in ranks],
-        rules=job.config.stored()["rules"],
+        rules=stored_rule_sets(learner.rule_sets),
         parent=parent,
         skills=tuple(sorted(learner.model.skills)),
         code=job.digests(*Parts._fields),
@@ -82,8 +82,9 @@ def restore(learner: Learner, header: CheckpointHeader, tensors: dict[str, np.nd
         )
     set_state(learner, tensors)
     learner.model.skills |= set(header.skills)
+    learner.redraw_rules()
     games = tensors.get(f"games.{learner.rank}")
-    has_same_rules = tuple(map(load_rules, listed(header.rules))) == learner.recipe.rules
+    has_same_rules = list(map(load_rules, listed(header.rules))) == learner.rule_sets
     if games is not None and has_same_rules and _restore_games(learner, header, games):
         learner.rng.bit_generator.state = header.generators[learner.rank]
     else:  # a new rank, other rules or another number of games: only those under way are lost

@@ -5,21 +5,20 @@ import numpy as np
 from ddz_env import BatchedEnv, Rules, kernel, move_table
 
 from ..features import critic
-from ..features.block import Games
-from ..features.encoded import DEFAULT_LAYOUT
+from ..features.assumptions import Assumptions
+from ..features.block import Games, Start
 from ..features.positions import Positions
-from ..features.sets import BASICS, FEATURE_SETS
+from ..features.sets import FEATURE_SETS
 from ..features.stakes import stakes
 from ..policy.lanes import LANES
 from ..specs.warm_ups import for_playing, no_positions
 from ..system.compiling import WarmUp
-
-_LAYOUT = FEATURE_SETS[DEFAULT_LAYOUT]
+from .config import DEFAULT
 
 
 def for_training() -> list[WarmUp]:
     """Two ranks that take every other one of these end at about the same time."""
-    actor, one_game, judging, *others = for_playing([Rules()], _LAYOUT)
+    actor, one_game, judging, *others = for_playing([Rules()], FEATURE_SETS[DEFAULT.features])
     valuing = WarmUp(_critic, critic.put_for_critic)
     return [WarmUp(_batched_games), actor, one_game, valuing, judging, WarmUp(_learning), *others]
 
@@ -39,7 +38,7 @@ def _batched_games() -> None:
 
 def _critic() -> None:
     rows, states = np.zeros((0, 0), np.int8), np.zeros(0, kernel.STATE)
-    critic.put_for_critic(rows, _LAYOUT.starts[BASICS], Games(move_table().records, states, states))
+    critic.put_for_critic(rows, Start(), Games(move_table().records, states, states, Assumptions()))
 
 
 def _learning() -> None:

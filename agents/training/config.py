@@ -15,7 +15,7 @@ from ddz_env.files import read_settings, typed_path, validate
 from ..custom.user_code import IN_MEMORY, REFERENCE, Parts, located
 from ..features.sets import FEATURE_SETS, needed_blocks
 from ..files.runs import CONFIG_VERSION, RunFolder
-from ..learning.recipe import BLIND, Recipe, listed
+from ..learning.recipe import BLIND, MAX_RULE_SETS, Recipe, listed
 from ..policy.storage import stored_rule_sets
 from ..specs.text import as_spec, built_in_name, is_built_in, with_whole_path
 
@@ -29,6 +29,7 @@ _BEFORE_THE_OPTION = {
     "features": "ddz-1",
     "optimiser": "muon",
     "sure_wins": False,
+    "avoids_losses": False,
     "shortlist": False,
     "calibration_games": 0,
     "final_rate_share": 0.03,
@@ -148,7 +149,8 @@ class TrainConfig(Recipe, _Budget):
     def policy_fields(self) -> dict[str, Any]:
         """The options that a policy's header repeats."""
         stored = self.stored()
-        return {key: stored[key] for key in ("features", "rules", "sure_wins", *POLICY_SIZES)}
+        keys = "features", "rules", "drawn_rules", "sure_wins", "avoids_losses", *POLICY_SIZES
+        return {key: stored[key] for key in keys}
 
     def stated(self) -> dict[str, Any]:
         """The options that were not left to their defaults."""
@@ -160,14 +162,18 @@ class TrainConfig(Recipe, _Budget):
 
     def with_needed_features(self) -> "TrainConfig":
         """With the blocks of features without which its rules could not be learned."""
-        blocks = needed_blocks(self.rules, bidding=self.share_with_bidding > 0)
+        blocks = needed_blocks(self.kinds_of_rules, bidding=self.share_with_bidding > 0)
         return self.model_copy(update={"features": FEATURE_SETS[self.features].with_blocks(*blocks).name})
 
     def refuse_conflicts(self) -> None:
         """Call on the final config. A file alone may conflict until a flag or a parent completes it."""
+        if len(self.rules) + self.drawn_rules > MAX_RULE_SETS:
+            raise InputError(f"a run plays {MAX_RULE_SETS} rule sets at most, the drawn_rules included")
         if self.network and self.calibration_games not in (0, "auto"):
             raise InputError("calibration_games refits a layer of our network, so it cannot go with your own")
-        if any(rules.players == 2 for rules in self.rules) and (self.partner or self.roles == ("farmer_up",)):
+        if any(rules.players == 2 for rules in self.kinds_of_rules) and (
+            self.partner or self.roles == ("farmer_up",)
+        ):
             raise InputError("with two players the only farmer is farmer_down, and it has no partner")
         if self.partner and sum(self.trained_seats[1:]) != 1:
             raise InputError("a partner needs roles with one farmer, such as farmer_up: it plays the other")

@@ -22,7 +22,7 @@ class Start(NamedTuple):
 
 def read_start(config: TrainConfig, overrides: Collection[str]) -> Start:
     """The policy that `init` names, with its critic unless a flag or a keyword asks for other sizes."""
-    paths = {policy_file(config.init, rules) for rules in config.rules}
+    paths = {policy_file(config.init, rules) for rules in config.kinds_of_rules}
     path = paths.pop() if len(paths) == 1 else policy_file(config.init)  # a variant's, if all rules are of it
     policy, sha256 = read_policy(path), hashlib.sha256(path.read_bytes()).hexdigest()
     critic = None if config.critic else read_critic(path, sha256)
@@ -48,7 +48,7 @@ def inherit(start: Start, config: TrainConfig) -> TrainConfig:
     layout = FEATURE_SETS[header.features]
     if not header.network:  # ours can take more columns
         layout = layout.with_blocks(*FEATURE_SETS[config.features].blocks)
-    elif not {*needed_blocks(config.rules, config.share_with_bidding > 0)} <= {*layout.blocks}:
+    elif not {*needed_blocks(config.kinds_of_rules, config.share_with_bidding > 0)} <= {*layout.blocks}:
         raise InputError(f"the network of {path} has no inputs for this auction, doubling or variant")
     elif config.widen:
         raise InputError(f"{path} holds your own network, which --widen cannot grow")

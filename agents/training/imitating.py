@@ -65,7 +65,14 @@ def imitate(
         raise InputError(f"--held-back is a share from 0 to {MOST_HELD_BACK}, not {held_back!r}")
     if not Path(records).exists():
         raise InputError(f"{records} does not exist: name a record file, or a folder of them")
-    options = {"width": width, "depth": depth, "move_width": move_width, "seed": seed, "sure_wins": False}
+    options = {
+        "width": width,
+        "depth": depth,
+        "move_width": move_width,
+        "seed": seed,
+        "sure_wins": False,
+        "avoids_losses": False,
+    }
     config = DEFAULT.overridden(options | {"features": layout_named(features).name})
     run = RunFolder(Path(out))
     refuse_to_replace(run.trainers_files(), [Path(records)], "--out")

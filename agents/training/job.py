@@ -56,7 +56,7 @@ class Job:
             for spec in self.config.outsiders()
         ]
         for entrant in entrants:
-            for rules in self.config.rules:
+            for rules in self.config.kinds_of_rules:
                 check_rules(entrant.agent, rules)
         return entrants
 

@@ -81,7 +81,7 @@ class Trainer:
         if self._parts.callback is not None:
             check_callback(self._parts.callback)
         horizon = 1 if all(self.config.trained_seats) else 4  # long enough for every role to have a turn
-        games = min(16 * len(self.config.rules), self.learner.recipe.games)
+        games = min(16 * len(self.learner.rule_sets), self.learner.recipe.games)
         with closing(self._new_learner(1, rehearsal=True, games=games, horizon=horizon)) as tiny:
             tiny.train_batch(Schedule(self.config.learning_rate, self.config.entropy))
         self._against(Heuristic(), self.ranks)

@@ -30,7 +30,7 @@ def recipe(config):
 def test_a_config_gets_the_best_recipe_for_what_it_leaves_out(tmp_path):
     (tmp_path / "own.toml").write_text("version = 1\nminutes = 30\n")
     for name in (tmp_path / "own.toml", "quick", "strong", "gpu", "exploit"):
-        assert recipe(load_config(name)) == ("ddz-2", "soap", True, "auto")
+        assert recipe(load_config(name)) == ("ddz-3", "soap", True, "auto")
     assert load_config("quick").stated() == {}
 
 

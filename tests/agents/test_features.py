@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from ddz_agents.features.actor import RISK_STATE, STATE
+from ddz_agents.features.assumptions import ANY_KICKERS
 from ddz_agents.features.clues import CLUES
 from ddz_agents.features.order import ORDER, PLAY
 from ddz_agents.features.plan import keep_sparing, list_splits, new_splits, slot
@@ -52,7 +53,7 @@ def test_open_risks_agree_with_the_legal_moves(body):
 @pytest.mark.parametrize(("known", "drawn"), [("", 1), ("", 6), ("8A", 11)])
 def test_estimated_risks_are_near_the_share_of_draws(body, known, drawn):
     pool, rng, risks = "3566777889999TTTJJQKKAA2B", np.random.default_rng(0), new_risks(1)[0]
-    estimate_risks(risks, parse_cards(body), parse_cards(known), parse_cards(pool), len(known) + drawn)
+    estimate_risks(risks, parse_cards(body), parse_cards(known), parse_cards(pool), len(known) + drawn, 0.0)
     draws = [known + "".join(rng.choice(list(pool), drawn, replace=False)) for _ in range(500)]
     assert risks[slot_of(body)] / CERTAIN == pytest.approx(
         np.mean([outranks(hand, body) for hand in draws]), abs=0.1
@@ -77,7 +78,7 @@ def test_the_safest_plan(hand, rival, losers, winners, moves):
     splits = new_splits()
     count = keep_sparing(splits, list_splits(parse_cards(hand), 0, splits), 0)
     weigh_chains(splits, count, risks)
-    assert safest_plan(splits, count, 0, 0, risks) == (losers, winners, moves)
+    assert safest_plan(splits, count, 0, 0, ANY_KICKERS, risks) == (losers, winners, moves)
 
 
 def test_clues_mark_the_ranks_that_a_seat_went_past():

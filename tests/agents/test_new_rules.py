@@ -94,7 +94,7 @@ def test_one_run_mixes_rule_sets_and_resumes_with_all_their_games(tmp_path):
     rules = ["classic", "happy", {"base": "competitive", "no_shuffle": True}]
     run = tiny_run(tmp_path, rules=rules, games=100, horizon=2, steps=200)
     header = read_policy(run / "policy.safetensors").header
-    assert header.features == "ddz-2+auction" and header.rules[:2] == rules[:2]
+    assert header.features == "ddz-3+auction" and header.rules[:2] == rules[:2]
     assert header.skills == (
         "bid",
         "call and grab",

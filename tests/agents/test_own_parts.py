@@ -162,9 +162,8 @@ def test_loading_a_script_that_trains_unguarded_does_not_train_again(tmp_path):
 
 
 def test_the_reward_decides_what_is_learned(tmp_path):
-    run = tiny_run(
-        tmp_path, reward=own_parts.loves_to_lose, steps=25_000, games=256, optimiser="soap", bidding_share=0
-    )
+    options = {"steps": 25_000, "games": 256, "optimiser": "soap", "bidding_share": 0}
+    run = tiny_run(tmp_path, reward=own_parts.loves_to_lose, sure_wins=False, avoids_losses=False, **options)
     assert evaluate(run, "random", deals=200, bidding=False)["wp"] < 0.3
 
 

@@ -10,6 +10,7 @@ import torch
 from hypothesis import given
 
 from ddz_agents import evaluate, load
+from ddz_agents.features.assumptions import ANY_KICKERS
 from ddz_agents.features.plan import new_splits, plan
 from ddz_agents.features.positions import Positions
 from ddz_agents.features.sets import FEATURE_SETS
@@ -45,7 +46,7 @@ def some_views(games, rules="classic"):
     ],
 )
 def test_fewest_moves(hand, moves):
-    assert plan(parse_cards(hand), 0, new_splits())[0] == moves
+    assert plan(parse_cards(hand), 0, ANY_KICKERS, new_splits())[0] == moves
 
 
 @pytest.mark.parametrize(("dtype", "rounding"), [(torch.float32, 1e-5), (torch.bfloat16, 2**-7)])

@@ -87,7 +87,7 @@ def test_a_users_own_file_of_a_runs_name_is_not_overwritten(tmp_path, name):
 def test_an_edited_config_is_backed_up_once_before_it_is_replaced(run, old, new, how):
     edited = (run / "config.toml").read_bytes().replace(old.encode(), new.encode())
     (run / "config.toml").write_bytes(edited)
-    tiny_run(run, steps=768, **{how: True})
+    tiny_run(run, steps=768, guard=False, **{how: True})
     assert load_config(run / "config.toml").steps == 768
     tiny_run(run, resume=True, steps=1024)
     assert {path.name: path.read_bytes() for path in run.glob("config-*")} == {"config-1.toml": edited}

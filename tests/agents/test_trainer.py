@@ -199,7 +199,15 @@ def test_a_worse_policy_never_replaces_a_good_one(tmp_path):
             parameter.data.normal_(0, 0.02)
 
     with pytest.raises(TrainingError, match="against the saved policy"):
-        run(tmp_path, before_batch=spoil, init=PRETRAINED, steps=2560, check_deals=60, save_seconds=0)
+        run(
+            tmp_path,
+            before_batch=spoil,
+            init=PRETRAINED,
+            features="ddz-2",
+            steps=2560,
+            check_deals=60,
+            save_seconds=0,
+        )
     assert torch.equal(weights(tmp_path), weights(PRETRAINED))
 
 
@@ -218,7 +226,7 @@ def test_fine_tuning_leaves_the_policy_alone_until_it_has_a_critic(tmp_path):
     def look(trainer, batch):
         unchanged.append(torch.equal(trainer.learner.model.policy.trunk.input.weight, start))
 
-    run(tmp_path, before_batch=look, init=PRETRAINED, steps=25 * 256, stop_after=6)
+    run(tmp_path, before_batch=look, init=PRETRAINED, features="ddz-2", steps=25 * 256, stop_after=6)
     assert unchanged == [True] * 4 + [False] * 2
 
 
@@ -260,6 +268,7 @@ def test_every_preset_loads_and_survives_a_round_trip(tmp_path):
         "exploit",
         "gpu",
         "medium",
+        "mixture",
         "quick",
         "smoke",
         "strong",

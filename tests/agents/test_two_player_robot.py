@@ -104,7 +104,7 @@ def test_older_agents_play_and_the_robot_for_two_is_the_best(better, worse):
 def test_a_run_takes_the_features_and_the_parent_that_its_rules_need(tmp_path):
     mixed = train("smoke", out=tmp_path / "mixed", rules=[RULES, "happy"], opponents=["heuristic"], **SMALL)
     header = read_policy(mixed / "policy.safetensors").header
-    assert header.features == "ddz-2+auction+handicap" and {"grab in turn", "call and grab"} <= {
+    assert header.features == "ddz-3+auction+handicap" and {"grab in turn", "call and grab"} <= {
         *header.skills
     }
     tuned = train("smoke", out=tmp_path / "tuned", rules=RULES, init="hard", **SMALL)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from ddz_agents import evaluate, load, train
+from ddz_agents.features.assumptions import ANY_KICKERS
 from ddz_agents.features.plan import new_splits, plan
 from ddz_agents.features.positions import Positions
 from ddz_agents.features.sets import FEATURE_SETS
@@ -37,7 +38,10 @@ def views_under(rules, turns):
 )
 def test_the_plan_spends_wilds(hand, with_wilds, without):
     cards = parse_cards(hand)
-    assert [plan(cards, wild, new_splits())[0] for wild in (parse_cards("2"), 0)] == [with_wilds, without]
+    assert [plan(cards, wild, ANY_KICKERS, new_splits())[0] for wild in (parse_cards("2"), 0)] == [
+        with_wilds,
+        without,
+    ]
 
 
 def test_a_positions_features_do_not_depend_on_the_rest_of_its_batch():
@@ -79,7 +83,7 @@ def test_the_robot_for_wilds_beats_the_one_that_never_learned_them():
 def test_a_run_takes_the_features_and_the_parent_that_its_rules_need(tmp_path):
     sizes = {"steps": 512, "games": 64, "check_deals": 10, "calibration_games": 0, "ranks": 1, "quiet": True}
     fresh = train("smoke", out=tmp_path / "fresh", rules="wild", opponents=["heuristic"], **sizes)
-    assert read_policy(fresh / "policy.safetensors").header.features == "ddz-2+auction+wild"
+    assert read_policy(fresh / "policy.safetensors").header.features == "ddz-3+auction+wild"
     assert load(fresh).act(Game.deal(0, "wild", bidding=False).view())
     tuned = train("smoke", out=tmp_path / "tuned", rules="wild", init="hard", **sizes)
     parent = read_policy(tuned / "policy.safetensors").header.parent

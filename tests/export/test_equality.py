@@ -20,7 +20,7 @@ from support import DATA, needs
 pytestmark = needs("cc")
 # Each with its bits. They lack the skills of some auctions, which the heuristic then plays.
 OLDER_POLICIES = [("easy", 8), ("pretrained", 8), ("pretrained-1", 32), (DATA / "run-v1", 8)]
-LAYOUTS = [FULLEST, FULLEST.replace("ddz-2", "ddz-1"), "ddz-2+wild", "ddz-1+handicap"]
+LAYOUTS = [FULLEST, FULLEST.replace("ddz-3", "ddz-2+3"), "ddz-3", "ddz-2+wild", "ddz-1+handicap"]
 DRAWS = [(0.05, 0), (1, 7), (4.5, 2**32 - 1), (100, 2**31)]  # temperatures and seeds
 
 

@@ -94,7 +94,7 @@ def random_policy(features, width=16, depth=1):
     sizes = {"width": width, "depth": depth, "move_width": 16}
     shapes = weight_shapes(Encoder(FEATURE_SETS[features]), **sizes)
     weights = {name: rng.normal(0, 0.1, shape).astype(np.float32) for name, shape in shapes.items()}
-    changes = sizes | {"features": features, "calibrated": False, "sure_wins": True}
+    changes = sizes | {"features": features, "calibrated": False, "sure_wins": True, "avoids_losses": True}
     return easy._replace(header=easy.header.model_copy(update=changes), weights=weights)
 
 
@@ -211,7 +211,8 @@ class Runtime:
             logits = dict(zip(legal, judgement.logits[own], strict=True))
             del logits[move]
             listed = [logits[each] for each, _ in ranked[1:]]
-            assert np.allclose(listed, sorted(logits.values())[::-1][:4], atol=ROUNDING), inputs[index]
+            in_order = sorted(logits, key=lambda each: (preferences[each] == 0, -logits[each]))
+            assert np.allclose(listed, [logits[each] for each in in_order[:4]], atol=ROUNDING), inputs[index]
             assert abs(chance - judgement.win_chances[index]) < ROUNDING, inputs[index]
             ties += move != max(preferences, key=preferences.get)
         assert index + 1 == len(pairs)

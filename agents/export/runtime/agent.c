@@ -19,15 +19,12 @@ static int winning_move(const ddz_robot *robot, const View *view) {
     return (robot->flags & FLAG_SURE_WINS) && !view->is_hosted ? sure_move(view) : move_that_goes_out(view);
 }
 
-static int highest(const float *values, int count) {
-    int best = 0;
-    for (int at = 1; at < count; at++)
-        if (values[at] > values[best]) best = at;
-    return best;
-}
-
-static double sigmoid(double logit) {
-    return logit > 0 ? 1 / (1 + exponential(-logit)) : exponential(logit) / (1 + exponential(logit));
+/* Returns whether the network's outputs are finite. */
+static bool judge(const ddz_robot *robot, const View *view, bool is_won, Outputs *outputs) {
+    clear(outputs->ruled_out, (size_t)view->legal.count * sizeof(bool));
+    if (!run_network(robot, view, outputs->logits, &outputs->win_logit)) return false;
+    if ((robot->flags & FLAG_AVOIDS_LOSSES) && !is_won) rule_out_certain_losses(robot, view, outputs);
+    return true;
 }
 
 static ddz_status refuse(ddz_status status, ddz_error *error, const char *cause) {
@@ -64,7 +61,7 @@ static ddz_status choose_move(const ddz_robot *robot, const ddz_position *positi
                               uint32_t seed, char *move, ddz_error *error) {
     View view;
     Move listed[DDZ_MAX_MOVES];
-    float logits[DDZ_MAX_MOVES], win_logit;
+    Outputs outputs;
     if (move) move[0] = 0;
     if (check_arguments(robot && robot->weights && position && move, error)) return DDZ_BAD_ARGUMENT;
     ddz_status status = read_position(position, &view, listed, error);
@@ -73,9 +70,9 @@ static ddz_status choose_move(const ddz_robot *robot, const ddz_position *positi
     int chosen = view.legal.count == 1 ? 0 : winning_move(robot, &view);
     if (chosen == NOBODY) chosen = borrowed_move(robot, &view);
     if (chosen == NOBODY) {
-        if (!run_network(robot, &view, logits, &win_logit)) return overflow(error);
-        chosen = highest(logits, view.legal.count);
-        if (temperature > 0) chosen = drawn_move(&view, logits, chosen, temperature, seed);
+        if (!judge(robot, &view, false, &outputs)) return overflow(error);
+        chosen = favourite(&outputs, view.legal.count);
+        if (temperature > 0) chosen = drawn_move(&view, &outputs, chosen, temperature, seed);
     }
     format_move(view.legal.moves[chosen], move);
     return DDZ_OK;
@@ -99,23 +96,24 @@ ddz_status ddz_rank(const ddz_robot *robot, const ddz_position *position, ddz_ch
                     double *win_chance, ddz_error *error) {
     View view;
     Move listed[DDZ_MAX_MOVES];
-    float logits[DDZ_MAX_MOVES], win_logit;
+    Outputs outputs;
     int room = take_room(count);
     if (check_arguments(robot && robot->weights && position && choices && count, error)) return DDZ_BAD_ARGUMENT;
     ddz_status status = read_position(position, &view, listed, error);
     if (status) return status;
-    if (!run_network(robot, &view, logits, &win_logit)) return overflow(error);
-
     int winning = winning_move(robot, &view), certain = winning != NOBODY ? winning : borrowed_move(robot, &view);
-    if (win_chance) *win_chance = winning != NOBODY ? 1 : sigmoid(win_logit);
-    double peak = logits[highest(logits, view.legal.count)], total = 0;
-    for (int at = 0; at < view.legal.count; at++) total += exponential(logits[at] - peak);
+    if (!judge(robot, &view, winning != NOBODY, &outputs)) return overflow(error);
+
+    if (win_chance) *win_chance = winning != NOBODY ? 1 : sigmoid(outputs.win_logit);
+    double peak = outputs.logits[favourite(&outputs, view.legal.count)], total = 0;
+    for (int at = 0; at < view.legal.count; at++) total += odds_of(&outputs, at, peak, 1);
     for (; *count < smaller(room, view.legal.count); ++*count) {
-        int best = *count == 0 && certain != NOBODY ? certain : highest(logits, view.legal.count);
+        int best = *count == 0 && certain != NOBODY ? certain : favourite(&outputs, view.legal.count);
         format_move(view.legal.moves[best], choices[*count].move);
         choices[*count].index = view.legal.moves[best].index;
-        choices[*count].preference = certain != NOBODY ? best == certain : exponential(logits[best] - peak) / total;
-        logits[best] = -FLT_MAX; /* below any that is still to be listed */
+        choices[*count].preference = certain != NOBODY ? best == certain : odds_of(&outputs, best, peak, 1) / total;
+        outputs.logits[best] = -FLT_MAX; /* below any that is still to be listed */
+        outputs.ruled_out[best] = true;
     }
     return DDZ_OK;
 }

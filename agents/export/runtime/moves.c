@@ -65,7 +65,7 @@ static bool is_bomb(const Table *table, Move move) { return move.cards && move.s
 static void add_shape(Table *table, int width, int length, Ranks ranks, int kickers, int kicker_width) {
     Shape shape = {ranks, width, length, kickers, kicker_width, width * length + kickers * kicker_width};
     int carried = width == 3 ? table->rules.triple_kickers : table->rules.four_kickers;
-    if (kickers && carried != BOTH_KICKERS && carried != (kicker_width == 1 ? SINGLE_KICKERS : PAIR_KICKERS)) return;
+    if (kickers && !may_be_kicker(carried, kicker_width)) return;
     if (shape.size <= LANDLORD_SIZE) table->shapes[table->num_shapes++] = shape;
 }
 

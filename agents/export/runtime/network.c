@@ -152,6 +152,31 @@ static void linear(const ddz_robot *robot, Layer layer, const Inputs *inputs, fl
     else linear_32(bias, layer.units, inputs, sums);
 }
 
+static double sigmoid(double logit) {
+    return logit > 0 ? 1 / (1 + exponential(-logit)) : exponential(logit) / (1 + exponential(logit));
+}
+
+/* What the policy makes of a position. */
+typedef struct {
+    float logits[DDZ_MAX_MOVES], win_logit;
+    bool ruled_out[DDZ_MAX_MOVES]; /* such a move has a probability of 0, whatever its logit */
+} Outputs;
+
+/* The place of the move with the highest probability. */
+static int favourite(const Outputs *outputs, int count) {
+    int best = 0;
+    for (int at = 1; at < count; at++) {
+        const bool are_alike = outputs->ruled_out[at] == outputs->ruled_out[best];
+        if (are_alike ? outputs->logits[at] > outputs->logits[best] : outputs->ruled_out[best]) best = at;
+    }
+    return best;
+}
+
+/* In proportion to the move's probability. `peak` is the favourite's logit. */
+static double odds_of(const Outputs *outputs, int at, double peak, double temperature) {
+    return outputs->ruled_out[at] ? 0 : exponential((outputs->logits[at] - peak) / temperature);
+}
+
 /* A trunk runs once for a position. A move's logit is `sum(relu(move + shift) * weight)`.
  * Returns whether all that came out is finite. */
 static bool run_network(const ddz_robot *robot, const View *view, float *logits, float *win_logit) {

@@ -6,6 +6,11 @@ enum { POINTS, CALL_AND_GRAB };
 enum { NO_DOUBLING, TOGETHER, FARMERS_FIRST };
 enum { TWO_PLAYERS, THREE_PLAYERS };
 
+/* `carried` is the value of one of the two options for kickers. */
+static bool may_be_kicker(int carried, int width) {
+    return carried == BOTH_KICKERS || carried == (width == 1 ? SINGLE_KICKERS : PAIR_KICKERS);
+}
+
 static bool set_option(Rules *rules, Text entry, ddz_error *error) {
     Text value = entry, name = next_entry(&value, '=');
     for (int option = 0; option < COUNT_OF(OPTIONS); option++) {

@@ -16,13 +16,13 @@ static double chance_of(const View *view, uint32_t seed) {
     return (double)(bits >> 11) / (double)(UINT64_C(1) << 53);
 }
 
-/* The place of the move drawn. `best` is that of the highest logit. */
-static int drawn_move(const View *view, const float *logits, int best, double temperature, uint32_t seed) {
-    double peak = logits[best], total = 0, sum = 0;
-    for (int at = 0; at < view->legal.count; at++) total += exponential((logits[at] - peak) / temperature);
+/* The place of the move drawn. `best` is that of the favourite. */
+static int drawn_move(const View *view, const Outputs *outputs, int best, double temperature, uint32_t seed) {
+    double peak = outputs->logits[best], total = 0, sum = 0;
+    for (int at = 0; at < view->legal.count; at++) total += odds_of(outputs, at, peak, temperature);
     double threshold = chance_of(view, seed) * total;
     for (int at = 0; at < view->legal.count; at++) {
-        sum += exponential((logits[at] - peak) / temperature);
+        sum += odds_of(outputs, at, peak, temperature);
         if (sum > threshold) return at;
     }
     return best;

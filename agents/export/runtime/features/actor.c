@@ -1,30 +1,37 @@
 /* ---- ddz_agents/features/actor.py: features of the position, and of each legal move ---- */
 
-/* A pass on an opponent's single or pair hints at nothing higher: mark that rank and up. */
-static void put_let_pass(Feature *row, const Public *known) {
+/* `ranks[place][width]` is the lowest single or pair that a seat let an opponent keep, or NUM_RANKS. */
+static void find_lowest_passed(int ranks[SEATS][3], const Public *known) {
     Move trick = word_move(PASS);
     int owner = NOBODY;
+    for (int place = 0; place < SEATS; place++) ranks[place][1] = ranks[place][2] = NUM_RANKS;
     for (int step = 0; step < known->history_length; step++) {
-        int seat = seat_of_turn(known, step), place = places_between(known->turn, seat);
+        const int seat = seat_of_turn(known, step);
         if (known->history[step].cards) {
             trick = known->history[step];
             owner = seat;
-        } else if (place && (seat == known->landlord || owner == known->landlord) && trick.shape <= PAIR_SHAPE) {
-            bool is_pair = trick.shape == PAIR_SHAPE;
-            Feature *ranks = row + (place - 1) * NUM_RANKS + (place - 1) * SUITED + is_pair * NUM_RANKS;
-            put_ranks(ranks, above(trick.rank - 1) & (is_pair ? ~JOKERS : ONES));
+        } else if ((seat == known->landlord || owner == known->landlord) && trick.shape <= PAIR_SHAPE) {
+            int *rank = &ranks[places_between(known->turn, seat)][trick.shape + 1];
+            *rank = smaller(*rank, trick.rank);
         }
+    }
+}
+
+/* A pass on an opponent's single or pair hints at nothing higher: mark that rank and up. */
+static void put_let_pass(Feature *row, const Encoder *encoder) {
+    for (int place = 1; place <= 2; place++, row += NUM_RANKS + (int)SUITED) {
+        put_ranks(row, above(encoder->lowest_passed[place][1] - 1));
+        put_ranks(row + NUM_RANKS, above(encoder->lowest_passed[place][2] - 1) & ~JOKERS);
     }
 }
 
 static void put_basics_state(Feature *row, const Encoder *encoder) {
     const View *view = encoder->view;
     const Public *known = &view->known;
-    const Cards wild = encoder->splits.wild;
-    const Plan before = encoder->plan;
+    const Cards unseen = encoder->unseen;
+    const Plan before = encoder->before.shortest;
     int turn = known->turn, landlord = known->landlord, owner = known->trick_owner;
-    Cards unseen = naturals(unseen_cards(known, view->hand), wild);
-    put_cards(row + STATE_HAND, naturals(view->hand, wild));
+    put_cards(row + STATE_HAND, encoder->before.cards);
     put_cards(row + STATE_UNSEEN, unseen);
     put_cards(row + STATE_NEXT_PLAYED, known->played[seat_after(turn, 1)]);
     put_counts(row + STATE_PREVIOUS_PLAYED, known->played[seat_after(turn, 2)]);
@@ -39,7 +46,7 @@ static void put_basics_state(Feature *row, const Encoder *encoder) {
     put_bids(row + STATE_BIDS, &view->table.rules, known);
     row[STATE_TRICK + (owner == NOBODY ? 0 : places_between(turn, owner))] = 1;
     row[STATE_PARTNERS_TRICK] = owner != NOBODY && owner != landlord && turn != landlord;
-    put_let_pass(row + STATE_LET_PASS, known);
+    put_let_pass(row + STATE_LET_PASS, encoder);
     put_level(row + STATE_BOMBS_PLAYED, known->bombs, 3);
     put_level(row + STATE_BOMBS_UNSEEN, count_bombs(unseen), 4);
     row[STATE_ROCKET_UNSEEN] = has_rocket(unseen);
@@ -86,17 +93,18 @@ static void put_hand_after(Feature *row, Cards hand, Cards after, Cards wild, Ca
 
 static void put_basics_move(Feature *row, const Encoder *encoder, Move move) {
     const View *view = encoder->view;
-    const Cards wild = encoder->splits.wild, unseen = naturals(unseen_cards(&view->known, view->hand), wild);
+    const Cards wild = encoder->splits.wild, unseen = encoder->unseen;
     const Cards cards = spent_cards(move, view->known.wild);
-    const Plan best = cards ? shortest_plan(&encoder->splits, cards) : encoder->plan;
+    const Plan best = encoder->after.shortest;
+    const int change = best.fewest - encoder->before.shortest.fewest;
     put_action(row + MOVE_ACTION, &view->table, move);
     if (move.cards) put_cards_played(row, view, unseen, move);
     else if (move.word != PASS && move.word <= MAX_BID) row[MOVE_BID + move.word - 1] = 1;
-    put_hand_after(row, view->hand, view->hand - cards, wild, unseen, best.fewest - encoder->plan.fewest, best);
+    put_hand_after(row, view->hand, view->hand - cards, wild, unseen, change, best);
 }
 
 static void put_risks_state(Feature *row, const Encoder *encoder) {
-    put_outlook(row + RISK_STATE_OUTLOOK, safest_plan(&encoder->splits, 0, encoder->risks[0]));
+    put_outlook(row + RISK_STATE_OUTLOOK, encoder->before.safest);
     put_clues(row + RISK_STATE_CLUES, &encoder->view->table, &encoder->view->known);
 }
 
@@ -104,8 +112,7 @@ static void put_risks_move(Feature *row, const Encoder *encoder, Move move) {
     static const double steps[] = {0.0, 0.15, 0.4, 0.7, 0.92};
     const View *view = encoder->view;
     const Shape *shape = &view->table.shapes[move.shape];
-    const Cards cards = spent_cards(move, view->known.wild);
-    put_outlook(row + RISK_MOVE_OUTLOOK, safest_plan(&encoder->splits, cards, encoder->risks[0]));
+    put_outlook(row + RISK_MOVE_OUTLOOK, encoder->after.safest);
     if (!move.cards || shape->width == 4 || is_bomb(&view->table, move)) return;
     for (int place = 1; place <= 2; place++) {
         int risk = encoder->risks[place][slot(shape->width, shape->length, move.rank)];

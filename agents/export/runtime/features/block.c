@@ -1,12 +1,21 @@
 /* ---- ddz_agents/features/block.py: what a block of features reads, and the functions that fill it ---- */
 
+/* What the planner found for one hand. */
+typedef struct {
+    Cards cards; /* without wilds */
+    Plan shortest;
+    Outlook safest; /* only in a layout with the risks */
+} Plans;
+
 /* One position, and the work that all its rows share. */
 typedef struct {
     const View *view;      /* a game for two is shown as a game for three */
     const View *true_view; /* a game for two is shown as it is */
     View of_three;         /* room for `view` */
     Splits splits;         /* their `wild` is none if the layout takes a wild card for its own rank */
-    Plan plan;             /* the shortest, for the whole hand */
+    Cards unseen;          /* without those wilds */
+    Plans before, after;   /* of the whole hand, and of what the move that is being encoded leaves */
+    int lowest_passed[SEATS][3]; /* from `find_lowest_passed` */
     Risks risks[SEATS];    /* from `estimate_all_risks`; only in a layout with the risks, or for two players */
 } Encoder;
 
@@ -20,6 +29,6 @@ typedef struct {
 typedef struct {
     const char *name;
     int state_columns, move_columns;
-    bool has_risks, has_wilds;
+    bool has_risks, has_wilds, is_lean;
     const Block *blocks[MAX_BLOCKS + 1]; /* NULL follows the last */
 } FeatureSet;

@@ -26,6 +26,7 @@ typedef struct {
     int count;
     int waiting; /* while they are listed, so many are stacked from the end of `all` */
     Cards wild;
+    int kickers; /* what a triple may carry */
 } Splits;
 
 typedef struct {
@@ -90,10 +91,11 @@ static void stack_chains_with_wilds(Splits *splits) {
 }
 
 /* Ties go to the earlier, so stored policies depend on this order. */
-static void list_splits(Cards hand, Cards wild, Splits *splits) {
+static void list_splits(Cards hand, Cards wild, int kickers, Splits *splits) {
     const Split whole = {hand, 0, 0, 0};
     splits->all[MAX_SPLITS - 1] = whole;
     splits->wild = wild;
+    splits->kickers = kickers;
     for (splits->count = 0, splits->waiting = 1; splits->waiting;) {
         const Split next = splits->all[MAX_SPLITS - splits->waiting--];
         splits->all[splits->count++] = next;
@@ -128,11 +130,17 @@ static Cards with_wilds_placed(Cards hand, Cards wild, bool bombs_first) {
 /* Counts that hold every body which the hand could make. */
 static Cards within_reach(Cards hand, Cards wild) { return hand + (Cards)smaller(count_wilds(hand, wild), 3) * ONES; }
 
-/* Each triple carries a single or a pair, triples in a row are one plane, and bombs stay whole. */
-static int cost_without_chains(Cards hand) {
+/* The ranks of the singles and pairs that a triple may carry. */
+static Ranks possible_kickers(Cards hand, int kickers) {
+    return (may_be_kicker(kickers, 1) ? singles_of(hand) : 0) | (may_be_kicker(kickers, 2) ? pairs_of(hand) : 0);
+}
+
+/* Each triple carries a kicker if it may, triples in a row are one plane, and bombs stay whole. */
+static int cost_without_chains(Cards hand, int kickers) {
     Ranks singles = singles_of(hand), triples = triples_of(hand), light = singles | pairs_of(hand);
     int joined = count_cards(run_starts(triples & CHAIN_RANKS, 2));
-    int moves = larger(count_cards(light), count_cards(triples)) - joined + count_bombs(hand);
+    int carried = smaller(count_cards(possible_kickers(hand, kickers)), count_cards(triples));
+    int moves = count_cards(light | triples) - carried - joined + count_bombs(hand);
     return moves * PER_MOVE + count_cards((light & LOW_RANKS) + (singles & LOW_RANKS));
 }
 
@@ -143,7 +151,7 @@ static Plan shortest_plan(const Splits *splits, Cards cards) {
     for (const Split *split = splits->all; split < splits->all + splits->count; split++) {
         if (!holds(split->rest, cards)) continue;
         Cards rest = with_wilds_placed(split->rest - cards, splits->wild, false);
-        int cost = split->chains * PER_MOVE + cost_without_chains(rest);
+        int cost = split->chains * PER_MOVE + cost_without_chains(rest, splits->kickers);
         if (cost < best_cost) {
             best_cost = cost;
             best.rest = rest;

@@ -1,6 +1,7 @@
 /* ---- ddz_agents/features/risk.py: the chance that a move is outranked, and the safest plan ---- */
 
 enum { CERTAIN = 1024, RISK_PER_MOVE = CERTAIN / 16, SLOTS = 4 * 16 * 16, DECK_SIZE = 54 };
+enum { EXPECTED_BOMBS = 0 }; /* no body has this slot */
 typedef int16_t Risks[SLOTS]; /* for each body, at `slot`, in parts of CERTAIN */
 
 typedef struct {
@@ -26,21 +27,28 @@ static double share_of(int risk) { return (double)risk / (int)CERTAIN; }
 static int16_t risk_of(double share) { return (int16_t)rounded(share * (int)CERTAIN); }
 
 /* That `drawn` of `pool` cards include `wanted` or more of the `there` that match. */
-static double chance_of_at_least(const Choose *choose, int wanted, int there, int pool, int drawn) {
-    if (wanted <= 0 || wanted > there) return wanted <= 0;
+static double chance_of_at_least(const Choose *choose, int wanted, int there, int pool, int drawn, double clumping) {
+    if (wanted <= 0 || wanted > there || there > pool) return wanted <= 0;
     double ways = 0;
     for (int got = wanted; got <= smaller(there, drawn); got++)
         ways += choose->of[there][got] * choose->of[pool - there][drawn - got];
-    return ways / choose->of[pool][drawn];
+    const double chance = ways / choose->of[pool][drawn];
+    if (clumping <= 0 || there > smaller(drawn, pool - drawn)) return chance;
+    return (chance * pool + clumping * (drawn - chance * pool)) / pool; /* all may be in or out of the draw */
 }
 
-/* For the bodies in `hand`, against `size` cards: `shown`, and a fair draw from `pool`. */
-static void estimate_risks(const Choose *choose, Risks risks, Cards hand, Cards shown, Cards pool, int size) {
+/* For the bodies in `hand`, against `size` cards: `shown`, and a draw from `pool`. */
+static void estimate_risks(const Choose *choose, Risks risks, Cards hand, Cards shown, Cards pool, int size,
+                           double clumping) {
     int pooled = count_cards(pool), drawn = size - count_cards(shown);
+    int bombs = count_cards(at_least(pool, 4)) * risk_of(chance_of_at_least(choose, 4, 4, pooled, drawn, clumping));
+    if (has_rocket(pool)) bombs += risk_of(chance_of_at_least(choose, 2, 2, pooled, drawn, clumping));
+    risks[EXPECTED_BOMBS] = (int16_t)bombs;
     for (int width = 1; width <= 3; width++) {
         double none_higher = 1;
         for (int rank = NUM_RANKS - 1; rank >= 0; rank--) {
-            double held = chance_of_at_least(choose, width - copies(shown, rank), copies(pool, rank), pooled, drawn);
+            const int wanted = width - copies(shown, rank);
+            const double held = chance_of_at_least(choose, wanted, copies(pool, rank), pooled, drawn, clumping);
             risks[slot(width, 1, rank)] = risk_of(1 - none_higher);
             risks[slot(width, 0, rank)] = risk_of(held); /* no body has length 0 */
             if (width > 1 || shown >> 4 * rank) none_higher *= 1 - held;
@@ -62,7 +70,7 @@ static void estimate_risks(const Choose *choose, Risks risks, Cards hand, Cards 
 }
 
 /* Row 1 is against the next seat, row 2 the previous one, and row 0 whichever are opponents. */
-static void estimate_all_risks(Risks risks[SEATS], const Public *known, Cards hand) {
+static void estimate_all_risks(Risks risks[SEATS], const Public *known, Cards hand, Assumptions assumed) {
     int turn = known->turn, landlord = known->landlord;
     Cards bottom = landlord == turn ? 0 : unplayed_bottom(known), pool = unseen_cards(known, hand) - bottom;
     Cards bodies = within_reach(hand, known->wild);
@@ -71,9 +79,11 @@ static void estimate_all_risks(Risks risks[SEATS], const Public *known, Cards ha
     clear(risks, SEATS * sizeof(Risks));
     for (int place = 1; place <= 2; place++) {
         int seat = seat_after(turn, place);
-        estimate_risks(&choose, risks[place], bodies, seat == landlord ? bottom : 0, pool, known->cards_left[seat]);
+        const Cards shown = seat == landlord ? bottom : 0;
+        estimate_risks(&choose, risks[place], bodies, shown, pool, known->cards_left[seat], assumed.clumping);
     }
-    int next_opposes = landlord != seat_after(turn, 2), previous_opposes = landlord != seat_after(turn, 1);
+    const int next_opposes = is_opponent(known, 1, assumed.players);
+    const int previous_opposes = is_opponent(known, 2, assumed.players);
     for (int at = slot(1, 1, 0); at < slot(3, 7, 0); at++)
         risks[0][at] = (int16_t)smaller(risks[1][at] * next_opposes + risks[2][at] * previous_opposes, CERTAIN);
 }
@@ -89,8 +99,9 @@ static void count_move(Tally *tally, int risk) {
 }
 
 /* If triples carry the weakest cards. */
-static Tally without_chains(Cards hand, const Risks risks) {
-    Ranks singles = singles_of(hand), pairs = pairs_of(hand), triples = triples_of(hand);
+static Tally without_chains(Cards hand, int kickers, const Risks risks) {
+    const Ranks alone = (singles_of(hand) | pairs_of(hand)) ^ possible_kickers(hand, kickers);
+    Ranks singles = singles_of(hand) & ~alone, pairs = pairs_of(hand) & ~alone, triples = triples_of(hand);
     Tally tally = {0, 0, count_bombs(hand) * CERTAIN, count_bombs(hand)};
     while (triples) {
         int rank = lowest(triples), length = 1;
@@ -103,8 +114,8 @@ static Tally without_chains(Cards hand, const Risks risks) {
             else singles &= singles - 1;
         }
     }
-    for (Ranks light = singles | pairs; light; light &= light - 1) {
-        int risk = risks[slot(1 + copies(pairs, lowest(light)), 1, lowest(light))];
+    for (Ranks light = singles | pairs | alone; light; light &= light - 1) {
+        int risk = risks[slot(1 + copies(pairs_of(hand), lowest(light)), 1, lowest(light))];
         count_move(&tally, risk);
         tally.winners += CERTAIN - risk;
     }
@@ -117,7 +128,8 @@ static Outlook safest_plan(const Splits *splits, Cards cards, const Risks risks)
     int best_cost = 1 << 30;
     for (const Split *split = splits->all; split < splits->all + splits->count; split++) {
         if (!holds(split->rest, cards)) continue;
-        Tally tally = without_chains(with_wilds_placed(split->rest - cards, splits->wild, true), risks);
+        const Cards rest = with_wilds_placed(split->rest - cards, splits->wild, true);
+        Tally tally = without_chains(rest, splits->kickers, risks);
         for (const Split *link = split; link->chains; link = &splits->all[link->parent])
             count_move(&tally, risks[link->body]);
         int cost = tally.total - tally.worst + tally.moves * RISK_PER_MOVE;

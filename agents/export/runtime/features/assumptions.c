@@ -1,0 +1,22 @@
+/* ---- ddz_agents/features/assumptions.py: the rules, as far as the plans and the risks depend on them ---- */
+
+typedef struct {
+    int kickers;     /* what a triple may carry, as in `Rules` */
+    double clumping; /* the probability that a rank's unseen cards stayed together in the deal */
+    int players;
+} Assumptions;
+
+/* What the layouts before `ddz-3` assume under every rule set. */
+static const Assumptions STANDARD_ASSUMPTIONS = {BOTH_KICKERS, 0, SEATS};
+
+static int players_under(const Rules *rules) { return rules->players == TWO_PLAYERS ? 2 : (int)SEATS; }
+
+static Assumptions assumptions_under(const Rules *rules) {
+    const Assumptions assumed = {rules->triple_kickers, rules->no_shuffle ? 0.5 : 0, players_under(rules)};
+    return assumed;
+}
+
+/* Of the seat so many places after the one to act. In the auction, both others are opponents. */
+static bool is_opponent(const Public *known, int place, int players) {
+    return seat_after(known->turn, place) < players && known->landlord != seat_after(known->turn, SEATS - place);
+}

@@ -1,0 +1,33 @@
+"""The rules, as far as the hand plans and the risk estimates depend on them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ddz_env import Rules
+from ddz_env.jit import jit
+from ddz_env.kernel import SEATS
+
+SINGLE_KICKERS, PAIR_KICKERS = 1, 2
+ANY_KICKERS = SINGLE_KICKERS | PAIR_KICKERS
+_KICKERS = {"both": ANY_KICKERS, "singles": SINGLE_KICKERS, "pairs": PAIR_KICKERS, "none": 0}
+NO_SHUFFLE_CLUMPING = 0.5  # fitted to the deals of `kernel/dealing.py`
+
+
+class Assumptions(NamedTuple):
+    """The defaults are what the layouts before `ddz-3` assume under every rule set."""
+
+    kickers: int = ANY_KICKERS  # a bit for each kind that a triple may carry
+    clumping: float = 0.0  # the probability that a rank's unseen cards stayed together in the deal
+    players: int = SEATS
+
+
+def assumptions_under(rules: Rules) -> Assumptions:
+    return Assumptions(_KICKERS[rules.triple_kickers], NO_SHUFFLE_CLUMPING * rules.no_shuffle, rules.players)
+
+
+@jit
+def is_opponent(public: np.void, place: int, players: int) -> bool:
+    """Of the seat so many places after the one to act. In the auction, both others are opponents."""
+    turn = public["turn"]
+    return (turn + place) % SEATS < players and public["landlord"] != (turn + SEATS - place) % SEATS
