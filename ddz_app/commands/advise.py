@@ -15,6 +15,7 @@ from ddz_env.errors import whole_number
 from ddz_env.rules.options import rules_text, stored_rules
 
 from ..reports.analysis_tables import moves_table, value_as_json, with_variant
+from ..reports.notices import tell_unlearned_rules
 from ..reports.terminal import console, table
 from .flags import TRAINED_RULES, Flag, TrustCode, default, parse
 from .position_flags import as_lines, read_fitting
@@ -103,6 +104,7 @@ def main(args: Sequence[str]) -> None:
     check_rules(agent, view.rules)
     if not hasattr(agent, "rank") or not hasattr(agent, "win_chance"):
         raise InputError(f"{options.agent} cannot rank moves; name a policy, such as pretrained")
+    tell_unlearned_rules([options.agent], [view.rules], view.is_bidding)
     title = f"Holding {view.hand}{with_variant(view.wild, view.handicap)}, {_task(view)}"
     if options.search:
         deals = DEALS if options.deals is None else options.deals

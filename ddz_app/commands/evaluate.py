@@ -16,12 +16,13 @@ from ddz_agents.arena.outputs import RESUME_ADVICE, UnsavedResultError
 from ddz_agents.arena.player import OnFailure
 from ddz_agents.arena.tournament import ANCHOR
 from ddz_agents.arena.workers import TIMEOUT
-from ddz_env import InputError
+from ddz_env import InputError, load_rules
 from ddz_env.game.knowledge import ROLES
 
 from ..failure import fail
 from ..reports import result_tables
 from ..reports.dashboard import progress_bar
+from ..reports.notices import tell_unlearned_rules
 from ..reports.terminal import say
 from .flags import TRAINED_RULES, Flag, TrustCode, default, parse, workers_or_cores
 
@@ -90,6 +91,8 @@ def main(args: Sequence[str]) -> None:
         _show(error.result, options)
         fail(str(error), 1)
     _show(result, options)
+    specs = [*options.agents, *(options.lineup or ()), *filter(None, [options.against])]
+    tell_unlearned_rules(specs, [load_rules(result["rules"])], result["bidding"])
     if result["failures"]:
         advice = [RESUME_ADVICE] if options.out else []
         fail("; ".join([*(str(AgentError(**each)) for each in result["failures"]), *advice]), 1)

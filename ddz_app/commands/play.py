@@ -15,6 +15,7 @@ from ddz_env import InputError
 from ddz_env.rules.options import rules_text
 from penalty_env import Odds
 
+from ..reports.notices import tell_unlearned_rules
 from ..reports.terminal import say
 from ..serving.host_guard import Guard
 from ..serving.http_server import HttpServer
@@ -91,6 +92,7 @@ def make_app(options: Play, listener: Listener) -> FastAPI:
     timing = {name: getattr(options, name) for name in ("turn_seconds", "think_seconds", "pace")}
     rules = options.rules or [rules_text(default_rules(options.robot))]
     house = open_house(options.robot, rules, options.records, options.trust_code, **timing)
+    tell_unlearned_rules(options.robot, house.rules.values())
     specs = labels([*PENALTY_OPPONENTS, *options.penalty_policy], PENALTY_OPPONENTS)
     opponents = {label: _penalty_opponent(spec) for label, spec in specs.items()}
     return create_app(house, opponents, listener.network_host())

@@ -13,6 +13,7 @@ from ddz_env import InputError
 from ddz_env.errors import whole_number
 from ddz_env.rules.options import PRESETS, rules_text
 
+from ..reports.notices import tell_unlearned_rules
 from ..reports.terminal import say
 from ..service import limits
 from ..service.app import create_service
@@ -65,5 +66,6 @@ def make_app(options: Serve) -> FastAPI:
         if not re.fullmatch(r"\*|null|[a-z][a-z+.-]*://[^/*A-Z\s]+", origin):  # as a browser writes it
             raise InputError(f"--allow-origin takes a site such as http://localhost:3000, not {origin!r}")
     agents = offered_agents(options.agent, ("hard", *LEVELS, "pretrained", "heuristic"), options.trust_code)
-    rules = options.rules or [rules_text(default_rules(options.agent))]
-    return create_service(agents, offered_rules(rules, PRESETS), rate, options.allow_origin)
+    rule_sets = offered_rules(options.rules or [rules_text(default_rules(options.agent))], PRESETS)
+    tell_unlearned_rules(options.agent, rule_sets.values())
+    return create_service(agents, rule_sets, rate, options.allow_origin)
