@@ -11,7 +11,19 @@ import numpy as np
 
 from .. import kernel
 from ..errors import Blaming, InputError, whole_number
-from ..kernel import CALL, DOUBLE, GRAB, MAX_BID, MAX_HANDICAP, NOBODY, PASS, REDOUBLE, SEATS, SUPER_DOUBLE
+from ..kernel import (
+    CALL,
+    DOUBLE,
+    GRAB,
+    MAX_BID,
+    MAX_HANDICAP,
+    MAX_STAKE,
+    NOBODY,
+    PASS,
+    REDOUBLE,
+    SEATS,
+    SUPER_DOUBLE,
+)
 from ..rules.cards import BOTTOM_SIZE, HAND_SIZE, LANDLORD_SIZE
 from ..rules.moves import Kind, Move
 from ..rules.notation import PASS_WORDS, normalise, typed_bid, typed_word
@@ -124,6 +136,8 @@ def auction_on_trust(
         if stake and not states[0]["public"]["bid"]:
             states, _ = _nearest_auction(table, implied, is_over=False)
         public = states[0]["public"]
+        if stake > MAX_STAKE // 2:
+            stake = MAX_STAKE  # a robot would take a stake that it has never seen for none, and bid loosely
     else:
         public, rest = _finished_auction(table, words)
     if handicap is None and table.rules.players == 2 and (words or phase == kernel.BIDDING):

@@ -70,6 +70,11 @@ def test_a_stake_stands_for_the_shortest_auction_that_reaches_it(stake, bids, ru
     )
 
 
+def test_a_bidder_sees_only_stakes_that_the_built_in_auctions_reach():
+    seen = [Position(FARMER, stake=stake, allowed="pass,grab").view().bid for stake in (4, 6, 16, 500)]
+    assert seen == [4, 8, 8, 8] and Position(LANDLORD, stake=16, allowed="3").view().bid == 16
+
+
 def test_two_players_may_raise_the_handicap_without_the_stake():
     told = {"hand": "556678889TJQKA22B", "rules": "two-player", "stake": 1, "handicap": 3}
     for more in (

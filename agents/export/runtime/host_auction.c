@@ -1,6 +1,6 @@
 /* ---- ddz_env/game/host_auction.py: the built-in auction that is nearest to a host's, at the host's stake ---- */
 
-enum { HIGHEST_STAKE = 64, LONGEST_AUCTION = 1 + MAX_HANDICAP };
+enum { MAX_STAKE = 8, HIGHEST_STAKE = 64, LONGEST_AUCTION = 1 + MAX_HANDICAP };
 /* Sets of words, with a bit for each. */
 enum { BIDS = 1 << 1 | 1 << 2 | 1 << MAX_BID, CALLS = 1 << CALL | 1 << GRAB };
 enum { DOUBLES = 1 << DOUBLE | 1 << SUPER_DOUBLE | 1 << REDOUBLE, BIDS_AND_CALLS = BIDS | CALLS };
@@ -131,6 +131,7 @@ static bool auction_on_trust(View *view, Said *said, int phase, int stake, int h
             nearest_auction(rules, known, said, said->count, false);
         }
         said->count = 0;
+        if (stake > MAX_STAKE / 2) stake = MAX_STAKE; /* a robot would take one that it has never seen for none */
     } else {
         finish_auction(rules, known, said);
     }
