@@ -14,7 +14,7 @@ from ..rules.cards import format_cards
 from ..rules.options import Rules, RulesSpec, load_rules, load_stored_rules, stored_rules
 from .game import Game, chosen_doubles, is_from_a_deal, rewind
 from .plays import wild_of
-from .text_games import from_text, is_text_game
+from .text_games import from_text
 
 MAX_LINE_BYTES = 1 << 16
 MAX_NAME = 1000
@@ -193,8 +193,8 @@ def _read_line(line: bytes, rules: Rules | None) -> Game | None:
         text = line.decode("utf-8-sig").strip()
     except UnicodeDecodeError:
         raise InputError("not UTF-8 text; save it as UTF-8") from None
-    if is_text_game(text):
-        return from_text(text, rules or Rules())
-    if text and rules is not None:
+    if not text.startswith("{"):
+        return from_text(text, rules or Rules()) if text else None
+    if rules is not None:
         raise InputError("a record has its own rules, so give none: they are for games in plain text")
-    return from_record(text) if text else None
+    return from_record(text)

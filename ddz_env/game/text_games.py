@@ -17,17 +17,13 @@ _PARTS = {
 }
 
 
-def is_text_game(line: str) -> bool:
-    return not line.startswith("{") and bool(re.search("[;；]", line))
-
-
 def from_text(line: str, rules: Rules) -> Game:
     """Replay a line, checking every move. It has no auction, so seat 0 is the landlord at a stake of 1."""
+    *parts, log = re.split("[;；]", line.replace('"', ""), maxsplit=len(_PARTS))  # a spreadsheet quotes cells
+    if len(parts) < len(_PARTS):
+        raise InputError(f"it is no JSON record, and has too few semicolons for plain text: {_FORM}")
     if rules.players == 2 or rules.wild_cards:
         raise InputError("plain text cannot tell a wild rank or a handicap, so these rules need JSON records")
-    *parts, log = re.split("[;；]", line, maxsplit=len(_PARTS))
-    if len(parts) < len(_PARTS):
-        raise InputError(f"it has only {len(parts) + 1} parts, but {_FORM}")
     landlord, *farmers, bottom = map(_cards, parts, _PARTS)
     hands = [format_cards(hand) for hand in (join_cards(landlord, bottom), *farmers)]
     game = Game.from_hands(hands, format_cards(bottom), rules)

@@ -83,6 +83,7 @@ def test_a_text_file_gives_its_games(tmp_path):
     games, path = [finished_game(seed, bidding=False) for seed in range(3)], tmp_path / "games.txt"
     plain = ";".join([*as_text(games[2]).split(";")[:4], ",".join(str(move) for _, move in games[2].history)])
     lines = [as_text(games[0]), "", as_text(games[1], ["地主", "地主下家", "地主上家"], "：") + " ;", plain]
+    lines[0] = ";".join(f'"{cell}"' for cell in lines[0].split(";"))
     path.write_text("\r\n".join(lines), "utf-8-sig")
     assert [game.view() for game in read_records(path)] == [game.view() for game in games]
     assert {game.rules.name for game in read_records(path, rules="happy")} == {"happy"}
@@ -92,7 +93,7 @@ def test_a_text_file_gives_its_games(tmp_path):
     ("change", "error"),
     [
         (lambda line: line[1:], "the landlord's hand has 16 cards, not 17"),
-        (lambda line: line[:40], "it has only 3 parts"),
+        (lambda line: line[:40], "it is no JSON record, and has too few semicolons"),
         (lambda line: line + ";1,3", r"move \d+, counting passes, by .*: the game is over"),
     ],
 )
