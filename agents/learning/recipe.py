@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt, field_
 
 from ddz_env import Rules, load_rules
 from ddz_env.game.knowledge import ROLES
-from ddz_env.game.position import typed_role
+from ddz_env.game.logs import typed_role
 from ddz_env.rules.options import PRESETS
 
 from ..features.sets import FEATURE_SETS, LAYOUT_CHOICES

@@ -89,7 +89,7 @@ class Advise:
             fields["played"] = self.played[0]
         allowed = None if self.allowed is None else as_lines(self.allowed)
         position = Position(
-            self.hand, moves=as_lines(self.moves), bids=as_lines(self.bids), allowed=allowed, **fields
+            self.hand, moves=as_lines(self.moves), bids="\n".join(self.bids), allowed=allowed, **fields
         )
         rules = self.rules or default_rules([self.agent])
         return read_fitting(position, rules, [self.role], lambda reading: reading.view(rules))

@@ -158,7 +158,7 @@ def _typed_game(options: Analyse) -> Iterator[tuple[int, str, Rules, Turns]]:
     position = Position(
         options.hand,
         moves=as_lines(options.moves),
-        bids=as_lines(options.bids),
+        bids="\n".join(options.bids),
         bottom=options.bottom,
         rules=rules,
         wild=options.wild,

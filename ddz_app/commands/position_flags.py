@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from ddz_env import InputError, Position
-from ddz_env.game.position import TRY_ALLOWED
+from ddz_env.game.position_reader import TRY_ALLOWED
 from ddz_env.rules.options import RulesSpec
 
 Result = TypeVar("Result")

@@ -240,6 +240,6 @@ def forget_another_order(table: MoveTable, public: np.void, words: Sequence[int 
         return
     with suppress(InputError):
         moves = [None if word is None else WORDS[word] for word in words]
-        if replay_words(table, moves, 0, int(public["bottom"])).tobytes() == public.tobytes():
+        if moves and replay_words(table, moves, 0, int(public["bottom"])).tobytes() == public.tobytes():
             return
     public["first_bidder"] = NOBODY

@@ -194,7 +194,7 @@ def _read_line(line: bytes, rules: Rules | None) -> Game | None:
     except UnicodeDecodeError:
         raise InputError("not UTF-8 text; save it as UTF-8") from None
     if not text.startswith("{"):
-        return from_text(text, rules or Rules()) if text else None
+        return from_text(text, rules or Rules()) if text.strip('"; ') else None  # a spreadsheet's empty row
     if rules is not None:
         raise InputError("a record has its own rules, so give none: they are for games in plain text")
     return from_record(text)

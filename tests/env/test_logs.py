@@ -82,7 +82,13 @@ def as_text(game, names="012", mark=","):
 def test_a_text_file_gives_its_games(tmp_path):
     games, path = [finished_game(seed, bidding=False) for seed in range(3)], tmp_path / "games.txt"
     plain = ";".join([*as_text(games[2]).split(";")[:4], ",".join(str(move) for _, move in games[2].history)])
-    lines = [as_text(games[0]), "", as_text(games[1], ["地主", "地主下家", "地主上家"], "：") + " ;", plain]
+    lines = [
+        as_text(games[0]),
+        "",
+        ";;;;",
+        as_text(games[1], ["地主", "地主下家", "地主上家"], "：") + " ;",
+        plain,
+    ]
     lines[0] = ";".join(f'"{cell}"' for cell in lines[0].split(";"))
     path.write_text("\r\n".join(lines), "utf-8-sig")
     assert [game.view() for game in read_records(path)] == [game.view() for game in games]

@@ -1,4 +1,4 @@
-/* ---- ddz_env/game/position.py: a view, from the fields of a position ---- */
+/* ---- ddz_env/game/position_reader.py and hosted_reader.py: a view, from the fields of a position ---- */
 
 static bool is_given(const char *field) { return field && *field; }
 
