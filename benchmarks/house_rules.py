@@ -33,6 +33,6 @@ if __name__ == "__main__":
                 )
                 print(
                     f"{route}, {host.__name__}: WP {with_interval(wins[host])}, against our rules "
-                    f"{with_interval(wins[host] - wins[Host])}; {foreign:.0%} of games had a foreign move",
+                    f"{with_interval(wins[host] - wins[Host])}; {foreign:.0%} of games had a house move",
                     flush=True,
                 )

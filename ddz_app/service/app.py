@@ -57,8 +57,8 @@ def create_service(
 
     # To build a table again would stall every client. Hosts' own auctions add only a few to those on offer.
     keep_table = cache(move_table)
-    for rules in rule_sets.values():
-        keep_table(rules)
+    for offered in rule_sets.values():
+        keep_table(offered)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
