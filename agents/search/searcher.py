@@ -73,8 +73,8 @@ class Search:
             proved, winning = _solve(view, [moves[at] for at in order], deadline)
             if winning and winning[0] not in moves:
                 return Verdict([(winning[0], 1.0), *((moves[at], 0.0) for at in order)], 1.0)
-            if winning:
-                priors = np.where([move in winning for move in moves], priors, 0)
+            if winning:  # the policy may have ruled out every one of them, by giving up
+                priors = np.where([move in winning for move in moves], priors + np.finfo(float).eps, 0)
                 priors /= priors.sum()
         preferences, tried = priors, candidates(priors)
         if len(tried) > 1 and not view.is_bidding:

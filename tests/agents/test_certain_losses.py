@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from ddz_agents.policy.agent import Policy
+from ddz_agents.specs.loading import with_search
 from ddz_env import Game
 
 
@@ -39,3 +40,11 @@ def test_a_bomb_is_played_if_it_scores_more_than_giving_up(options, after_the_bo
     policy = Policy(fond_of_passing(after_the_bomb), (), True, avoids_losses=True)
     view = cornered("444456778TJJJQQR", **options)
     assert str(policy.act(view)) == move and policy.win_chance(view) == pytest.approx(shown)
+
+
+def test_a_search_plays_a_bomb_that_the_solver_proves_to_win_though_the_policy_gives_up():
+    policy = Policy(fond_of_passing(0.1), (), False, avoids_losses=True)
+    view = Game.from_position(["444456", "3"], to_beat="K").view()
+    assert str(policy.act(view)) == "pass"
+    ranked = with_search(policy, "the policy").rank(view)
+    assert [(str(move), probability) for move, probability in ranked] == [("4444", 1), ("pass", 0)]
