@@ -16,9 +16,7 @@ from .model import arrays_of
 from .networks import EncodedNetwork
 from .optimiser import Optimiser
 from .ragged import log_softmax
-from .recipe import Recipe
 from .recorded_choices import Accuracy, Made, RecordedChoices
-from .seeding import seeded
 
 BATCH, RATE, WARM_UP_UPDATES, WEIGHT_DECAY = 512, 6e-3, 16, 0.1
 SMALLEST_BATCH, UPDATES_IN_AN_EPOCH = 64, 100  # a few games need smaller batches, to get enough updates
@@ -27,10 +25,9 @@ PHASES = ("auction", "doubling", "card play")
 
 
 class Imitator:
-    def __init__(self, recipe: Recipe) -> None:
-        self._layout, self._rng = FEATURE_SETS[recipe.features], np.random.default_rng(recipe.seed)
-        with seeded(recipe.seed):
-            self._network = EncodedNetwork(self._layout, recipe.width, recipe.depth, recipe.move_width)
+    def __init__(self, network: EncodedNetwork, seed: int) -> None:
+        self._layout, self._rng = FEATURE_SETS[network.features], np.random.default_rng(seed)
+        self._network = network
         self._optimiser = Optimiser([self._network], "soap", WEIGHT_DECAY, torch.float32)
         self.choices = 0
         """How many it has been shown."""

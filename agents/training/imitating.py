@@ -4,21 +4,26 @@ import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
-from ddz_env import InputError, read_records
+from ddz_env import InputError, Rules, read_records
 from ddz_env.errors import whole_number
-from ddz_env.files import refuse_to_replace
+from ddz_env.files import file_digest, refuse_to_replace
 from ddz_env.rules.options import RulesSpec
 
-from ..features.encoded import DEFAULT_LAYOUT, layout_named
+from ..features.sets import FEATURE_SETS
 from ..files.runs import IMITATED_KEYS, IMITATED_MARK, Run, RunFolder
 from ..learning.calibration import calibrated
 from ..learning.recorded_choices import Accuracy, RecordedChoices, taught_and_held_back
-from ..policy.storage import StoredPolicy, new_policy
+from ..policy.storage import Parent, StoredPolicy, new_policy
+from ..specs.text import as_spec, shareable_name
+from ..specs.warm_ups import for_playing
+from ..system.compiling import compile_ahead
 from ..system.stopping import stop_on_signals
 from .config import DEFAULT, TrainConfig
-from .own_robot import CALIBRATION_GAMES
+from .own_robot import CALIBRATION_GAMES, network_shape, new_network, read_parent
 
 WANTED_CHOICES, MOST_EPOCHS = 1_000_000, 10  # unless told, it passes over a small file several times
 MAX_EPOCHS, MOST_HELD_BACK = 10_000, 0.9
@@ -38,10 +43,11 @@ def imitate(
     rules: RulesSpec | None = None,
     epochs: int | None = None,
     held_back: float = 0.1,
-    features: str = DEFAULT_LAYOUT,
-    width: int = DEFAULT.width,
-    depth: int = DEFAULT.depth,
-    move_width: int = DEFAULT.move_width,
+    init: str | os.PathLike[str] | None = None,
+    features: str | None = None,
+    width: int | None = None,
+    depth: int | None = None,
+    move_width: int | None = None,
     seed: int = 0,
     overwrite: bool = False,
     on_bad_line: Callable[[InputError], None] | None = None,
@@ -54,42 +60,46 @@ def imitate(
     Ctrl-C saves the run and then raises `KeyboardInterrupt`.
 
     Args:
+        init: the stored policy to start from. It, the features and the sizes are as for `policy_network`.
         on_bad_line: gets the error of each line that is no valid record, which is then skipped.
         on_progress: gets the share of the training that is done.
         report: gets each line that the command prints.
     """
-    from .hardware import torch_for_training  # only training needs torch
-
+    if find_spec("torch") is None:  # it is imported only after the records are read
+        raise ModuleNotFoundError("imitation needs PyTorch", name="torch")
     epochs = None if epochs is None else whole_number("epochs", epochs, 1, MAX_EPOCHS)
     if not isinstance(held_back, int | float) or not 0 <= held_back <= MOST_HELD_BACK:
         raise InputError(f"--held-back is a share from 0 to {MOST_HELD_BACK}, not {held_back!r}")
     if not Path(records).exists():
         raise InputError(f"{records} does not exist: name a record file, or a folder of them")
-    options = {
-        "width": width,
-        "depth": depth,
-        "move_width": move_width,
-        "seed": seed,
-        "sure_wins": False,
-        "avoids_losses": False,
-    }
-    config = DEFAULT.overridden(options | {"features": layout_named(features).name})
+    parent = None if init is None else read_parent(init)
+    shape = network_shape(parent, features, width, depth, move_width)
+    config = DEFAULT.overridden(shape | {"seed": seed, "sure_wins": False, "avoids_losses": False})
     run = RunFolder(Path(out))
-    refuse_to_replace(run.trainers_files(), [Path(records)], "--out")
+    refuse_to_replace(run.trainers_files(), [Path(records), *([parent.path] if parent else [])], "--out")
     run.check(resume=False, overwrite=overwrite, can_resume=False)
+    compile_ahead(for_playing([Rules()], FEATURE_SETS[config.features]))
     games = read_records(records, on_bad_line=on_bad_line, rules=rules)
     with taught_and_held_back(games, player, held_back, run.path) as (taught, held), run.lock():
+        from .hardware import torch_for_training
+
         run.check(resume=False, overwrite=overwrite, can_resume=False)
         learned = {"rules": taught.rule_sets, "bidding_share": float(bool(taught.skills))}
         config = config.overridden(learned).with_needed_features()
+        fields = config.policy_fields() | {"skills": sorted(taught.skills)}
+        if parent and init:
+            fields["skills"] = sorted({*taught.skills, *parent.header.skills})
+            fields["parent"] = Parent(name=shareable_name(as_spec(init)), sha256=file_digest(parent.path))
         epochs = epochs or min(max(round(WANTED_CHOICES / taught.count), 1), MOST_EPOCHS)
         with torch_for_training():
-            return _learn(run, config, taught, held, epochs, overwrite, on_progress, report)
+            return _learn(run, config, parent, fields, taught, held, epochs, overwrite, on_progress, report)
 
 
 def _learn(
     run: RunFolder,
     config: TrainConfig,
+    parent: StoredPolicy | None,
+    fields: dict[str, Any],
     taught: RecordedChoices,
     held: RecordedChoices,
     epochs: int,
@@ -97,14 +107,18 @@ def _learn(
     on_progress: Callable[[float], None],
     report: Callable[[str], None],
 ) -> ImitatedRun:
+    """`fields` are those of the policy's header that training does not change."""
     from ..learning.imitation import Imitator
+    from ..learning.seeding import seeded
 
-    imitator, began, saved_at = Imitator(config), time.perf_counter(), 0.0
+    with seeded(config.seed):
+        imitator = Imitator(new_network(fields, parent), config.seed)
+    began, saved_at = time.perf_counter(), 0.0
 
     def save(is_snapshot: bool) -> StoredPolicy:
         nonlocal saved_at
-        fields = config.policy_fields() | {"skills": sorted(taught.skills), "choices": imitator.choices}
-        policy = new_policy(run.policy, imitator.weights(), fields | {"seconds": time.perf_counter() - began})
+        progress = {"choices": imitator.choices, "seconds": time.perf_counter() - began}
+        policy = new_policy(run.policy, imitator.weights(), fields | progress)
         if not saved_at:
             settings = IMITATED_MARK + config.to_toml(IMITATED_KEYS).encode()
             run.begin(settings, {run.policy: policy.content()}, [], replace=overwrite)
@@ -131,7 +145,7 @@ def _learn(
             report(f"Epoch {epoch} of {epochs}" + (f": {shares}" if shares else ""))
         policy = save(is_snapshot=True)  # before the calibration, so that a second Ctrl-C loses nothing
         run.save_policy(calibrated(policy, CALIBRATION_GAMES).content(), imitator.choices)
-    bids = "" if taught.skills else " The records have no bids, so the heuristic bids for it."
+    bids = "" if fields["skills"] else " The records have no bids, so the heuristic bids for it."
     report(f"Saved {run.path}.{bids}")
     accuracy = imitator.accuracy(held)
     unknown = "No game was held back, so its accuracy is not known."

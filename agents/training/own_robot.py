@@ -12,6 +12,7 @@ from ddz_env.errors import whole_number
 from ddz_env.files import prepare_output, validate, write_together
 from ddz_env.rules.options import RulesSpec, has_new_words
 
+from ..custom.user_code import Parts
 from ..features.encoded import DEFAULT_LAYOUT, layout_named
 from ..features.encoder import Encoder
 from ..features.sets import AUCTION, FEATURE_SETS, FeatureSet
@@ -21,28 +22,97 @@ from ..learning.recipe import Recipe, listed
 from ..policy.network import FORCED_WIN, is_calibrated, weight_shapes
 from ..policy.skills import skills_under
 from ..policy.sparse import Floats
-from ..policy.storage import new_policy, stored_rule_sets
+from ..policy.storage import StoredPolicy, new_policy, read_policy, stored_rule_sets
+from ..specs.loading import policy_file
+from ..specs.text import as_spec
 from .config import DEFAULT
 
 CALIBRATION_GAMES = 6000  # with far fewer, the fit follows their luck
 
 
 def policy_network(
-    features: str = DEFAULT_LAYOUT,
+    features: str | None = None,
     *,
-    width: int = DEFAULT.width,
-    depth: int = DEFAULT.depth,
-    move_width: int = DEFAULT.move_width,
+    width: int | None = None,
+    depth: int | None = None,
+    move_width: int | None = None,
+    init: str | os.PathLike[str] | None = None,
 ) -> Any:
-    """Our network with fresh weights, as a `torch.nn.Module`.
+    """The built-in network as a `torch.nn.Module`, with fresh weights or those of a stored policy.
 
-    Call it with what `encode` returns. It gives logits of the moves, `[m]`, and of each position's chance
-    of winning, `[n]`.
+    Call it with what `encode(..., features=network.features)` returns. It gives logits of the moves, `[m]`,
+    and of each position's chance of winning, `[n]`.
+
+    Args:
+        features: a layout. It and the sizes default to those of `init`. Without `init`, the layout is that
+            of `encode`, and the sizes are those of `ddz train`.
+        init: a level such as `medium`, `pretrained`, a run folder or a policy file. With more features or
+            wider layers than it has, the network still starts with the same outputs.
     """
-    from ..learning.networks import EncodedNetwork  # only this needs torch
+    parent = None if init is None else read_parent(init)
+    return new_network(network_shape(parent, features, width, depth, move_width), parent)
 
-    sizes = validate(Recipe, {"width": width, "depth": depth, "move_width": move_width}, "policy_network")
-    return EncodedNetwork(layout_named(features), sizes.width, sizes.depth, sizes.move_width)
+
+def read_parent(init: str | os.PathLike[str]) -> StoredPolicy:
+    """The stored policy that the built-in network is to start from."""
+    if not isinstance(init, str | os.PathLike):
+        raise InputError(f"init names a stored policy, such as 'pretrained' or a run, not {init!r:.60}")
+    parent = read_policy(policy_file(as_spec(init)))
+    if parent.header.network or parent.header.extra_features:
+        raise InputError(
+            f"{parent.path} was trained with a custom network or custom features, so the built-in network "
+            "cannot start from it: use ddz train --init"
+        )
+    parent.agent(Parts())  # this refuses weights that do not fit
+    return parent
+
+
+def network_shape(
+    parent: StoredPolicy | None,
+    features: str | None,
+    width: int | None,
+    depth: int | None,
+    move_width: int | None,
+) -> dict[str, Any]:
+    """The features and the sizes that were asked for, and for the rest the parent's or the defaults."""
+    asked = {"width": width, "depth": depth, "move_width": move_width}
+    known = parent.header if parent else DEFAULT
+    sizes = {name: getattr(known, name) if size is None else size for name, size in asked.items()}
+    checked = validate(Recipe, sizes, "option")
+    usual = parent.header.features if parent else DEFAULT_LAYOUT
+    layout = layout_named(usual if features is None else features)
+    if parent:
+        _require_growth(parent, checked, layout)
+    return {name: getattr(checked, name) for name in sizes} | {"features": layout.name}
+
+
+def _require_growth(parent: StoredPolicy, sizes: Recipe, layout: FeatureSet) -> None:
+    header = parent.header
+    if sizes.depth != header.depth:
+        raise InputError(f"{parent.path} has a depth of {header.depth}, which cannot change: leave depth out")
+    for name in ("width", "move_width"):
+        if getattr(sizes, name) < (least := getattr(header, name)):
+            raise InputError(f"{parent.path} has a {name} of {least}, which may grow but not shrink")
+    if (nearest := FEATURE_SETS[header.features].with_blocks(*layout.blocks)) is not layout:
+        raise InputError(
+            f"{parent.path} reads the features {header.features}, which cannot grow into {layout.name}: "
+            f"choose {nearest.name}, or leave the features out"
+        )
+
+
+def new_network(shape: Mapping[str, Any], parent: StoredPolicy | None) -> Any:
+    """`shape` is as `network_shape` gives it."""
+    from ..learning.model import arrays_of  # only these need torch
+    from ..learning.networks import EncodedNetwork
+    from ..policy.own_network import load_weights
+    from .growth import POLICY_INPUTS, grown
+
+    layout = FEATURE_SETS[shape["features"]]
+    network = EncodedNetwork(layout, shape["width"], shape["depth"], shape["move_width"])
+    if parent:
+        layouts = FEATURE_SETS[parent.header.features], layout
+        load_weights(network, grown(parent.weights, arrays_of(network.state_dict()), layouts, POLICY_INPUTS))
+    return network
 
 
 def log_softmax(logits: Any, owners: Any) -> Any:

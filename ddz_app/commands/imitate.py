@@ -38,13 +38,15 @@ class Imitate:
     """Passes over the games."""
     held_back: float = 0.1
     """The share of the deals that is not learned from, and on which accuracy is measured."""
-    features: str = DEFAULT_LAYOUT
+    init: Annotated[str | None, default("fresh weights")] = None
+    """The policy to start from: a level such as medium, pretrained, a run folder or a policy file."""
+    features: Annotated[str | None, default(f"as --init has, or else {DEFAULT_LAYOUT}")] = None
     """A layout, as for ddz train. Rules add the blocks that they need, such as +auction."""
-    width: int = DEFAULT.width
+    width: Annotated[int | None, default(f"as --init has, or else {DEFAULT.width}")] = None
     """Units in each layer of the trunk."""
-    depth: int = DEFAULT.depth
+    depth: Annotated[int | None, default(f"as --init has, or else {DEFAULT.depth}")] = None
     """Residual layers in the trunk."""
-    move_width: int = DEFAULT.move_width
+    move_width: Annotated[int | None, default(f"as --init has, or else {DEFAULT.move_width}")] = None
     """Units that score each move."""
     seed: int = 0
     """Fixes the initial weights and the order of the choices."""

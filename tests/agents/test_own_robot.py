@@ -10,7 +10,7 @@ from ddz_agents.policy.storage import read_policy
 from ddz_agents.specs.loading import policy_file
 from ddz_agents.training import own_robot
 from ddz_env import BatchedEnv, Game, InputError
-from support import ROOT
+from support import DATA, ROOT
 
 GAMES = [Game.deal(seed, "happy", bidding=seed % 2 == 0) for seed in range(6)]
 VIEWS = [game.view() for game in GAMES]
@@ -27,6 +27,31 @@ def test_a_saved_network_judges_as_it_did(features, tmp_path):
     assert judged.logits == pytest.approx(logits.detach().numpy(), abs=1e-4)
     assert judged.win_chances == pytest.approx(win_logits.sigmoid().detach().numpy(), abs=1e-4)
     assert np.array_equal(encoded.legal, judged.legal) and np.array_equal(encoded.offsets, judged.offsets)
+
+
+@pytest.mark.parametrize(
+    ("init", "changes"),
+    [("pretrained", {}), (DATA / "run-v1", {}), (DATA / "run-v1", {"features": "ddz-2+wild", "width": 200})],
+)
+def test_a_network_that_starts_from_a_stored_policy_judges_as_that_does(init, changes):
+    network = ddz_agents.policy_network(init=init, **changes)
+    logits, _ = network(ddz_agents.encode(VIEWS, network.features))
+    assert logits.detach().numpy() == pytest.approx(ddz_agents.load(init).judge(VIEWS).logits, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"init": "heuristic"}, "is not a policy"),
+        ({"init": 3}, "names a stored policy"),
+        ({"init": "pretrained", "width": 8}, "may grow but not shrink"),
+        ({"init": "pretrained", "depth": 9}, "cannot change"),
+        ({"init": "pretrained", "features": "ddz-1"}, "cannot grow into ddz-1"),
+    ],
+)
+def test_a_start_that_does_not_fit_is_refused(options, cause):
+    with pytest.raises(InputError, match=cause):
+        ddz_agents.policy_network(**options)
 
 
 def test_games_and_their_views_encode_alike_and_only_open_hands_tell_the_rest():

@@ -71,6 +71,23 @@ def test_it_makes_the_teachers_moves_and_bids_in_new_games(run):
     assert header_of(run).skills == ("bid",)
 
 
+def test_it_can_start_from_a_stored_policy(run, few, tmp_path, printed, refused):
+    printed("imitate", few, "--init", run, "--epochs", 1, "--out", tmp_path / "tuned")
+    printed("imitate", few, "--width", 64, "--epochs", 1, "--out", tmp_path / "fresh")
+    turns = [
+        turn for seed in range(20) for turn in heuristic_game(seed).decisions() if turn[0].legal_moves()[1:]
+    ]
+    views, made = zip(*turns, strict=True)
+    tuned, fresh = (
+        np.mean(np.equal(ddz_agents.load(tmp_path / name).act_batch(views), made))
+        for name in ("tuned", "fresh")
+    )
+    assert tuned > 0.8 > 0.7 > fresh
+    header = header_of(tmp_path / "tuned")
+    assert (header.width, header.parent.name) == (64, "run")
+    assert "is an input" in refused("imitate", few, "--init", run, "--out", run, "--overwrite")
+
+
 def test_its_chance_of_winning_is_fair(run):
     turns = self_play_turns(ddz_agents.load(run), Encoder(FEATURE_SETS["ddz-2"]), Rules(), 2000, seed=9)
     for rows in (turns.chances < 0.35, turns.chances > 0.65):
