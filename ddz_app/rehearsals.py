@@ -4,6 +4,7 @@ import tempfile
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -25,7 +26,10 @@ EVERY_BLOCK = next(iter(FEATURE_SETS.values())).with_blocks(*BLOCKS)
 
 def stages() -> list[list[WarmUp]]:
     """The first stage compiles the large functions, which all the work of the second needs."""
-    large, rest = for_playing(RULE_SETS, EVERY_BLOCK), [_environments, _compact_actions, _agents, _positions]
+    large, rest = (
+        for_playing(RULE_SETS, EVERY_BLOCK, avoids_losses=True),
+        [_environments, _compact_actions, _agents, _positions],
+    )
     if find_spec("torch"):
         large = for_training() + large
         rest.insert(0, _training)
@@ -42,7 +46,7 @@ def _environments() -> None:
             env.step(None if is_over else observation["action_mask"].nonzero()[0][-1])
         single = ddz_env.SingleAgentEnv(rules=rules)
         single.reset(seed=0)
-        single.step(single.action_masks().argmax())
+        single.step(int(single.action_masks().argmax()))
         vector = ddz_env.SingleAgentVectorEnv(2, rules=rules)
         vector.reset(seed=0)
         vector.step(vector.action_masks().argmax(1))
@@ -103,14 +107,14 @@ def _training() -> None:
     from ddz_agents.learning.guessing import train_guesser
 
     tiny = {"steps": 1, "games": 64, "check_deals": 10, "calibration_games": 4, "ranks": 1, "quiet": True}
-    variations = [
+    variations: list[dict[str, Any]] = [
         {"rules": RULE_SETS, "precision": "float32", "opponents": ["heuristic"]},
         {"precision": "bfloat16"},
         {"precision": "float32", "features": _float_features},
     ]
     with tempfile.TemporaryDirectory() as folder:
         for number, options in enumerate(variations):
-            ddz_agents.train("smoke", out=Path(folder, str(number)), device="cpu", **tiny, **options)
+            ddz_agents.train("smoke", out=Path(folder, str(number)), device="cpu", **tiny | options)
     train_guesser(load_policy("hard"), RULE_SETS, 1, 0, lambda done: None, lambda: True)
 
 

@@ -17,7 +17,7 @@ Rows = Sequence[Mapping[str, Any]]
 class _Medium(NamedTuple):
     width: float  # in inches
     height_scale: float  # against the screen's
-    style: dict[str, Any]
+    style: dict[Any, Any]
     options: dict[str, Any]  # of `savefig`
 
 

@@ -242,8 +242,8 @@ def warm_ups_for(spec: str, rule_sets: Sequence[Rules]) -> list[WarmUp]:
 
 
 def _warm_ups(policy: Path, rule_sets: Sequence[Rules], searches: bool) -> list[WarmUp]:
-    layout = FEATURE_SETS[read_header(policy, PolicyHeader).features]
-    return [SOLVER] * searches + for_playing(rule_sets, layout)
+    header = read_header(policy, PolicyHeader)
+    return [SOLVER] * searches + for_playing(rule_sets, FEATURE_SETS[header.features], header.avoids_losses)
 
 
 def _trained_rules(policy: Path) -> Rules:

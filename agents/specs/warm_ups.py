@@ -12,6 +12,7 @@ from ..features.block import Start, Turns
 from ..features.positions import Positions
 from ..features.sets import BLOCKS, FeatureSet, needed_blocks
 from ..policy.agent import Policy, judge
+from ..policy.certain_losses import _play_bombs
 from ..policy.lanes import LANES
 from ..policy.sparse import move_logits, relu_layer, residual_layer
 from ..policy.sure_wins import sure_moves
@@ -20,7 +21,9 @@ from ..search.solver import solve
 from ..system.compiling import WarmUp
 
 
-def for_playing(rule_sets: Sequence[Rules], layout: FeatureSet | None = None) -> list[WarmUp]:
+def for_playing(
+    rule_sets: Sequence[Rules], layout: FeatureSet | None = None, avoids_losses: bool = False
+) -> list[WarmUp]:
     """Games under these rules, and a policy that reads this layout. The longest come first."""
     games = [WarmUp(partial(play_a_game, Rules()), kernel.try_play_first)]
     games += [
@@ -32,7 +35,8 @@ def for_playing(rule_sets: Sequence[Rules], layout: FeatureSet | None = None) ->
     basics, *others = (
         WarmUp(partial(_encode, block.name), block.put_for_actor) for block in blocks if block.put_for_actor
     )
-    return [basics, *games, WarmUp(_judge, sure_moves), WarmUp(_run_layers, move_logits), *others]
+    proofs = [WarmUp(_find_sure_wins, sure_moves), *[WarmUp(_avoid_losses, _play_bombs)] * avoids_losses]
+    return [basics, *games, *proofs, WarmUp(_run_layers, move_logits), *others]
 
 
 def play_a_game(rules: Rules) -> None:
@@ -58,17 +62,23 @@ def _encode(name: str) -> None:
     block.put_for_actor(rows, rows, Start(), turns)
 
 
-def _judge() -> None:
+def _find_sure_wins() -> None:
     """The list of legal moves and the search for sure wins share much code, so one process takes both."""
     nothing = no_positions()
-    positions = Positions.of_records(nothing.table, nothing.publics, nothing.hands)
-    judge(Policy(lambda _: NotImplemented, (), sure_wins=True, avoids_losses=True), positions).best_actions()
+    sure_moves(*Positions.of_records(nothing.table, nothing.publics, nothing.hands).arrays())
+
+
+def _avoid_losses() -> None:
+    nothing = no_positions()
+    judge(Policy(lambda _: NotImplemented, (), sure_wins=True, avoids_losses=True), nothing)
+    _play_bombs(nothing.table.records, nothing.publics, nothing.hands, nothing.legal)  # few games reach it
 
 
 def _run_layers() -> None:
     features, units = np.zeros((0, LANES), np.int8), np.zeros((0, LANES), np.float32)
     weights, bias = np.zeros((1, LANES, LANES), np.float32), np.zeros(LANES, np.float32)
     residual_layer(relu_layer(features, weights, bias), weights, bias)
+    judge(Policy(lambda _: NotImplemented, (), sure_wins=False), no_positions()).best_actions()
     move_logits(features, weights, units, units, np.zeros(1, np.int64))
 
 

@@ -1,5 +1,6 @@
 """Compiling on all cores. Child processes fill the cache, from which this process then loads the code."""
 
+import gc
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, NamedTuple
@@ -79,6 +80,7 @@ def run_on_all_cores(warm_ups: list[WarmUp], is_stopping: Callable[[], bool] = l
 
 
 def _work(pipe: Pipe) -> None:
+    gc.set_threshold(50_000)  # the compiler keeps most of its objects, so frequent collections are wasted
     while True:
         pipe.recv()()
         pipe.send("done")

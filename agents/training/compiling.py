@@ -18,7 +18,9 @@ from .config import DEFAULT
 
 def for_training() -> list[WarmUp]:
     """Two ranks that take every other one of these end at about the same time."""
-    actor, one_game, judging, *others = for_playing([Rules()], FEATURE_SETS[DEFAULT.features])
+    actor, one_game, judging, *others = for_playing(
+        [Rules()], FEATURE_SETS[DEFAULT.features], avoids_losses=True
+    )
     valuing = WarmUp(_critic, critic.put_for_critic)
     return [WarmUp(_batched_games), actor, one_game, valuing, judging, WarmUp(_learning), *others]
 
