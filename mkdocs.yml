@@ -32,5 +32,5 @@ nav:
   - Benchmark: [evaluating.md, agents.md, language-models.md, search.md]
   - Plug in: [plug-in.md, exports.md, service.md]
   - Play: [playing.md, penalty.md]
-  - Look up: [rules.md, glossary.md, model-card.md, benchmarks.md, api.md]
+  - Look up: [rules.md, glossary.md, model-card.md, compiling.md, benchmarks.md, api.md]
   - contributing.md

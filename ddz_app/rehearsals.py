@@ -106,7 +106,14 @@ def _agents() -> None:
 def _training() -> None:
     from ddz_agents.learning.guessing import train_guesser
 
-    tiny = {"steps": 1, "games": 64, "check_deals": 10, "calibration_games": 4, "ranks": 1, "quiet": True}
+    tiny: dict[str, Any] = {
+        "steps": 1,
+        "games": 64,
+        "check_deals": 10,
+        "calibration_games": 4,
+        "ranks": 1,
+        "quiet": True,
+    }
     variations: list[dict[str, Any]] = [
         {"rules": RULE_SETS, "precision": "float32", "opponents": ["heuristic"]},
         {"precision": "bfloat16"},
