@@ -79,16 +79,20 @@ def interruptible() -> Iterator[Callable[[], None]]:
 
 @contextmanager
 def interrupts_held() -> Iterator[None]:
-    """Put Ctrl-C off to the end of the block. A child that starts in it cannot be caught half imported."""
+    """Put Ctrl-C, and the other signals that this process handles, off to the end of the block.
+
+    A child that starts in it cannot be caught half started or half imported.
+    """
     held: list[int] = []
-    with _handlers({signal.SIGINT: lambda number, frame: held.append(number)}), ExitStack() as stack:
+    numbers = [each for each in SIGNALS if each == signal.SIGINT or callable(signal.getsignal(each))]
+    with _handlers(dict.fromkeys(numbers, lambda number, frame: held.append(number))), ExitStack() as stack:
         if sys.platform != "win32":  # a child inherits the mask
             resource_tracker.ensure_running()  # starting it later would clear the mask
             mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
             stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
         yield
     if held:
-        signal.raise_signal(signal.SIGINT)
+        signal.raise_signal(held[0])
 
 
 @contextmanager

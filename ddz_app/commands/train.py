@@ -91,8 +91,8 @@ def main(args: Sequence[str]) -> None:
         notices.announce_compiling(False)
 
     def on_accepted(job: Job) -> None:
-        tell(STARTING)
         announce(for_training())  # the ranks would say so only once they have imported PyTorch
+        tell(STARTING)
 
     try:
         with Dashboard() as dashboard:
