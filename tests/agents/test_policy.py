@@ -114,16 +114,32 @@ def test_the_critics_layout_never_changes(layout, digest):
     assert seen.hexdigest()[:12] == digest
 
 
-def test_the_blocks_for_auctions_and_order_never_change():
-    layout, seen = FEATURE_SETS["ddz-2+auction+order"], hashlib.sha256()
-    for rules in ("happy", "competitive"):
+VARIED_RULES = [
+    "botzone,triple_kickers=singles",
+    "competitive,no_shuffle=true,triple_kickers=none,fours_as_kickers=true",
+    "wild,triple_kickers=pairs,four_kickers=none",
+    "two-player,no_shuffle=true",
+]
+
+
+@pytest.mark.parametrize(
+    ("name", "rule_sets", "digest"),
+    [
+        ("ddz-2+auction+order", ["happy", "competitive"], "546e3bbc90d5"),
+        ("ddz-2+3+auction+order+wild+handicap", VARIED_RULES, "c3f335d213cc"),
+        ("ddz-3+auction+order+wild+handicap", VARIED_RULES, "d25a94ce6322"),
+    ],
+)
+def test_the_later_blocks_never_change(name, rule_sets, digest):
+    layout, seen = FEATURE_SETS[name], hashlib.sha256()
+    for rules in rule_sets:
         envs, rng = BatchedEnv(16, rules), np.random.default_rng(0)
         batch = envs.reset(0)
         for _ in range(80):
             for array in (*layout.encode(Positions.of(envs)), *layout.encode_open_hands(envs)):
                 seen.update(array.tobytes())
             batch = envs.step(batch.random_actions(rng))
-    assert seen.hexdigest()[:12] == "546e3bbc90d5"
+    assert seen.hexdigest()[:12] == digest
 
 
 def test_numpy_plays_the_network_that_torch_trains():
