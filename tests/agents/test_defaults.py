@@ -42,6 +42,7 @@ def test_a_run_that_is_older_than_an_option_resumes_as_it_was_trained(tmp_path):
     assert recipe(load_config(out / "config.toml")) == ("ddz-1", "muon", False, 0)
     header = read_policy(out / "policy.safetensors").header
     assert header.choices >= steps and not header.sure_wins and not header.calibrated
+    assert not header.avoids_losses
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,4 @@
+import shutil
 from collections import Counter
 from itertools import pairwise
 
@@ -9,6 +10,7 @@ from ddz_agents.policy.skills import skills_under
 from ddz_agents.policy.storage import read_policy
 from ddz_agents.training.checkpoint import read_checkpoint
 from ddz_env import InputError, Rules
+from support import DATA
 
 
 def test_the_draws_have_every_value_of_every_option():
@@ -43,3 +45,11 @@ def test_a_run_over_drawn_rules_resumes_exactly(tmp_path):
 def test_a_run_has_eight_rule_sets_at_most(tmp_path):
     with pytest.raises(InputError, match="8 rule sets at most"):
         train("mixture", out=tmp_path, drawn_rules=5)
+
+
+def test_a_stored_run_over_drawn_rules_resumes(tmp_path):
+    run = shutil.copytree(DATA / "run-v1-mixture", tmp_path / "run")
+    before = read_policy(run / "policy.safetensors").header
+    train(out=run, resume=True, steps=before.choices + 1, quiet=True)
+    after = read_policy(run / "policy.safetensors").header
+    assert after.choices > before.choices and after.drawn_rules == 1 and after.avoids_losses

@@ -26,7 +26,7 @@ def test_help_describes_every_flag_and_gives_its_default(command, capsys):
         main([*command.split(), "--help"])
     text = capsys.readouterr().out
     entries = [" ".join(re.sub("[│╰╯╭╮─]", " ", each).split()) for each in re.split(r"\n. --", text)[1:]]
-    assert entries and "None" not in text
+    assert bool(entries) == (command != "compile") and "None" not in text  # only that has no flags
     for entry in entries:
         assert re.search(r"\. \((default: \S.*|required)\)$", entry), entry
 
