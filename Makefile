@@ -19,7 +19,7 @@ train: .venv/installed
 # The README's first result. RLCard's agents run pip and import distutils.
 headline: .venv/installed
 	$(INSTALL) rlcard pip setuptools
-	$(BIN)/python train.py --minutes 3.5 --out $(RUN)
+	$(BIN)/python train.py --minutes 2.4 --out $(RUN)
 	$(BIN)/python evaluate.py $(RUN) --against rlcard-rule --rules rlcard --no-bidding --deals 20000 --seed 2026
 
 play: .venv/installed-play
