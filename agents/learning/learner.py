@@ -108,7 +108,9 @@ class Learner:
         for at, (place, games) in enumerate(self._parts):
             if self.rollouts[at].envs.table.rules != self.rule_sets[place]:
                 self.rollouts[at].opponents.close()
-                self.rollouts[at] = rollouts = self._new_rollouts(self.rule_sets[place], games)
+                rollouts = self._new_rollouts(self.rule_sets[place], games)
+                rollouts.finished = self.rollouts[at].finished  # a callback has yet to see these games
+                self.rollouts[at] = rollouts
                 rollouts.batch = rollouts.envs.reset(int(self.rng.integers(1 << 63)))
 
     def averaged_weights(self) -> dict[str, np.ndarray]:

@@ -4,13 +4,14 @@ from itertools import pairwise
 
 import pytest
 
-from ddz_agents import train
+from ddz_agents import exploit, train
 from ddz_agents.learning.mixture import EVERY_KIND, ODDS, REDRAW_BATCHES, draw_rules, drawn_rule_sets
 from ddz_agents.policy.skills import skills_under
 from ddz_agents.policy.storage import read_policy
 from ddz_agents.training.checkpoint import read_checkpoint
 from ddz_env import InputError, Rules
 from support import DATA
+from tiny_runs import tiny_run
 
 
 def test_the_draws_have_every_value_of_every_option():
@@ -53,3 +54,15 @@ def test_a_stored_run_over_drawn_rules_resumes(tmp_path):
     train(out=run, resume=True, steps=before.choices + 1, quiet=True)
     after = read_policy(run / "policy.safetensors").header
     assert after.choices > before.choices and after.drawn_rules == 1 and after.avoids_losses
+
+
+def test_a_callback_sees_the_last_games_of_a_rule_set_that_is_replaced(tmp_path):
+    seen = []
+    options = {"drawn_rules": 1, "games": 64, "steps": 64 * 8 * REDRAW_BATCHES, "guard": False}
+    tiny_run(tmp_path, callback=lambda report: seen.append({game.rules for game in report.games}), **options)
+    assert seen[-1] == {Rules(), *drawn_rule_sets(1, 0)}
+
+
+def test_a_best_response_is_not_trained_under_drawn_rules(tmp_path):
+    with pytest.raises(InputError, match="remove drawn_rules"):
+        exploit("easy", config="mixture", rules="classic", out=tmp_path / "run")
