@@ -7,7 +7,6 @@ then have a better expected score than giving up.
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from ddz_env import kernel
 from ddz_env.jit import jit, jit_apart
@@ -36,7 +35,7 @@ def without_certain_losses(
         factors = _play_bombs(positions.table.records, publics, hands, positions.legal[bombs])
         afterwards = network(Positions.of_records(positions.table, publics, hands))[1]
         for index, bomb, factor, win_logit in zip(indices, bombs, factors, afterwards, strict=True):
-            if factor * (2 * expit(win_logit) - 1) > -1:
+            if factor * np.tanh(win_logit / 2) > -1:  # the tanh is P(win) - P(loss)
                 logits[offsets[index] : offsets[index + 1]] = -np.inf
                 logits[bomb], win_logits[index] = 0, win_logit
     return logits, win_logits

@@ -9,10 +9,9 @@ typedef struct {
 /* What the layouts before `ddz-3` assume under every rule set. */
 static const Assumptions STANDARD_ASSUMPTIONS = {BOTH_KICKERS, 0, SEATS};
 
-static int players_under(const Rules *rules) { return rules->players == TWO_PLAYERS ? 2 : (int)SEATS; }
-
-static Assumptions assumptions_under(const Rules *rules) {
-    const Assumptions assumed = {rules->triple_kickers, rules->no_shuffle ? 0.5 : 0, players_under(rules)};
+static Assumptions assumptions_under(const View *view) {
+    const Rules *rules = &view->table.rules;
+    const Assumptions assumed = {rules->triple_kickers, rules->no_shuffle ? 0.5 : 0, players_in(&view->known)};
     return assumed;
 }
 

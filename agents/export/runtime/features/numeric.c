@@ -81,7 +81,7 @@ static void put_other_seat(Feature *row, const Encoder *encoder, int place) {
 static void put_numeric_state(Feature *row, const Encoder *encoder) {
     const Public *known = &encoder->view->known;
     const Plans *plans = &encoder->before;
-    const int players = players_under(&encoder->view->table.rules);
+    const int players = players_in(&encoder->true_view->known);
     int fewest_cards = LANDLORD_SIZE;
     put_prospects(row + NUMERIC_STATE_PROSPECTS, plans);
     put_number(row + NUMERIC_STATE_MOVES, plans->safest.moves);
@@ -127,7 +127,7 @@ static void put_numbers_after(Feature *row, const Encoder *encoder) {
 static void put_move_risks(Feature *row, const Encoder *encoder, Move move, Ranks own) {
     const Public *known = &encoder->view->known;
     const Shape *shape = &encoder->view->table.shapes[move.shape];
-    const int body = slot(shape->width, shape->length, move.rank), players = players_under(&encoder->view->table.rules);
+    const int body = slot(shape->width, shape->length, move.rank), players = players_in(&encoder->true_view->known);
     bool answerable = false;
     for (int place = 1; place <= 2; place++) {
         const int seat = seat_after(known->turn, place), risk = eighths(encoder->risks[place][body]);

@@ -18,7 +18,7 @@ static void drop_spans(Feature *row, int columns, const int (*spans)[2], int cou
 }
 
 static void encode_state(Encoder *encoder, const FeatureSet *layout, const View *view, Feature *row) {
-    const Assumptions assumed = layout->is_lean ? assumptions_under(&view->table.rules) : STANDARD_ASSUMPTIONS;
+    const Assumptions assumed = layout->is_lean ? assumptions_under(view) : STANDARD_ASSUMPTIONS;
     const Cards wild = layout->has_wilds ? view->known.wild : 0;
     encoder->view = encoder->true_view = view;
     if (has_two_players(&view->known)) {
