@@ -44,9 +44,9 @@ def shipped(rules: str, features: str) -> tuple[TrainConfig, ActorCritic]:
     return config, model
 
 
-def self_play(rules: str, teacher: ActorCritic, rng: np.random.Generator) -> Iterator[tuple]:
+def self_play(rules: str, games: int, teacher: ActorCritic, rng: np.random.Generator) -> Iterator[tuple]:
     """Each step's games and positions, with the teacher's logits of the moves and of the win."""
-    envs = BatchedEnv(GAMES[rules], rules, 0.35, max_redeals=0, skip_obvious=True, observations=False)
+    envs = BatchedEnv(games, rules, 0.35, max_redeals=0, skip_obvious=True, observations=False)
     envs.reset(int(rng.integers(1 << 63)))
     while True:
         positions = shortlisted(Positions.of(envs), rng)
@@ -87,7 +87,7 @@ def main(updates: int, run: RunFolder) -> None:
     torch.set_num_threads(1)
     rng = np.random.default_rng(0)
     teachers = {rules: shipped(rules, "ddz-2")[1] for rules in GAMES}
-    games = {rules: self_play(rules, teacher, rng) for rules, teacher in teachers.items()}
+    games = {rules: self_play(rules, GAMES[rules], teacher, rng) for rules, teacher in teachers.items()}
     config, student = new_student([games["classic"], games["happy"]])
     optimiser = Optimiser([student.policy, student.critic], "soap", 0.0, torch.float32)
     for update in range(updates):
