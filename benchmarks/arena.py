@@ -13,7 +13,8 @@ from pathlib import Path
 import numpy as np
 
 from ddz_agents import load
-from ddz_agents.bridges.douzero import checkpoint_files, douzero_deal
+from ddz_agents.bridges.checkpoints import checkpoint_files
+from ddz_agents.bridges.douzero import douzero_deal
 from ddz_env import Game
 from measuring import DDZ, ONE_THREAD, watched
 

@@ -5,13 +5,18 @@ python benchmarks/strength.py levels        each level against the one below
 python benchmarks/strength.py variant RULES RUN
                                             the robot for wild or two-player; RUN is `ddz train --rules RULES`
 python benchmarks/strength.py quick RUN     the folder that `make headline` wrote
+python benchmarks/strength.py resnet FOLDER AGENT [DEALS]
+                                            AGENT against the published DouZero-ResNet checkpoints in FOLDER
 """
 
 import json
 import subprocess
 import sys
 from itertools import pairwise
+from pathlib import Path
 
+from ddz_agents.bridges.resnet import PUBLISHED_SHA256
+from ddz_env.files import file_digest
 from measuring import DDZ
 
 FRESH_SEED = 2026  # tuning uses other seeds
@@ -54,6 +59,21 @@ def quick(run: str) -> None:
     score(run, "pretrained", "--no-bidding")
 
 
+def resnet(folder: str, agent: str, deals: str = "10000") -> None:
+    """The final test: no weights and no settings may be chosen by this result."""
+    for position, digest in PUBLISHED_SHA256.items():
+        path = Path(folder, f"resnet_{position}.ckpt")
+        if not path.is_file() or file_digest(path) != digest:
+            sys.exit(f"{path} is missing or is not the published checkpoint, whose SHA-256 is {digest}")
+    score(agent, folder, "--rules rlcard --no-bidding", int(deals))
+
+
 if __name__ == "__main__":
-    reports = {"pretrained": pretrained, "levels": levels, "variant": variant, "quick": quick}
+    reports = {
+        "pretrained": pretrained,
+        "levels": levels,
+        "variant": variant,
+        "quick": quick,
+        "resnet": resnet,
+    }
     reports[sys.argv[1]](*sys.argv[2:])

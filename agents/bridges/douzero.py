@@ -1,11 +1,11 @@
 """DouZero-style agents, `act(infoset)`, as ours, and ours as theirs."""
 
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
+
+import numpy as np
 
 from ddz_env import Game, IllegalMoveError, InputError, Move, Rules, View, move_table
 from ddz_env.game.views import require_turn
@@ -36,11 +36,18 @@ def douzero_deal(game: Game) -> dict[str, list[int]]:
     return dict(zip(DEAL_KEYS, map(codes_from_cards, (*game.hands, game.bottom)), strict=True))
 
 
+def whole_history(view: View, who: str) -> list[Move]:
+    """Every move from the landlord's first. `who` names the agent in the error, if the view lacks some."""
+    moves = [move for _, move in view.history]
+    starts_with_landlord = len(moves) % 3 == (view.seat - (view.landlord or 0)) % 3
+    if not starts_with_landlord or sum(len(move.cards) for move in moves) != sum(map(len, view.played)):
+        raise InputError(f"{who} needs every move so far, in order")
+    return moves
+
+
 def infoset(view: View) -> SimpleNamespace:
     """The fields of DouZero's `InfoSet`. `all_handcards`, where it shows every hand, is None."""
-    turns = [codes_from_cards(move.cards) for _, move in view.history]
-    if len(turns) % 3 != (view.seat - (view.landlord or 0)) % 3:
-        raise InputError("a DouZero-style agent needs every move so far")
+    turns = [codes_from_cards(move.cards) for move in whole_history(view, "a DouZero-style agent")]
     latest: dict[str, list[int]] = {position: [] for position in POSITIONS}
     latest.update((POSITIONS[at % 3], cards) for at, cards in enumerate(turns))
     return SimpleNamespace(
@@ -81,36 +88,20 @@ class FromDouZero:
         return table[table.id(cards_from_codes(codes))]
 
 
-def checkpoint_files(folder: Path) -> dict[str, Path]:
-    """By position: `landlord.ckpt` as published, or else the latest `landlord_weights_N.ckpt`."""
-    found: dict[str, list[tuple[float, Path]]] = {}
-    for path in folder.glob("*.ckpt"):
-        if named := re.fullmatch(rf"({'|'.join(POSITIONS)})(?:_weights_(\d+))?", path.stem):
-            found.setdefault(named[1], []).append((float(named[2] or "inf"), path))
-    return {position: max(paths)[1] for position, paths in found.items()}
+class DouZeroNetwork:
+    """DouZero's own model and encoder. Its loader is not used, since it accepts weights that do not fit."""
 
-
-def load_checkpoints(folder: Path) -> FromDouZero:
-    files = checkpoint_files(folder)
-    if missing := [position for position in POSITIONS if position not in files]:
-        raise InputError(f"{folder} has no DouZero checkpoint for {', '.join(missing)}")
-    return FromDouZero(lambda position: _Network(position, files[position]))
-
-
-class _Network:
-    """DouZero's own model and encoder. Its loader is not used: it accepts weights that do not fit."""
-
-    def __init__(self, position: str, path: Path) -> None:
-        import torch
-
+    def __init__(self, position: str) -> None:
         self._observe = import_peer("douzero.env.env").get_obs
         self._model = import_peer("douzero.dmc.models").model_dict[position]().requires_grad_(False)
-        try:
-            self._model.load_state_dict(torch.load(path, map_location="cpu", weights_only=True))
-        except Exception as error:  # a damaged file can raise nearly anything
-            raise InputError(
-                f"{path}: not DouZero's plain weights for {position} ({type(error).__name__})"
-            ) from None
+
+    def weight_shapes(self) -> dict[str, tuple[int, ...]]:
+        return {name: tuple(tensor.shape) for name, tensor in self._model.state_dict().items()}
+
+    def load(self, weights: Mapping[str, np.ndarray]) -> None:
+        import torch
+
+        self._model.load_state_dict({name: torch.from_numpy(array) for name, array in weights.items()})
 
     def act(self, state: SimpleNamespace) -> list[int]:
         import torch

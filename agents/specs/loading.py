@@ -12,7 +12,8 @@ from ddz_env.files import typed_path
 from ddz_env.rules.options import RulesSpec
 
 from ..bridges.botzone import BotzoneProgram
-from ..bridges.douzero import FromDouZero, checkpoint_files, load_checkpoints
+from ..bridges.checkpoints import checkpoint_files, load_checkpoints
+from ..bridges.douzero import FromDouZero
 from ..bridges.rlcard import FromRLCard, RuleAgent
 from ..chance import RandomAgent
 from ..custom.kept_code import current_code
@@ -71,7 +72,8 @@ def load(
     | a run folder or a policy file | a trained policy |
     | `module:factory`, `file.py:factory` | what `factory()` returns |
     | `rlcard:FACTORY` | an RLCard agent, or a list of three |
-    | `douzero:FACTORY`, or a folder of DouZero checkpoints | `factory(position)` gives `act(infoset)` |
+    | `douzero:FACTORY` | `factory(position)` gives `act(infoset)` |
+    | a folder of DouZero or DouZero-ResNet checkpoints | that program's networks |
     | `botzone:COMMAND` | a program that speaks Botzone's protocol |
     | `search:SPEC`, `search:500:SPEC`, `search:0.5s:SPEC` | that policy with search, for deals or seconds |
     | `sample:SPEC`, `sample:0.5:SPEC` | that policy drawing its moves, at a temperature of 1 or as given |
@@ -158,10 +160,12 @@ def _load(spec: str, given: Parts, trust_code: bool) -> Agent:
         case "douzero" if REFERENCE.fullmatch(rest):
             return FromDouZero(lambda position: _call_factory(rest, position))
         case "douzero":
-            return load_checkpoints(Path(rest))
+            return load_checkpoints(typed_path(rest.strip()))
     path = typed_path(spec)
     if spec and path.is_dir() and checkpoint_files(path):
         return load_checkpoints(path)
+    if path.suffix == ".ckpt" and path in checkpoint_files(path.parent).values():
+        raise InputError(f"{path} is the checkpoint of one role: name the folder that has all three")
     if spec and path.exists() and path.suffix != ".py":
         return _load_policy(policy_file(spec), given, trust_code)
     if not REFERENCE.fullmatch(spec):

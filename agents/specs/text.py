@@ -9,7 +9,7 @@ from ddz_env import InputError
 from ddz_env.files import typed_path
 
 from ..bridges.botzone import split_command
-from ..bridges.douzero import checkpoint_files
+from ..bridges.checkpoints import checkpoint_files
 from ..custom.user_code import REFERENCE, located
 from ..files.runs import RunFolder
 

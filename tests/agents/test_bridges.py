@@ -143,7 +143,7 @@ def test_a_folder_of_douzero_checkpoints_plays_as_in_douzero(tmp_path):
             infoset(game.view())
         )
     torch.save(np.zeros(1), tmp_path / "landlord.ckpt")
-    with pytest.raises(InputError, match="not DouZero's plain weights"):
+    with pytest.raises(InputError, match="not a plain PyTorch state dict"):
         load(tmp_path)
 
 
