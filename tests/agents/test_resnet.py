@@ -131,7 +131,7 @@ def test_a_forced_move_needs_no_network(agent, monkeypatch):
 
 def test_it_plays_a_match_with_the_heuristics_bids_after_pickling(agent):
     result = evaluate(pickle.loads(pickle.dumps(agent)), "random", deals=2, rules="happy", bidding=True)
-    assert result["deals"] == 2
+    assert (result["games"], result["failed_moves"]) == (12, 0)
 
 
 @pytest.mark.parametrize(
@@ -150,7 +150,8 @@ def test_other_rules_are_refused(agent, rules, cause):
 
 
 def test_a_position_without_its_moves_is_refused(agent):
-    view = View.from_position("456", seat=0, played="3333", cards_left=[3, 17, 17], rules="rlcard")
+    hand = "456789TJQKA2456789T"
+    view = View.from_position(hand, seat=0, played="3", cards_left=[19, 17, 17], rules="rlcard")
     with pytest.raises(InputError, match="needs every move so far"):
         agent.act(view)
 
