@@ -1,4 +1,4 @@
-"""Chance that follows from the position, so that results do not depend on batching or workers."""
+"""Randomness that is seeded by the position, so that results do not depend on batching or workers."""
 
 from hashlib import blake2b
 
@@ -8,12 +8,12 @@ from ddz_env.rules.cards import parse_cards
 
 
 def position_seed(view: View) -> int:
-    """32 bits drawn from all that the seat knows. The deal's own seed would reveal hidden cards."""
+    """A 32-bit hash of all that the seat knows. The deal's own seed would reveal hidden cards."""
     return int.from_bytes(blake2b(view_bytes(view), digest_size=4).digest())
 
 
 def seeded_uniform(view: View, seed: int) -> float:
-    """A number in [0, 1) from the cards that the seat holds and cannot see. The C runtime gets the same."""
+    """A number in [0, 1), hashed from the seat's hand and the unseen cards, as in the C runtime."""
     mixed = _mix(_mix(_mix(seed) ^ parse_cards(view.hand)) ^ parse_cards(view.unseen))
     return (mixed >> 11) / 2**53
 
@@ -27,7 +27,7 @@ def _mix(bits: int) -> int:
 
 
 class RandomAgent:
-    """Any legal move or bid, each as likely as the next."""
+    """Plays a uniformly random legal move or bid."""
 
     def act(self, view: View) -> Move:
         require_turn(view)

@@ -34,7 +34,7 @@ def as_agent(
     `choose` gets the two `int8` arrays that an environment with these `actions` would show.
 
     Args:
-        rules: those that it was trained under. The agent then refuses rules with other actions or
+        rules: the rules that `choose` was trained under. The agent then refuses rules with other actions or
             observations.
         can_bid: False leaves the auction and the doubling to the heuristic.
     """

@@ -30,7 +30,7 @@ class Heuristic:
     def act(self, view: View) -> Move:
         require_turn(view)
         if isinstance(view, HostedView) and (going_out := move_that_goes_out(view)):
-            return going_out  # it would not think of a house move
+            return going_out  # the rules below would miss a house move that goes out
         table, hand = move_table(view.rules), _counts(view.hand)
         if view.is_bidding:
             text = say(view, hand)
@@ -38,7 +38,8 @@ class Heuristic:
             to_beat = view.to_beat
             text = _text(lead(view, hand) if to_beat is None else follow(view, hand, to_beat))
         if view.wild and (view.wild in text or isinstance(view, HostedView)):
-            # It takes its own wilds for their own rank, so what it meant for a triple may be a soft bomb.
+            # The heuristic plays its wilds at face value, so the cards that it meant as a triple may be a
+            # soft bomb.
             return nearest_allowed(view, move_of(view, table.id(as_move(view, text))))
         if isinstance(view, HostedView):
             return nearest_allowed(view, as_move(view, text))
@@ -90,7 +91,7 @@ def _next_is_opponent_within(view: View, cards: int) -> bool:
     return view.cards_left[following] <= cards and _is_opponent(view, following)
 
 
-# Shapes it knows
+# The shapes of move that the heuristic knows
 
 
 @lru_cache(maxsize=4096)
@@ -109,7 +110,7 @@ def is_ordinary(cards: Cards) -> bool:
 
 
 def is_known(cards: Cards) -> bool:
-    """An ordinary shape, or a bomb or the rocket, bare or loaded."""
+    """Whether the cards are an ordinary shape, or a bomb or the rocket with or without kickers."""
     if is_ordinary(cards):
         return True
     if bombs := _groups(cards, BOMB):
@@ -164,7 +165,7 @@ def wanted_bid(hand: Cards) -> int:
 
 
 def say(view: View, hand: Cards) -> str:
-    """It calls when the original would bid, grabs when that would bid 3, and never doubles."""
+    """The bid. It calls where the original would bid, grabs where that would bid 3, and never doubles."""
     if view.phase == "doubling":
         return "pass"
     bid = wanted_bid(hand)
@@ -244,7 +245,7 @@ def follow(view: View, hand: Cards, to_beat: Move) -> list[int]:
 
 
 def _floor(to_beat: Move) -> int:
-    """The rank that a reply must exceed. Any bomb of its own beats a soft one, and none the four wilds."""
+    """The rank that a reply must exceed. Any natural bomb beats a soft one, and none beats the four wilds."""
     return {Kind.SOFT_BOMB: -1, Kind.WILD_BOMB: TWO}.get(to_beat.kind, RANKS.index(to_beat.rank))
 
 
@@ -253,7 +254,7 @@ def _emergency(hand: Cards, to_beat: Move) -> Reply | None:
     if to_beat.kind in BOMBS:
         bombs = [rank for rank in bombs if rank > _floor(to_beat)]
     elif not is_ordinary(_counts(to_beat.reading)):
-        bombs = []  # oddity: no bomb against a loaded or unknown shape
+        bombs = []  # oddity: no bomb against a four with kickers, or an unknown shape
     if bombs:
         return Reply(bombs[0], [bombs[0]] * BOMB)
     return Reply(SMALL_JOKER, ROCKET) if hand[SMALL_JOKER] and hand[BIG_JOKER] else None

@@ -14,13 +14,13 @@ class Agent(Protocol):
     """Anything with `act`. These members are optional:
 
     - `act_batch(views) -> moves` decides many views at once;
-    - `batch_size` is the most views that it gets in one `act_batch`;
-    - `rank(view) -> [(move, preference)]` orders the legal moves, best first;
+    - `batch_size` is the most views that the agent gets in one `act_batch`;
+    - `rank(view) -> [(move, probability)]` orders the legal moves, best first;
     - `win_chance(view) -> float`;
     - `new_seat() -> Agent` makes an instance for one seat of one game; its `close()`, if any, is called;
     - `check_rules(rules)` raises `InputError` for rules that the agent does not know;
     - `can_bid = False` leaves the auction and the doubling to the heuristic;
-    - `identity` is a text that says which agent this is, such as a model's name. Results record it.
+    - `identity` is a string that says which agent this is, such as a model's name. Results record it.
     """
 
     def act(self, view: View) -> Move | str: ...
@@ -66,7 +66,7 @@ def with_bids(agent: Agent) -> Agent:
 
 
 def card_player(agent: Agent) -> Agent:
-    """The agent that chooses this one's cards."""
+    """The agent that plays the cards, without any `WithHeuristicBids` around it."""
     return card_player(agent._player) if isinstance(agent, WithHeuristicBids) else agent
 
 
@@ -87,7 +87,7 @@ def batch_size_of(agent: Agent, name: str) -> int | None:
 
 
 def act_in_batches(agent: Any, name: str, views: list[View]) -> list[Move | str]:
-    """For an agent with `act_batch`."""
+    """Ask an agent that has `act_batch` for its moves, in batches no larger than its `batch_size`."""
     size = batch_size_of(agent, name) or len(views)
     return [move for at in range(0, len(views), size) for move in agent.act_batch(views[at : at + size])]
 

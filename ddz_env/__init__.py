@@ -22,7 +22,7 @@ from .rules.options import Rules, load_rules
 
 env = raw_env = DouDizhuEnv
 
-# Stored pickles name their classes in these modules.
+# Older pickles name their classes by the old module names, which must still resolve.
 _MOVED = {"view": "game.game", "table": "game.move_table", "moves": "rules.moves"}
 _MOVED |= {name: f"envs.{name}" for name in ("aec", "batched", "single", "vector")}
 sys.modules.update({f"ddz_env.{old}": sys.modules[f"ddz_env.{new}"] for old, new in _MOVED.items()})

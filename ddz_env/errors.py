@@ -16,14 +16,17 @@ class InputError(ValueError):
 
 
 class IllegalMoveError(InputError):
-    """A move breaks the rule that the message names. The game is as it was."""
+    """A move breaks the rule that the message names. The game is unchanged."""
 
     rule = "not_a_move"
     """A key for the same reason, such as `too_low`, for a program to translate."""
 
 
 class Blaming(ContextDecorator):
-    """Lays an error to this field, unless it already has one. A generator would slow each request."""
+    """Sets the `field` of an `InputError` that has none yet.
+
+    It is a class because `contextmanager` would slow down each request.
+    """
 
     def __init__(self, field: str) -> None:
         self._field = field

@@ -22,12 +22,12 @@ MayReplace: TypeAlias = bool | Callable[[Path], bool]  # for all files, or asked
 
 
 def typed_path(text: str) -> Path:
-    """`Path.expanduser` would raise where `~name` is no user's."""
+    """Expand a leading `~`. `Path.expanduser` would raise an error for a `~name` that is no user's."""
     return Path(os.path.expanduser(text))  # noqa: PTH111
 
 
 def write_together(contents: Mapping[Path, bytes | Iterator[bytes]], replace: MayReplace = True) -> None:
-    """Put none of these files in place until all are on disk. `put_in_place` explains `replace`."""
+    """Write every file as a draft, and only then rename them all. `put_in_place` explains `replace`."""
     drafts = {path: path.with_name(f".{path.name}.{os.getpid()}.partial") for path in contents}
     try:
         for path, content in contents.items():
@@ -38,12 +38,12 @@ def write_together(contents: Mapping[Path, bytes | Iterator[bytes]], replace: Ma
         put_in_place(drafts, replace)
     finally:
         for draft in drafts.values():
-            with suppress(OSError):  # it may never have been made
+            with suppress(OSError):  # the draft may never have been created
                 draft.unlink()
 
 
 def prepare_output(path: Path, replace: MayReplace, inputs: Iterable[Path] = (), flag: str = "--out") -> None:
-    """Refuse now a file that could not be put in place after the work, and make its folder."""
+    """Check before the work starts that the output file may be written, and create its folder."""
     refuse_to_replace([path], inputs, flag)
     if path.is_dir():
         raise InputError(f"{path} is a folder: name a file")
@@ -57,7 +57,7 @@ def _may_replace(path: Path, replace: MayReplace) -> bool:
 
 
 def refuse_to_replace(outputs: Iterable[Path], inputs: Iterable[Path], flag: str) -> None:
-    """Files are compared, not their names, so that neither a link nor a letter's case hides one."""
+    """Refuse an output that is also an input. Files are compared, since links and case make names differ."""
     written = [path for path in outputs if path.is_file()]
     for path in filter(os.path.isfile, inputs):
         if any(map(path.samefile, written)):
@@ -96,7 +96,7 @@ def claim_name(path: Path) -> Path:
 
 @contextmanager
 def naming_errors(path: Path) -> Iterator[None]:
-    """Make an error of the disk name the file that the user knows, and not its draft."""
+    """Make an `OSError` name the file that the user asked for, and not its draft."""
     try:
         yield
     except OSError as error:
@@ -122,7 +122,7 @@ def file_digest(path: Path) -> str:
 
 
 def read_settings(path: Path, version: int) -> dict[str, Any]:
-    """A TOML file without its `version` key, which may be left out."""
+    """Read a TOML file, check its optional `version` key, and return the other keys."""
     try:
         if path.stat().st_size > MAX_SETTINGS_BYTES:
             raise InputError(f"{path}: a settings file may hold 1 MB at most")
@@ -159,7 +159,7 @@ def validate(model: type[Model], values: Mapping[str, Any], source: object) -> M
 
 
 def describe(error: ValidationError, model: type[BaseModel] | None = None) -> str:
-    """With the `model`, an unknown key is answered with the valid ones."""
+    """Describe the first validation error. Given the `model`, list the valid keys after an unknown one."""
     first = error.errors()[0]
     key = ".".join(map(str, first["loc"]))
     if first["type"] == "extra_forbidden":

@@ -1,4 +1,4 @@
-"""Commentary on a match. The engine knows nothing of it."""
+"""Commentary on a match. The rules do not depend on it."""
 
 import random
 
@@ -19,7 +19,7 @@ def topic_of(kick: Kick) -> str:
 
 
 class Commentary:
-    """No fragment comes again before the others of its list have had a turn, nor twice running."""
+    """Builds lines from fragments. None is repeated until its whole list is used, or said twice in a row."""
 
     def __init__(self, language: str = "en", seed: int | None = None) -> None:
         if language not in LANGUAGES:
@@ -32,7 +32,7 @@ class Commentary:
         return self._say("prologue", side=match.first)
 
     def introduction(self, match: Match) -> str:
-        """Of the next kick."""
+        """A line that introduces the next kick."""
         names = {"striker": match.striker.name, "keeper": match.keeper.name}
         return self._say("introduction", round=str(match.round), side=match.kicking, **names)
 

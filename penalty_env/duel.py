@@ -1,4 +1,4 @@
-"""A person against the computer, under the three settings."""
+"""A person's match against the computer."""
 
 from collections.abc import Callable
 from typing import Literal, TypeAlias
@@ -21,15 +21,17 @@ from .rules import (
 )
 
 Strategy: TypeAlias = Callable[[Match, Side], Habits]
-PATIENCE = 2  # after this many of your choices, an opponent who knows you trusts them half the time
+PATIENCE = 2  # after this many of the person's choices, a learning opponent counters them half the time
 
 
 class Duel:
-    """Args:
-    takes: your place in the order of strikers, 1 to 5, or `all` for every kick and every save.
-    see_habits: whether `opponent_habits` tells you anything.
-    known: whether the opponents learn from your past choices.
-    opponent: their strategy; by default each follows its own habits.
+    """A match in which you play for one side, against the computer.
+
+    Args:
+        takes: your place in the order of strikers, 1 to 5, or `all` for every kick and every save.
+        see_habits: whether `opponent_habits` tells you anything.
+        known: whether the opponents learn from your past choices.
+        opponent: the opponents' strategy; by default each follows its own habits.
     """
 
     def __init__(
@@ -61,11 +63,11 @@ class Duel:
         return "shoot" if self._takes in ("all", place) else None
 
     def opponent_habits(self) -> Habits | None:
-        """The chances of the opponent at the next kick, with all that it has learned about you."""
+        """The opponent's probability of each direction at the next kick, given what it learned of you."""
         return self._opponent_chances(self.part) if self._see_habits and not self.match.winner else None
 
     def step(self, direction: Direction | int | None = None) -> Kick:
-        """Play the next kick: with your direction if `part` says so, and else with none."""
+        """Play the next kick. Give your direction if you shoot or save it, and None if `part` is None."""
         match, part = self.match, self.part
         if match.winner:
             raise PenaltyError(f"the match is over: {match.winner} has won")

@@ -16,7 +16,7 @@ OBSERVATION = ("is_striker", "kicks_first", "own_goals", "their_goals", "round",
 
 
 def observe(match: Match, side: Side, see_habits: bool = False) -> NDArray[np.float32]:
-    """The fields of `OBSERVATION`. The last three are the facing player's habits, or zeros."""
+    """The fields of `OBSERVATION`. The last three are the opposing player's habits, or zeros."""
     habits = match.player(other(side)).habits if see_habits else (0, 0, 0)
     goals = match.goals[side], match.goals[other(side)]
     return np.array([match.kicking == side, match.first == side, *goals, match.round, *habits], np.float32)
@@ -28,7 +28,7 @@ class PenaltyEnv(ParallelEnv):
     Args:
         first: the side that kicks first; None tosses a coin.
         kick_reward: paid to the striker's side for a goal, and taken from the keeper's.
-        max_rounds: a match still level after so many is truncated, with no reward for it.
+        max_rounds: a match that is still level after this many rounds is truncated, with no winner.
     """
 
     metadata: ClassVar[dict[str, Any]] = {"name": "penalty_v0", "render_modes": ["ansi"]}
@@ -52,7 +52,8 @@ class PenaltyEnv(ParallelEnv):
         highs = np.array([1, 1, max_rounds, max_rounds, max_rounds + 1, 1, 1, 1], np.float32)
         self.observation_spaces = {side: spaces.Box(0, highs) for side in SIDES}
         self.action_spaces = {side: spaces.Discrete(len(DIRECTIONS)) for side in SIDES}
-        self._rng: np.random.Generator | None = None  # until seeded, so that copies play other matches
+        # None until seeded, so that copies of the environment play different matches.
+        self._rng: np.random.Generator | None = None
 
     def observation_space(self, agent: Side) -> spaces.Box:
         return self.observation_spaces[agent]

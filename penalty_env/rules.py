@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 Side: TypeAlias = Literal["red", "blue"]
 Direction: TypeAlias = Literal["left", "centre", "right"]
 Outcome: TypeAlias = Literal["goal", "saved", "wide"]
-Habits: TypeAlias = tuple[float, ...]  # the chances of left, centre and right
+Habits: TypeAlias = tuple[float, ...]  # the probabilities of left, centre and right
 Chance = Annotated[float, Field(ge=0, le=1)]
 
 SIDES: tuple[Side, ...] = ("red", "blue")
@@ -26,11 +26,11 @@ LINE_UPS = {
 
 
 class PenaltyError(ValueError):
-    """A kick or a setting cannot be used. The match is as it was."""
+    """A kick or a setting cannot be used. The match is unchanged."""
 
 
 class Odds(BaseModel):
-    """A shot first may go wide; one on target may then be saved.
+    """The probabilities of a kick. First the shot may go wide; if it is on target, it may be saved.
 
     A keeper who dives the wrong way never saves, and one who stands still always saves a centre shot.
     """
@@ -55,7 +55,7 @@ class Odds(BaseModel):
         return (1 - self.wide(shot)) * (1 - self.save(shot, dive))
 
     def goal_chances(self) -> NDArray[np.float64]:
-        """`[shot, dive]`."""
+        """The probability of a goal, `[shot, dive]`."""
         return np.array([[self._goal(shot, dive) for dive in DIRECTIONS] for shot in DIRECTIONS])
 
 
@@ -106,7 +106,7 @@ def draw_direction(chances: Habits, rng: np.random.Generator) -> Direction:
 
 
 def is_decided(goals: tuple[int, int], kicks: tuple[int, int]) -> bool:
-    """Whether one side cannot be caught by the end of the fifth round or, later, of this one."""
+    """Whether one side cannot be caught by the end of the fifth round or, later, of the current round."""
     last_round = max(ROUNDS, *kicks)
     return any(goals[side] > goals[1 - side] + last_round - kicks[1 - side] for side in (0, 1))
 
@@ -116,7 +116,8 @@ class Match:
 
     def __init__(self, seed: int | None = None, *, first: Side = "red", odds: Odds | None = None) -> None:
         self.first, self.odds = checked_side(first), odds or Odds()
-        # Apart, so that asking what a computer player would do does not change the luck of the kicks.
+        # There are two generators, so that asking what a computer player would do does not change the kicks'
+        # luck.
         self._luck, self.choices = np.random.default_rng(seed).spawn(2)
         self.teams = {side: self._draw_team(LINE_UPS[side].split()) for side in SIDES}
         self.kicks: list[Kick] = []
@@ -130,7 +131,7 @@ class Match:
 
     @property
     def round(self) -> int:
-        """Of the next kick, from 1."""
+        """The round of the next kick, counted from 1."""
         return len(self.kicks) // 2 + 1
 
     @property
@@ -139,7 +140,7 @@ class Match:
 
     @property
     def striker(self) -> Player:
-        """After the last striker the order starts again."""
+        """The player who takes the next kick. After the last striker, the order starts again."""
         strikers = self.teams[self.kicking].strikers
         return strikers[(self.round - 1) % len(strikers)]
 
@@ -159,7 +160,7 @@ class Match:
         return self.striker if checked_side(side) == self.kicking else self.keeper
 
     def habitual(self, side: Side) -> Direction:
-        """What the computer player does: draw from its habits."""
+        """The direction that the computer player chooses, drawn from its habits."""
         return draw_direction(self.player(side).habits, self.choices)
 
     def kick(self, shot: Direction | int, dive: Direction | int) -> Kick:

@@ -1,4 +1,4 @@
-"""The answers of an evaluation, saved as they come, so that it can be resumed.
+"""The agents' moves in an evaluation, saved as they come, so that the evaluation can be resumed.
 
 The folder holds the setting, and a file for each chunk of each match. One worker plays a chunk, so no two
 processes write one file. Resuming plays every game again from its deal, with the saved answers.
@@ -25,13 +25,14 @@ from .result_files import earlier_files
 
 VERSION = 2
 FOLDER, SETTING = "answers", "evaluation.json"
-UNSAVED_SECONDS = 0.02  # of our own agents' thinking; to write each of their moves would slow them
-SYNC_SECONDS = 0.5  # answers that took so long are worth waiting for the disk
+# A built-in agent's moves are saved after this much thinking; each at once would be slow.
+UNSAVED_SECONDS = 0.02
+SYNC_SECONDS = 0.5  # answers that took this long are flushed to the disk at once
 _CHUNK_FILE = re.compile(r"match-(?P<match>[0-9]+)-deal-[0-9]+\.jsonl")
 
 
 class Answer(NamedTuple):
-    game: int  # its place in the chunk
+    game: int  # the game's index in the chunk
     turn: int  # from 0, bids and forced moves included
     move: str | None
     failure: str | None = None  # why there is no move
@@ -45,14 +46,14 @@ class _Line(BaseModel):
 
 
 class Identity(BaseModel):
-    """What tells an agent from another of the same name."""
+    """What distinguishes an agent from another of the same name."""
 
     model_config = ConfigDict(extra="forbid")
 
     digest: str | None = None
-    """Of its weights, or of the files of its code."""
+    """A hash of the agent's weights, or of the files of its code."""
     identity: str | None = None
-    """As the agent states it."""
+    """The agent's own `identity` attribute."""
 
 
 class Setting(BaseModel):
@@ -103,7 +104,7 @@ class Setting(BaseModel):
         return None
 
     def changed_agent(self, new: "Setting") -> str | None:
-        """How an agent differs from the one that gave these answers, in the same words."""
+        """How an agent differs from the one that gave these answers, as words to follow "the evaluation"."""
         for name, before in self.agents.items():
             now = new.agents.get(name, Identity())
             if before.identity != now.identity:
@@ -141,7 +142,7 @@ class AnswerFolder:
         return validate(Setting, values, path)
 
     def _migrated(self, values: dict[str, Any]) -> dict[str, Any]:
-        """Version 1 knew only the policies' weights, and not whether it had written its records."""
+        """Convert version 1, which stored the hashes of policies' weights, but not of its outputs."""
         weights, _ = values.pop("weights", None), values.pop("records", None)
         agents = {name: {"digest": weights[name]} for name in weights} if isinstance(weights, dict) else None
         written = list(map(file_digest, earlier_files(self.out)))
@@ -154,7 +155,7 @@ class AnswerFolder:
         return self.path / f"match-{match}-deal-{first_deal}.jsonl"
 
     def chunk_files(self) -> dict[Path, int]:
-        """With the number of the match that each belongs to."""
+        """Map each chunk's file to the number of its match."""
         named = {path: _CHUNK_FILE.fullmatch(path.name) for path in self.path.glob("*.jsonl")}
         return {path: int(name["match"]) for path, name in named.items() if name}
 
@@ -163,11 +164,11 @@ class AnswerFolder:
 class ChunkFile:
     path: Path
     costly: tuple[bool, ...]
-    """By agent: whether each answer is written at once, however quickly it came."""
+    """For each agent, whether its answers are written at once, however quickly they came."""
 
 
 class AnswerLog:
-    """One chunk's answers: those that were saved earlier, and the way to add more."""
+    """One chunk's file of answers. It reads those saved earlier, and appends new ones."""
 
     def __init__(self, file: ChunkFile) -> None:
         self.path, self._costly = file.path, file.costly
@@ -179,7 +180,7 @@ class AnswerLog:
         self._whole_bytes = self._read() if self.path.exists() else 0
 
     def _read(self) -> int:
-        """Returns the length of the whole lines. A kill may have torn the last one."""
+        """Read the saved answers, and return the size of the complete lines. A kill may cut the last."""
         content = self.path.read_bytes()
         content = content[: content.rfind(b"\n") + 1]
         for number, text in enumerate(content.removeprefix(codecs.BOM_UTF8).splitlines(), 1):
@@ -198,7 +199,7 @@ class AnswerLog:
         return len(content)
 
     def add(self, side: int, seconds: float, answers: Sequence[tuple[Any, ...]]) -> None:
-        """Each has the fields of an `Answer`."""
+        """Add one agent's answers. Each is a tuple with the fields of an `Answer`."""
         self._answers += answers
         self._seconds[side] += seconds
         if self._costly[side] or self._seconds[side] > UNSAVED_SECONDS:

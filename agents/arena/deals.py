@@ -15,11 +15,11 @@ from ..bridges.douzero import DEAL_KEYS, cards_from_codes
 
 MAX_DEALS = 1 << 30
 CHUNK = 250  # deals played at once, whatever the number of workers
-CHECK_SEED = (1 << 32) - 1  # the trainer's; no benchmark can be given it
+CHECK_SEED = (1 << 32) - 1  # the seed of the trainer's own checks; an evaluation may not use it
 MAX_DEAL_FILE_BYTES = 256 << 20
 BIDDING_KEYS = ("first", "second", "third", "three_landlord_cards")
 
-Hands = tuple[list[str], str]  # by seat, the landlord's 20 or the first bidder's 17 first; then the bottom
+Hands = tuple[list[str], str]  # the hands by seat, from the landlord or the first bidder on; then the bottom
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Deals:
             if len(hands) != self.rules.players:
                 raise InputError(
                     f"a deal file has {len(hands)} hands to a deal, and the {rules_text(self.rules)} rules "
-                    f"{self.rules.players} players: leave out --deal-file"
+                    f"have {self.rules.players} players: leave out --deal-file"
                 )
             if self.bidding and len(hands[0]) != HAND_SIZE:
                 raise InputError("the deal file names its landlords: add --no-bidding")
@@ -57,14 +57,14 @@ class Deals:
         return Game.deal(self._seed_of(number), self.rules, self.bidding)
 
     def describe(self, number: int) -> str:
-        """Enough to play the deal again."""
+        """Text with which a user can play this deal again."""
         if self.fixed is not None:
             return f"deal {number} of the file ({' '.join(self.fixed[number][0])})"
         seed = self._seed_of(number)
         return f"deal {number}, Game.deal({seed}, {rules_text(self.rules)!r}, bidding={self.bidding})"
 
     def only(self, numbers: range) -> "Deals":
-        """The same deals, without the fixed hands that a worker has no use for."""
+        """The same deals, but with only the fixed hands of these numbers, to send to a worker."""
         if self.fixed is None:
             return self
         return replace(self, fixed={number: self.fixed[number] for number in numbers})

@@ -32,14 +32,14 @@ class Evaluation:
     """The options of `league` and `lineup`. They are those of `ddz evaluate`."""
 
     deals: int | None = None
-    """1,000 by default, or the whole deal file, or as many as the resumed evaluation had."""
+    """How many deals: by default 1,000, or the whole deal file, or as many as the resumed evaluation had."""
     rules: RulesSpec | None = None
-    """By default the one rule set that the given runs were trained under, or else classic."""
+    """The rules: by default the one rule set that the given runs were trained under, or else classic."""
     seed: int = 0
     deal_file: PathLike | None = None
     on_failure: OnFailure = "stop"
     workers: int | None = None
-    """Processes, which take only specs. By default the games are played in this one."""
+    """How many worker processes play. They need specs, not agent objects. By default this process plays."""
     timeout: float = TIMEOUT
     """Seconds that an agent in a worker may take to answer."""
     out: PathLike | None = None
@@ -50,7 +50,7 @@ class Evaluation:
     """Resume although an agent's code, weights or identity have changed."""
     overwrite: bool = False
     on_progress: Callable[[float], None] = lambda share: None
-    """Told the share of the games that has been played."""
+    """It is called with the share of the games that has been played."""
 
     def __post_init__(self) -> None:
         if self.on_failure not in get_args(OnFailure):
@@ -79,7 +79,7 @@ class Evaluation:
         with ExitStack() as stack:
             runner = stack.enter_context(roster.runner(self.workers, self.timeout, tasks))
             stack.enter_context(outputs.claimed(tournament, inputs))
-            tournament.load_agents(runner)  # first, so that a mistyped spec costs no earlier answer
+            tournament.load_agents(runner)  # load first, so that a mistyped spec deletes no saved answers
             outputs.begin(tournament, self.same_agent)
             add_records = stack.enter_context(outputs.recording())
             tournament.play(

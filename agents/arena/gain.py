@@ -13,7 +13,7 @@ from .tasks import Contender, Outcome, Task
 from .tournament import Tournament
 from .workers import Runner
 
-Wins = dict[Contender, np.ndarray]  # for each agent `[deals, 2]`: as the landlord, and as the farmers
+Wins = dict[Contender, np.ndarray]  # each agent's wins, `[deals, 2]`: as the landlord, and as the farmers
 
 
 def best_gain(
@@ -26,9 +26,10 @@ def best_gain(
 ) -> dict[str, Any]:
     """Pick the best of these agents, and measure its gain over `start`.
 
-    It is picked on other deals than it is measured on, since the best of several noisy figures flatters.
+    The best agent is picked on one set of deals and measured on another, since the highest of several noisy
+    results is biased upwards.
     """
-    picking = (len(later) + 1) / (len(later) + 3)  # its share of the work
+    picking = (len(later) + 1) / (len(later) + 3)  # the share of the games that picking takes
     other_deals = replace(deals, seed=CHECK_SEED)
     _, wins = _play([start, *later], opponent, other_deals, runner, lambda done: on_progress(picking * done))
     best = max(wins, key=lambda agent: wins[agent].sum())
@@ -53,7 +54,8 @@ def measure_gain(
     tournament, wins = _play([start, agent], opponent, deals, runner, on_progress)
     gains, gain = wins[agent] - wins[start], {}
     for part, each in {"all": gains.mean(1), "landlord": gains[:, 0], "farmers": gains[:, 1]}.items():
-        mean, half_width = (0.0, 0.0) if agent == start else mean_with_interval(each)  # the first is exact
+        # An agent's gain over itself is 0.
+        mean, half_width = (0.0, 0.0) if agent == start else mean_with_interval(each)
         gain[part] = {"wp": mean, "wp_ci": bounded(half_width, mean, lowest=-1)}
     return {
         **tournament.conditions(),

@@ -33,8 +33,8 @@ def evaluate(
 
     The `rules` default to the one rule set that the given runs were trained under, or else to classic.
 
-    An agent that raises or moves illegally stops the match with `AgentError`, unless `on_failure` has the
-    `"heuristic"` move for it, or has it `"forfeit"` that game.
+    An agent that raises or moves illegally stops the match with `AgentError`, unless `on_failure` is
+    `"heuristic"`, which lets the heuristic make that move, or `"forfeit"`, which loses that game.
     """
     evaluation, roster = Evaluation(deals=deals, rules=rules, seed=seed, on_failure=on_failure), Roster()
     schedule = one_match([roster.enter(agent), roster.enter(against)], trust_code)
@@ -51,10 +51,11 @@ def league(
     trust_code: bool = False,
     **options: Any,
 ) -> dict[str, Any]:
-    """What `ddz evaluate AGENTS --json` gives: a league, or with `against` or groups of runs a study.
+    """Play a league, or a study against one baseline, and return what `ddz evaluate AGENTS --json` prints.
 
-    `Evaluation` lists the `options`, such as `deals`, `rules`, `workers` and `out`. An agent that stops is
-    under `failures`, with a warning; if no match is left, its `AgentError` is raised.
+    It is a study if `against` or groups of runs are given. `Evaluation` lists the `options`, such as `deals`,
+    `rules`, `workers` and `out`. An agent that fails is listed under `failures`, with a warning; if no match
+    is left, its `AgentError` is raised.
     """
     if isinstance(agents, str) or not isinstance(agents, Sequence):
         raise InputError(f"agents must be a list, such as ['easy', 'hard'], not {agents!r:.60}")

@@ -1,4 +1,4 @@
-"""The files of an evaluation: which it may replace, its saved answers, its results and its records."""
+"""The files of an evaluation: its saved answers, results and records, and which files it may replace."""
 
 import hashlib
 import os
@@ -21,7 +21,7 @@ RESUME_ADVICE = "add --resume to carry on from here"
 
 
 class UnsavedResultError(InputError):
-    """The games were played, but a file could not be written as asked. `result` has what they gave."""
+    """The games were played, but a file could not be written as asked. `result` has their result."""
 
     def __init__(self, message: str, result: dict[str, Any]) -> None:
         super().__init__(message)
@@ -44,7 +44,7 @@ class Outputs:
         self._recording = ExitStack()
 
     def claimed(self, tournament: Tournament, inputs: Sequence[Path]) -> AbstractContextManager[object]:
-        """Refuse now what would be refused after the games, and keep other evaluations out."""
+        """Check before the games that the outputs can be written, and lock the folder."""
         if self.resumed and (conflict := self.resumed.conflict_with(tournament.setting())):
             raise self._cannot_resume(conflict)
         refuse_to_replace(self._results, inputs, "--out")
@@ -66,7 +66,7 @@ class Outputs:
         return locked(self.answers.path, f"{out} is in use by another evaluation")
 
     def begin(self, tournament: Tournament, same_agent: bool) -> None:
-        """Call this once the agents have loaded."""
+        """Check a resumed evaluation's agents, or clear the old answers. Call it after loading the agents."""
         if self.resumed and not same_agent and (change := self.resumed.changed_agent(tournament.setting())):
             raise self._cannot_resume(f"{change}. If it is still the same agent, add --same-agent")
         for path in self.answers.chunk_files() if self.answers and not self.resumed else ():
@@ -75,7 +75,7 @@ class Outputs:
 
     @contextmanager
     def recording(self) -> Iterator[Callable[[Iterable[bytes]], None]]:
-        """Give a function that adds records. `save` puts their file in place."""
+        """Yield a function that appends game records. `save` gives their file its final name."""
         try:
             with self._recording as stack:
                 if self._records is None:
@@ -122,5 +122,5 @@ class Outputs:
 
 
 def _folded(path: Path) -> Path:
-    """Most file systems of macOS and Windows do not tell letter cases apart."""
+    """The path in one letter case, since most file systems of macOS and Windows ignore case."""
     return Path(str(path.resolve()).casefold())

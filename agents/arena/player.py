@@ -21,7 +21,7 @@ MAX_CAUSE = 500  # characters
 NOBODY = -1
 
 OnFailure: TypeAlias = Literal["stop", "heuristic", "forfeit"]
-Heartbeat = Callable[[int, int], None]  # told which entrant is deciding, or NOBODY, and on which deal
+Heartbeat = Callable[[int, int], None]  # called with the deciding entrant, or NOBODY, and the deal
 Result = TypeVar("Result")
 
 
@@ -75,7 +75,7 @@ class Player:
         self._agent: Any = self.entrant.agent
         self.has_seats = hasattr(self._agent, "new_seat")
         self._batch_size = batch_size_of(self._agent, self.entrant.name)
-        self._seconds = 0.0  # of thinking, not yet counted
+        self._seconds = 0.0  # thinking time that is not yet in the tally
         self._answers: list[tuple[Any, ...]] = []  # not yet logged
 
     def move(self, turns: Sequence[Turn]) -> None:
@@ -89,7 +89,7 @@ class Player:
                 self._seconds, self._answers = 0.0, []
 
     def replay(self, table: Table, answer: Answer) -> None:
-        """Play an answer that an earlier sitting saved."""
+        """Play an answer that was saved before the evaluation was resumed."""
         assert self.log is not None
         self.tally.add_time(self.side, 1, 0)
         if answer.move is None:
@@ -111,7 +111,7 @@ class Player:
                 raise
 
     def _batches(self, turns: Sequence[Turn]) -> Iterator[Sequence[Turn]]:
-        """Two views of one deal would show hidden cards to an agent that reads a batch as a whole."""
+        """Split the turns into batches. Two views of one deal in a batch would reveal hidden cards."""
         judges_views_alone = self._batch_size == 1 or type(card_player(self._agent)) in (Policy, Sampled)
         for group in [turns] if judges_views_alone else _one_turn_per_deal(turns):
             size = self._batch_size or len(group) or 1
@@ -144,7 +144,8 @@ class Player:
 
     def _act(self, turns: Sequence[Turn]) -> list[Any]:
         ((table, view),) = turns
-        if self.has_seats and view.seat not in table.seated:  # only now: a resumed game may need no answer
+        # Seat it only now, since a resumed game may need no answer.
+        if self.has_seats and view.seat not in table.seated:
             table.seated[view.seat] = take_seat(self._agent)
         return [(table.seated[view.seat] if self.has_seats else self._agent).act(view)]
 
@@ -152,7 +153,7 @@ class Player:
         return list(self._agent.act_batch([view for _, view in turns]))
 
     def _play(self, table: Table, view: View, reply: Any) -> None:
-        if isinstance(reply, BaseException):  # a batch may hold one in place of a move
+        if isinstance(reply, BaseException):  # `act_batch` may return an exception in place of a move
             raise self._raised(table, reply) from reply
         try:
             table.game.play(reply)
@@ -186,7 +187,8 @@ class Player:
         finally:
             self._seconds += time.perf_counter() - began
             self.heartbeat(NOBODY, table.deal)
-            self.raise_if_interrupted()  # whatever the agent made of the interrupt, it is not scored
+            # An agent may catch Ctrl-C, but that must not be scored as its failure.
+            self.raise_if_interrupted()
 
     def _raised(self, table: Table, error: BaseException) -> AgentError:
         if isinstance(error, AgentUnavailableError):

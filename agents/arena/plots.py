@@ -1,4 +1,4 @@
-"""The look that our plots share, and the three files that each is saved as."""
+"""The style that all plots share, and the three files that each plot is saved as."""
 
 import csv
 import io
@@ -16,7 +16,7 @@ Rows = Sequence[Mapping[str, Any]]
 
 class _Medium(NamedTuple):
     width: float  # in inches
-    height_scale: float  # against the screen's
+    height_scale: float  # relative to the height on a screen
     style: dict[Any, Any]
     options: dict[str, Any]  # of `savefig`
 
@@ -35,9 +35,9 @@ _COLUMN = _Medium(
 class Plot(NamedTuple):
     draw: Callable[["Axes"], None]
     rows: Rows
-    """The data that it shows."""
+    """The data that the plot shows."""
     height: float = 4.5
-    """In inches, on a screen."""
+    """The height on a screen, in inches."""
 
     def files(self, path: Path) -> dict[Path, bytes]:
         """The PNG at `path`, and beside it a PDF for a paper and the data as CSV."""
@@ -67,12 +67,12 @@ def is_our_pdf(path: Path) -> bool:
 
 
 def csv_file(rows: Rows) -> bytes:
-    """The first row's keys are the header."""
+    """The rows as CSV, with the first row's keys as the header."""
     text = io.StringIO()
     csv.writer(text).writerows([*map(list, rows[:1]), *(map(_as_text, row.values()) for row in rows)])
     return text.getvalue().encode()
 
 
 def _as_text(cell: object) -> object:
-    """A spreadsheet would run a name that starts like a formula."""
+    """Escape text that starts like a formula, which a spreadsheet would otherwise run."""
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell

@@ -10,10 +10,11 @@ ELO = 400 / np.log(10)
 
 
 def resampled_wins(half_wins: NDArray[np.int64], seed: int, first_deal: int) -> NDArray[np.int64]:
-    """Half-wins of both sides, `[1 + REPLICATES, 2]`, from those of some deals, `[deals, 2]`.
+    """Bootstrap both sides' half-wins, from `[deals, 2]` to totals `[1 + REPLICATES, 2]`.
 
-    Row 0 is the real result. The others weight each deal by a Poisson draw, which needs no deal kept
-    in memory. Every pair meets the same weights, as it meets the same cards.
+    A win counts as two half-wins, and a draw as one. Row 0 is the real result. The other rows weight each
+    deal by a Poisson draw, so that no deal need be kept in memory. Every pair of agents gets the same
+    weights, just as it gets the same cards.
     """
     weights = np.random.default_rng([seed, first_deal]).poisson(size=(1 + REPLICATES, len(half_wins)))
     weights[0] = 1

@@ -1,4 +1,4 @@
-"""A file of game records that is written as the games are played, so that no early end loses them."""
+"""A file of game records that is written as the games are played, so that an early stop loses none."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -13,10 +13,10 @@ from ddz_env.files import MayReplace, claim_name, naming_errors, put_in_place
 def record_file(
     path: Path, replace: MayReplace, if_stopped: Literal["rename", "keep", "delete"]
 ) -> Iterator[Callable[[Iterable[bytes]], None]]:
-    """Give a function that adds lines to `NAME.unfinished.jsonl`, which becomes `path` at the end.
+    """Yield a function that adds lines to `NAME.unfinished.jsonl`, which becomes `path` at the end.
 
-    If the block raises, a note on the error says where the games are, and how many. They take the name of
-    `path` only if that is free, and `if_stopped` is "rename".
+    If the block raises, a note on the error says where the games are, and how many. The unfinished file is
+    renamed to `path` only if no such file exists and `if_stopped` is "rename".
     """
     with naming_errors(path):
         draft = claim_name(path.with_stem(f"{path.stem}.unfinished"))
@@ -44,7 +44,7 @@ def record_file(
 
 
 def _cut_to_whole_lines(path: Path) -> int:
-    """Return their number. A full disk or an interrupt may have torn the last line."""
+    """Drop a last line that a full disk or an interrupt cut short, and return the number of lines."""
     lines = size = 0
     with path.open("r+b") as file:
         for line in file:

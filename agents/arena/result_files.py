@@ -22,8 +22,8 @@ RATINGS_PLOT = "ratings.png"
 class _Axis(NamedTuple):
     """A measure of training, to plot strength against."""
 
-    curve: str  # its key in a group
-    key: str  # in a point or a snapshot
+    curve: str  # the key of the curve in a group's result
+    key: str  # the key of the measure in a curve's point or a snapshot
     unit: float
     label: str
 
@@ -74,7 +74,7 @@ def describe_setting(result: dict[str, Any]) -> str:
 
 
 def earlier_files(folder: Path) -> list[Path]:
-    """The results in the folder, and the files that came with them. Any other is the user's."""
+    """The results file in the folder, and the files written with it. Any other file is the user's."""
     try:
         earlier = json.loads((folder / RESULTS).read_bytes())
         names = [RESULTS, MATCHES, *_curve_plots(earlier)] if earlier["matches"] else []
@@ -89,7 +89,7 @@ def earlier_files(folder: Path) -> list[Path]:
 
 
 def _curve_plots(result: dict[str, Any]) -> dict[str, _Axis]:
-    """Those that the result has points for."""
+    """The learning-curve plots for which the result has data."""
     return {
         name: axis
         for name, axis in _CURVE_PLOTS.items()
@@ -124,7 +124,7 @@ def _draw_ratings(axes: "Axes", ratings: Rows) -> None:
 
 
 def _label(name: str) -> str:
-    """A path ends with what tells it from the others."""
+    """Shorten a name from the front, since paths differ at their ends."""
     return name if len(name) <= _LABEL_LENGTH else f"…{name[1 - _LABEL_LENGTH :]}"
 
 

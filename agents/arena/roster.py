@@ -1,4 +1,4 @@
-"""The agents that a caller gives, as specs or as objects, and the place where they will play."""
+"""The agents that a caller gives, as specs or as objects, and the processes in which they play."""
 
 import os
 from collections.abc import Iterable
@@ -25,7 +25,7 @@ class Roster:
         self._given: dict[str, AgentOrSpec] = {}
 
     def enter(self, agent: AgentOrSpec) -> str:
-        """Return its spec. An object goes by its class, as `Greedy()`, which no built-in name is like."""
+        """Add an agent and return its spec. An object is named after its class, as in `Greedy()`."""
         if isinstance(agent, str | os.PathLike):
             spec = as_spec(agent)
         elif hasattr(agent, "act") or hasattr(agent, "new_seat"):
@@ -48,7 +48,7 @@ class Roster:
     def runner(
         self, workers: int | None, timeout: float = TIMEOUT, tasks: int = MAX_WORKERS
     ) -> "closing[Runner]":
-        """This process, unless `workers` asks for others. No more of those start than there are `tasks`."""
+        """Play in this process, or in `workers` others. No more workers start than there are `tasks`."""
         if not timeout > 0:
             raise InputError(f"timeout must be above 0, not {timeout}")
         if workers is None:
@@ -58,7 +58,7 @@ class Roster:
         return closing(Workers(min(whole_number("workers", workers, 1, MAX_WORKERS), tasks), timeout))
 
     def require_specs(self, keyword: str) -> None:
-        """An object cannot go to another process, and has no files that tell whether it has changed."""
+        """Refuse agent objects: they cannot go to a worker, and have no files that show a change."""
         if not all(isinstance(agent, str | os.PathLike) for agent in self._given.values()):
             raise InputError(
                 f"{keyword}= takes specs, such as 'file.py:factory': for agent objects, leave it out"

@@ -35,10 +35,10 @@ _GROUP = re.compile(r"(?P<name>\w[\w.+ -]*)=(?P<patterns>.+)")
 class Schedule:
     agents: list[Contender] = field(default_factory=list)
     baseline: Contender | None = None
-    """Everyone's one opponent. Without one, every pair plays."""
+    """The opponent that every agent plays. If it is None, every pair of agents plays."""
     groups: list[Group] = field(default_factory=list)
     snapshots: dict[Contender, Age] = field(default_factory=dict)
-    """Of the first run of a league."""
+    """The snapshots of a league's first run."""
     is_lineup: bool = False
     """Whether the three agents sit at one table, from the landlord on."""
 
@@ -47,7 +47,7 @@ class Schedule:
         return list(dict.fromkeys([*self.snapshots, *self.agents, *of_groups]))
 
     def named(self) -> list[Contender]:
-        """All but the snapshots of the groups' runs."""
+        """Every contender except the snapshots of the groups' runs."""
         return [*self.snapshots, *self.agents, *filter(None, [self.baseline])]
 
     def tournament(self, deals: Deals, on_failure: OnFailure = "stop") -> Tournament:
@@ -63,7 +63,7 @@ class Schedule:
         return Tournament(matches, deals, rated, on_failure)
 
     def results(self, tournament: Tournament) -> dict[str, Any]:
-        """Of its tournament once that has played, as `ddz evaluate --json` gives them."""
+        """The results of the finished tournament, as `ddz evaluate --json` prints them."""
         named = [*self.agents, *filter(None, [self.baseline])]
         result: dict[str, Any] = {
             "version": RESULT_VERSION,
@@ -84,7 +84,7 @@ class Schedule:
         elif self.baseline:
             matches = {match["agent"]: match for match in result["matches"]}
             result |= {"against": self.baseline.name, **summarise(self.groups, matches)}
-            # The curves stand for the snapshots.
+            # The snapshots' own matches are left out, since the curves summarise them.
             result["matches"] = [matches[each.name] for each in self.agents if each.name in matches]
             names = {each.name for each in named}
             result["agents"] = {name: habits for name, habits in result["agents"].items() if name in names}
@@ -104,7 +104,7 @@ class Schedule:
 
 
 def one_match(specs: Sequence[str], trust_code: bool) -> Schedule:
-    """Of two agents, or of a line-up of three."""
+    """The schedule of one match: between two agents, or among a line-up of three."""
     names: set[str] = set()
     agents = [_enter(spec, names, trust_code) for spec in specs]
     return Schedule(agents, is_lineup=True) if len(agents) > 2 else Schedule(agents[:1], agents[1])
@@ -113,7 +113,7 @@ def one_match(specs: Sequence[str], trust_code: bool) -> Schedule:
 def make_schedule(
     arguments: Sequence[str], against: str | None, *, snapshots: bool, curves: bool, trust_code: bool
 ) -> Schedule:
-    """`curves` asks for the snapshots of the groups' runs, where they have any."""
+    """The schedule for the arguments of `ddz evaluate`. With `curves`, the groups' snapshots play too."""
     if not arguments:
         raise InputError("name at least one agent, such as pretrained")
     schedule, names = Schedule(), set[str]()
@@ -148,7 +148,7 @@ def make_schedule(
 
 
 def _enter(spec: str, names: set[str], trust_code: bool) -> Contender:
-    """Under a name that is not yet among `names`, to which it is added."""
+    """Make a contender with a name that is not yet in `names`, and add that name."""
     spec = ANCHOR if spec.strip().lower() == ANCHOR else spec.strip()
     name, repeat = spec, 1
     while name in names:

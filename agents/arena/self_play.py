@@ -21,7 +21,7 @@ from .tasks import Contender, Outcome, Task
 from .tournament import Tournament
 from .workers import TIMEOUT
 
-# No evaluation has so many deals, so a robot is never measured on one that it learned from.
+# No evaluation reaches this deal number, so a robot is never measured on a deal that it learned from.
 FIRST_DEAL = MAX_DEALS
 
 

@@ -35,11 +35,11 @@ class Group:
     name: str
     runs: list[Contender] = field(default_factory=list)
     snapshots: dict[Contender, dict[Contender, Age]] = field(default_factory=dict)
-    """For each run, its snapshots."""
+    """Each run's snapshots."""
 
 
 def check_group(group: Group) -> None:
-    """Refuse a run that is not one more seed, since it has other rules or less training than the rest."""
+    """Refuse a run that has other rules or less training than the rest, and so is not just another seed."""
     runs = {run.name: training for run in group.runs if (training := training_of(run.spec))}
     if not runs:
         return
@@ -63,7 +63,7 @@ def check_group(group: Group) -> None:
 
 
 def mean_with_interval(samples: ArrayLike) -> tuple[float, float | None]:
-    """The 95% half-width is Student's. It is None where the samples show no spread to go by."""
+    """The mean and the half-width of its 95% Student's t interval, which is None if all samples are equal."""
     values = np.asarray(samples, float)
     if not np.ptp(values):
         return float(values[0]), None
@@ -71,7 +71,7 @@ def mean_with_interval(samples: ArrayLike) -> tuple[float, float | None]:
 
 
 def difference_with_interval(first: ArrayLike, second: ArrayLike) -> tuple[float, float | None]:
-    """Of the means of two independent samples, with Welch's 95% half-width if both have a spread."""
+    """The difference of two independent samples' means, with Welch's 95% half-width if both samples vary."""
     samples = [np.asarray(first, float), np.asarray(second, float)]
     difference = float(samples[0].mean() - samples[1].mean())
     if not all(map(np.ptp, samples)):
@@ -86,9 +86,10 @@ def _variance_of_mean(values: np.ndarray) -> float:
 
 
 def summarise(groups: Sequence[Group], matches: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
-    """`matches` holds each agent's result against the baseline. A run that failed is left out.
+    """Summarise and compare the groups, from each agent's result against the baseline in `matches`.
 
-    Equal runs count once in a group. Two groups that share one are not independent, and get no interval.
+    A run that failed is left out, and runs with equal weights count once in a group. Two groups that share a
+    run are not independent, so their difference gets no interval.
     """
     rows: list[dict[str, Any]] = []
     distinct: dict[str, dict[str, Contender]] = {}
@@ -140,7 +141,7 @@ def _why_no_interval(group: str, win_rates: Sequence[float]) -> str | None:
 
 
 def _curve(snapshots: Sequence[Mapping[str, Any]], runs: Sequence[str], axis: str) -> list[dict[str, Any]]:
-    """Runs save at different moments, so each is interpolated to the stretch that all of them cover."""
+    """The runs' mean learning curve. Runs save at different moments, so each is interpolated."""
     tracks = [
         np.array([(each[axis], each["wp"]) for each in snapshots if each["run"] == run]) for run in runs
     ]

@@ -1,4 +1,4 @@
-"""Results as whole-number sums, which add up the same in any order and never grow."""
+"""Results as sums of integers, which add up the same in any order and take constant memory."""
 
 import math
 from collections import Counter
@@ -14,12 +14,12 @@ from ddz_env.game.knowledge import ROLES
 PARTS = ("all", "landlord", "farmers")
 WORDS = ("pass", "1", "2", "3", "call", "grab", "no double", "double", "super double", "redouble")
 HARD_BOMBS = (Kind.BOMB, Kind.WILD_BOMB, Kind.ROCKET)
-LOWEST_STAKE = 2  # a landlord's, at a bid of 1
+LOWEST_STAKE = 2  # a landlord's stake at a bid of 1
 
 
 class Seating(NamedTuple):
     sides: tuple[int, ...]  # which entrant sits at each seat
-    lone_seat: int  # whose score counts: its entrant fills no other seat
+    lone_seat: int  # the seat whose score counts; its entrant fills no other seat
 
     @property
     def first_is_alone(self) -> bool:
@@ -33,7 +33,7 @@ class Played(NamedTuple):
 
 
 def first_agents_points(played: Played) -> int:
-    """ADP's term: the lone seat's score, or its opposite.
+    """One game's term of ADP: the lone seat's score, negated if that seat is the second agent's.
 
     Without bidding, three players are scored as DouZero does it, so a spring does not count.
     A forfeit loses what the lone seat has at stake at that moment.
@@ -52,27 +52,27 @@ def first_agents_points(played: Played) -> int:
 
 
 def _stake_without_bidding(game: Game) -> int:
-    """Under wild cards, every bomb but a soft one doubles it twice."""
+    """The landlord's stake, doubled by each bomb. Under wild cards, a bomb that is not soft doubles twice."""
     twice = sum(move.kind in HARD_BOMBS for _, move in game.history) if game.wild else 0
     return LOWEST_STAKE << game.bombs + twice
 
 
 def half_wins(points: int) -> int:
-    """A game abandoned after too many redeals is a draw."""
+    """2 for a win, 0 for a loss, and 1 for a game that was abandoned after too many redeals."""
     return 1 + (points > 0) - (points < 0)
 
 
 def bounded(half_width: float | None, share: float, lowest: float = 0) -> float | None:
-    """Cut a half-width to the one that already covers all that a share can be, from `lowest` to 1."""
+    """Cap a half-width at the size that already covers the share's whole range, from `lowest` to 1."""
     return half_width and min(half_width, max(share - lowest, 1 - share))
 
 
 class Tally:
-    """The agents of one match, from the first one's side."""
+    """The sums of one match, from the first agent's point of view."""
 
     def __init__(self) -> None:
         self.sums: Counter[Any] = Counter()
-        self.first_failures: dict[int, tuple[tuple[int, ...], str]] = {}  # by side: when, and what
+        self.first_failures: dict[int, tuple[tuple[int, ...], str]] = {}  # each side's first failure
 
     def __add__(self, other: "Tally") -> "Tally":
         total = Tally()
@@ -179,14 +179,14 @@ class Tally:
             return x / n if n else None, None
         squared_residuals = (xx * n * n - 2 * x * xn * n + x * x * nn) / (n * n)
         if not squared_residuals:
-            # All are alike, but up to this share of deals could still differ, from a win to a loss.
+            # Every deal had the same result. With 95% confidence, at most this share of deals would differ.
             return x / n, (1 - 0.05 ** (1 / deals)) * (2 if measure == "wp" else 4)
         spread = math.sqrt(squared_residuals * deals / (deals - 1))
         return x / n, float(stdtrit(deals - 1, 0.975)) * spread / n
 
 
 def describe_habits(sums: Counter[Any], players: int) -> dict[str, Any]:
-    """Why an agent wins or loses. Each seat that it fills counts as a game here."""
+    """An agent's results by role and by bid, its bombs and its speed. Each seat it fills counts as a game."""
 
     def per(total: float, count: int) -> float | None:
         return total / count if count else None

@@ -28,7 +28,7 @@ class Contender(NamedTuple):
 
 @dataclass(frozen=True)
 class Task:
-    """With no deal `numbers`, it only loads the agents."""
+    """Some deals of one match. A task with no deal `numbers` only loads the agents."""
 
     agents: tuple[Contender, ...]  # two, or a line-up
     deals: Deals
@@ -41,7 +41,7 @@ class Task:
 
 @dataclass(frozen=True)
 class Outcome:
-    identity: str | None  # as the first agent states it
+    identity: str | None  # the first agent's own `identity` attribute
     tally: Tally
     half_wins: np.ndarray  # the first agent's, `[deals, seatings]`
     wins: np.ndarray | None  # resampled, for ratings
@@ -71,6 +71,6 @@ def run_task(task: Task, agent_for: Callable[[Contender], Agent], heartbeat: Hea
 
 
 def _stated_identity(entrant: Entrant) -> str | None:
-    """A member of that name which is no text, such as a network's layer, states nothing."""
+    """The agent's `identity` if that is a string. A network may have a layer of that name."""
     identity = getattr(entrant.agent, "identity", None)
     return identity if isinstance(identity, str) else None

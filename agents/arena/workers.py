@@ -1,4 +1,4 @@
-"""Where deals are played: in this process, or in workers that name an agent which hangs or dies."""
+"""Where deals are played: in this process, or in workers, which can report an agent that hangs or dies."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -42,7 +42,7 @@ class ThisProcess:
 
 
 class Workers:
-    """Each starts when there is a task for it, and keeps its agents loaded until `close`."""
+    """A pool of worker processes. Each starts when there is a task for it, and keeps its agents loaded."""
 
     def __init__(self, count: int, timeout: float) -> None:
         self._count, self._timeout = count, timeout
@@ -86,7 +86,7 @@ Runner = ThisProcess | Workers
 
 
 def _compile_for(agents: tuple[Contender, ...], rules: Rules) -> None:
-    """Otherwise every worker would compile all of it."""
+    """Compile the agents' code before the workers start, or each of them would compile it all."""
     compile_ahead(warm_up for agent in agents for warm_up in warm_ups_for(agent.spec, [rules]))
 
 

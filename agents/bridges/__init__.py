@@ -1,1 +1,1 @@
-"""Agents of other projects, in and out."""
+"""Adapters that run other projects' agents here, and this project's agents there."""

@@ -22,7 +22,7 @@ MAX_LINE_BYTES = 1 << 20
 
 
 def split_command(command: str, windows: bool) -> list[str]:
-    """Either kind of quotes groups words. On Windows a backslash belongs to a path and escapes nothing."""
+    """Split a command as a shell does, with either kind of quotes. On Windows a backslash is literal."""
     words = shlex.shlex(command, posix=True)
     words.whitespace_split, words.commenters = True, ""
     if windows:
@@ -31,7 +31,7 @@ def split_command(command: str, windows: bool) -> list[str]:
 
 
 class BotzoneProgram:
-    """A command that is started, without a shell, for each turn or each game as it asks."""
+    """A Botzone bot. Its command runs without a shell: once a turn, or once a game if it asks."""
 
     def __init__(self, command: str) -> None:
         try:
@@ -65,7 +65,7 @@ class _Seat:
     def act(self, view: View) -> Move:
         requests, responses, hand = _transcript(view, self._responses)
         if (requests[:-1], responses) != (self._requests, self._responses):
-            self.close()  # someone else moved for it, so it must hear the whole game again
+            self.close()  # another player moved for the program, so it must be sent the whole game again
         whole = {"requests": requests, "responses": responses, **self._data}
         answer = self._exchange(requests[-1] if self._process else whole)
         response = answer["response"]
@@ -122,7 +122,8 @@ def _next_line(process: subprocess.Popen[bytes]) -> bytes:
 def _transcript(view: View, answers: list[Any]) -> tuple[list[Any], list[Any], list[int]]:
     """This seat's requests and responses so far, and the ids in its hand.
 
-    Suits are made up from the view alone. Where the program's own earlier `answers` fit, they are kept.
+    A view has no suits, so they are made up. Where the program's own earlier `answers` fit, their suits are
+    kept.
     """
     first = (view.landlord or 0) if view.first_bidder is None else view.first_bidder
     position, is_landlord = (view.seat - first) % 3, view.seat == view.landlord

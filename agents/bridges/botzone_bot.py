@@ -1,4 +1,4 @@
-"""Botzone's protocol from the bot's side: any of our agents as a program."""
+"""Botzone's protocol from the bot's side: any agent as a Botzone program."""
 
 import json
 from typing import Annotated, Any, BinaryIO, TextIO

@@ -1,4 +1,4 @@
-"""DouZero-style agents, `act(infoset)`, as ours, and ours as theirs."""
+"""Adapters in both directions between this project's agents and DouZero's, which have `act(infoset)`."""
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
@@ -46,7 +46,7 @@ def whole_history(view: View, who: str) -> list[Move]:
 
 
 def infoset(view: View) -> SimpleNamespace:
-    """The fields of DouZero's `InfoSet`. `all_handcards`, where it shows every hand, is None."""
+    """The fields of DouZero's `InfoSet`. `all_handcards`, which would show every hand, is None."""
     turns = [codes_from_cards(move.cards) for move in whole_history(view, "a DouZero-style agent")]
     latest: dict[str, list[int]] = {position: [] for position in POSITIONS}
     latest.update((POSITIONS[at % 3], cards) for at, cards in enumerate(turns))
@@ -114,7 +114,7 @@ class DouZeroNetwork:
 
 
 class AsDouZeroAgent:
-    """One of our agents, for DouZero's `GameEnv`. It never reads `all_handcards`.
+    """Wraps an agent for DouZero's `GameEnv`. It never reads `all_handcards`.
 
     DouZero's engine allows a few kickers that the `rlcard` rules do not, such as both jokers, and misreads
     a few planes. The agent passes on such a move, and afterwards goes by the cards played.

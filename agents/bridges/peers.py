@@ -44,7 +44,7 @@ def require_rules(who: str, rules: Rules, name: str) -> None:
 
 
 def require_moves(who: str, rules: Rules, name: str) -> None:
-    """For an agent that only plays cards, any auction and any scoring will do."""
+    """Refuse rules whose card moves differ from the preset's. Any auction and any scoring will do."""
     options = (*MOVE_OPTIONS, "wild_cards", "players")
     if any(getattr(rules, option) != getattr(PRESETS[name], option) for option in options):
         require_rules(who, rules, name)
@@ -59,15 +59,16 @@ def unplayed_bottom(view: View) -> str:
 
 
 def whole_bottom(bottom_left: str, landlord_played: str) -> str:
-    """Peers show only the bottom cards not yet played. Played ones make up the three."""
+    """Rebuild the three bottom cards from the unplayed ones, which are all that RLCard and DouZero show."""
     spent = sorted(landlord_played, key=lambda card: card not in bottom_left)
-    # RLCard drops both fives of 55K when one is played; if too few are spent, the rest were such twins.
+    # RLCard drops both fives of 55K when one is played. If too few cards were played, the missing ones were
+    # such twins.
     return bottom_left + "".join(spent * BOTTOM_SIZE)[: BOTTOM_SIZE - len(bottom_left)]
 
 
 @contextmanager
 def seeded_by(view: View) -> Iterator[None]:
-    """Peers' agents draw on the global generators: seed those by the position, and put them back."""
+    """Seed the global generators, which other projects' agents use, by the position, for the block."""
     with _GLOBAL_GENERATORS:
         numpy_before, python_before = mtrand.get_bit_generator(), random.getstate()
         seed = position_seed(view)

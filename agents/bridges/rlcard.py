@@ -1,4 +1,4 @@
-"""RLCard's agents as ours, and ours as RLCard's."""
+"""Adapters in both directions between this project's agents and RLCard's."""
 
 import importlib.util
 import sys
@@ -72,13 +72,13 @@ class RuleAgent(FromRLCard):
         super().__init__(_rule_models().DouDizhuRuleAgentV1(), needs_observation=False)
 
     def __reduce__(self) -> tuple[object, ...]:
-        """Pickle would not find RLCard's class, whose module `_rule_models` does not leave imported."""
+        """Pickle without RLCard's class, since `_rule_models` does not leave its module imported."""
         return RuleAgent, ()
 
 
 @cache
 def _rule_models() -> Any:
-    """The one module, without its package's `__init__`, which needs pip and distutils for other games."""
+    """Import RLCard's rule agent without its package's `__init__`, which needs pip and distutils."""
     import_peer("rlcard")
     package = "rlcard.models"
     if package in sys.modules:
@@ -94,7 +94,7 @@ def _rule_models() -> Any:
 
 
 class AsRLCardAgent:
-    """One of our agents, for RLCard's `env.set_agents`."""
+    """Wraps an agent for RLCard's `env.set_agents`."""
 
     use_raw = True
 

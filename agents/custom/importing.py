@@ -1,4 +1,4 @@
-"""The one way in which a user's code is imported, so that each file gets its own neighbours.
+"""Imports a user's code, so that each file gets the modules that lie beside it.
 
 Python keeps one module of each name. But two agents, or two versions of one, may each have a `helper.py`.
 So each version of a folder's code has a `Scope`, whose modules are in `sys.modules` while that code imports.
@@ -19,7 +19,7 @@ from typing import Any
 
 _OUR_PACKAGES = ("ddz_env", "ddz_agents", "ddz_app", "penalty_env")
 _INSTALL_FOLDERS = {"site-packages", "dist-packages"}
-_UNNAMED = "ddz_custom_"  # starts the name of a module whose file's own name will not do
+_UNNAMED = "ddz_custom_"  # the prefix for a module whose file name is taken, or is not a valid name
 _STARTED = time.time()
 _LOCK = threading.RLock()
 _scopes: dict[tuple[Path, str], "Scope"] = {}
@@ -27,7 +27,7 @@ _added_to_path: set[str] = set()
 
 
 def is_reserved(name: str) -> bool:
-    """Whether no file of a user's may stand in for this top-level module."""
+    """Whether a user's file is forbidden to replace this top-level module."""
     return name in _OUR_PACKAGES or name in sys.stdlib_module_names
 
 
@@ -36,12 +36,12 @@ def is_installed(path: Path) -> bool:
 
 
 def scope_of(folder: Path, files: Mapping[str, bytes], digest: str) -> "Scope":
-    """Each version of the code is imported once, so a notebook can edit it and train again."""
+    """The scope of this version of the code. An edit gives a new scope, so a notebook can train again."""
     return _scopes.setdefault((folder.resolve(), digest), Scope(folder.resolve(), files))
 
 
 def modules_named(name: str) -> list[ModuleType]:
-    """The one that an import would give, and those of every scope."""
+    """The modules of this name: the one in `sys.modules`, and the one in each scope."""
     found = [sys.modules.get(name), *(scope.modules.get(name) for scope in list(_scopes.values()))]
     return [module for module in found if module is not None]
 
@@ -59,7 +59,7 @@ class Scope:
         self._is_active = False
 
     def import_file(self, file_name: str) -> ModuleType:
-        """Call this while the scope is active."""
+        """Import one of the scope's files. Call this while the scope is active."""
         path, name = self.folder / file_name, file_name.removesuffix(".py")
         if _file_of(sys.modules.get("__main__")) == path and self._is_unchanged():
             return sys.modules["__main__"]  # a running script must not run again
@@ -86,7 +86,7 @@ class Scope:
             yield
 
     def find_spec(self, name: str, path: Any = None, target: object = None) -> ModuleSpec | None:
-        """Python's hook for finding a module. As with `python file.py`, a neighbour comes first."""
+        """Python's hook for finding a module. As with `python file.py`, a neighbouring file comes first."""
         if _top(name) not in self._names:
             return None
         found = PathFinder.find_spec(name, path or [str(self.folder)])
@@ -97,7 +97,7 @@ class Scope:
     def import_from_inside(
         self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
     ) -> ModuleType:
-        """This code's `__import__`, since a function may import a neighbour long after its file has run."""
+        """The `__import__` of the user's code, whose functions may import a neighbour long after loading."""
         is_neighbour = level or _top(name) in self._names
         is_at_hand = self._is_active or (name in self.modules and sys.modules.get(name) is self.modules[name])
         with self.active() if is_neighbour and not is_at_hand else nullcontext():
@@ -105,7 +105,7 @@ class Scope:
 
     @contextmanager
     def _own_folder(self) -> Iterator[None]:
-        """The folder also stays at the end of `sys.path`, for pickles and for imports by a computed name."""
+        """Let imports find the folder. It stays at the end of `sys.path`, for pickles and `importlib`."""
         others = [each for each in sys.path if each in _added_to_path and each != str(self.folder)]
         sys.path[:] = [each for each in sys.path if each not in others]
         if str(self.folder) not in sys.path:
@@ -122,7 +122,10 @@ class Scope:
 
     @contextmanager
     def _own_modules(self) -> Iterator[None]:
-        """Afterwards a name means what it meant before, unless it meant nothing or this very file."""
+        """Swap this scope's modules into `sys.modules` for the block.
+
+        Afterwards each name gets its earlier module back, unless it had none or came from this very file.
+        """
         of_scopes = {id(module) for scope in list(_scopes.values()) for module in scope.modules.values()}
         hidden = {
             name: sys.modules.pop(name)
@@ -151,18 +154,18 @@ class Scope:
         )
 
     def _may_share(self, module: ModuleType) -> bool:
-        """The program may have imported this very file itself, and set its variables."""
+        """Whether to reuse a module that the program imported from this file, and may have configured."""
         file = _file_of(module)
         return file in {self.folder / name for name in self.files} and self._is_unchanged()
 
     def _is_unchanged(self) -> bool:
-        """Since the program started, so that what it has imported of these files is not out of date."""
+        """Whether no file has changed since the program started, so that its imports are current."""
         paths = [self.folder / name for name in self.files]
         return all(path.is_file() and path.stat().st_mtime <= _STARTED for path in paths)
 
 
 class _Loader(SourceFileLoader):
-    """Runs the very text that the scope's digest is of. Bytecode on disk could outlive a quick edit."""
+    """Runs exactly the source that the scope's digest covers. Cached bytecode could be stale."""
 
     def __init__(self, name: str, path: Path, scope: Scope) -> None:
         super().__init__(name, str(path))

@@ -30,7 +30,7 @@ class Code:
 
     reference: str
     files: Mapping[str, bytes]
-    """By their paths from the folder."""
+    """The files' contents, by their paths relative to the folder."""
     folder: Path | None
 
     @property
@@ -44,7 +44,7 @@ class Code:
 
     @contextmanager
     def loaded(self) -> Iterator[Any]:
-        """As `load`. What the block raises is blamed on this code too, so a factory is called inside it."""
+        """As `load`, but errors in the block are blamed on this code too, so call a factory inside it."""
         source, name = _split(self.reference)
         if not source:
             raise InputError(f"{self.reference!r} is not of the form module:name or file.py:name")
@@ -65,7 +65,7 @@ class Code:
 
 
 def digest_of(files: Mapping[str, bytes]) -> str:
-    """Line ends do not count, since git changes them between systems."""
+    """A hash of the files that ignores line ends, since git changes them between systems."""
     texts = sorted((name, content.splitlines()) for name, content in files.items())
     return hashlib.sha256(repr(texts).encode()).hexdigest()[:DIGEST_LENGTH]
 
@@ -76,16 +76,16 @@ def without_folders(reference: str) -> str:
 
 
 def current_code(reference: str) -> Code:
-    """As it is now. None of it runs."""
+    """Read the code as it is on disk now, without running any of it."""
     source, _ = _split(reference)
     folder = typed_path(source).parent if source.endswith(".py") else _folder_of_module(source)
     return Code(reference, _read_files(folder, source) if folder else {}, folder)
 
 
 def trained_code(reference: str, digest: str | None, copies: Iterable[Path]) -> Code | None:
-    """The code of that digest: where it was written if it is unchanged, or else in one of these folders.
+    """Find the code with this digest: in its original place if it is unchanged, or else in one of `copies`.
 
-    A run that kept no code has no digest, and gets the first that is there.
+    A run that kept no code has no digest, and gets the first version that is found.
     """
     source, _ = _split(reference)
     original = current_code(reference)
@@ -122,7 +122,7 @@ def _read_files(folder: Path, source: str) -> dict[str, bytes]:
 
 
 def _paths_of(module: str) -> Iterator[str]:
-    """Every file that importing it may run."""
+    """Every file that importing this module may run."""
     words = module.split(".")
     if all(words) and not is_reserved(words[0]):
         for depth in range(1, len(words) + 1):
@@ -132,7 +132,7 @@ def _paths_of(module: str) -> Iterator[str]:
 def _imported_by(path: str, content: bytes) -> Iterator[str]:
     try:
         tree = ast.parse(content)
-    except (SyntaxError, ValueError):  # importing it will say so
+    except (SyntaxError, ValueError):  # importing the file will report the error
         return
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):

@@ -19,7 +19,7 @@ being_imported: ContextVar[str | None] = ContextVar("being_imported", default=No
 
 
 class Parts(NamedTuple):
-    """What a researcher puts in place of ours, or beside it. The fields are keys of a training config."""
+    """Custom components, which replace or extend built-in ones. The fields are keys of a training config."""
 
     network: Callable[..., Any] | None = None
     extra_features: Callable[..., Any] | None = None
@@ -42,7 +42,7 @@ def name_of(part: object) -> str:
 
 
 def reference_to(part: object) -> str:
-    """How another process can find this object, or else a name that says that it cannot."""
+    """A reference by which another process can import this object, or else a name with `IN_MEMORY`."""
     name = name_of(part)
     for module in modules_named(getattr(part, "__module__", "")):
         file = getattr(module, "__file__", None) or ""
@@ -53,7 +53,7 @@ def reference_to(part: object) -> str:
 
 
 def located(reference: str, folder: Path) -> str:
-    """With its file's whole path, if the file is in `folder` or below it."""
+    """The reference with its file's absolute path, if that file exists relative to `folder`."""
     named = REFERENCE.fullmatch(reference)
     if named and named["source"].endswith(".py"):
         path = folder / typed_path(named["source"])
@@ -63,7 +63,7 @@ def located(reference: str, folder: Path) -> str:
 
 
 def with_arguments(make: Callable[..., Any] | None, arguments: Mapping[str, Any] | None) -> Any:
-    """A user's network, which now needs only its sizes."""
+    """Bind `network_args` to a custom network's constructor, which then needs only the feature sizes."""
     if make is None or not arguments:
         return make
     try:

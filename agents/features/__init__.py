@@ -1,1 +1,1 @@
-"""What a network is told. Nothing here imports torch."""
+"""The input features of the networks. Nothing here imports torch."""

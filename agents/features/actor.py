@@ -1,4 +1,4 @@
-"""What the policy is told: features of the position and of each legal move.
+"""The policy's input: features of the position and of each legal move.
 
 They are computed from the public record and one hand, so they cannot hold a hidden card.
 """
@@ -59,7 +59,7 @@ from .risk import CERTAIN, Outlook, Risks, estimate_risks, new_risks, risk_of, s
 _ACTION_BITS = ACTION.size
 _RISK_STEPS = (0.0, 0.15, 0.4, 0.7, 0.92)
 _RISK_BITS = len(_RISK_STEPS)
-_SIZED_RANKS = 2  # of no use, but the layouts before `ddz-3` have it
+_SIZED_RANKS = 2  # `size_after` is useless with this limit, but the layouts before `ddz-3` have it
 _PASSED_BITS = NUM_RANKS + SUITED
 
 STATE = Layout(
@@ -72,18 +72,18 @@ STATE = Layout(
     role=Field(SEATS + 1, "landlord, farmer_down, farmer_up, or in the auction"),
     bids=Field(BID_BITS, "known bids, from this seat on"),
     recent=Field(SEATS * _ACTION_BITS, "the last three turns, latest first"),
-    trick=Field(SEATS, "a lead, or who owns the trick"),
-    partners_trick=Field(1, "the partner owns it"),
-    let_pass=Field(2 * _PASSED_BITS, "singles and pairs that each other seat let an opponent keep"),
+    trick=Field(SEATS, "a lead, or who played the move to beat"),
+    partners_trick=Field(1, "the partner played the move to beat"),
+    let_pass=Field(2 * _PASSED_BITS, "opponents' singles and pairs that each other seat passed on"),
     bombs_played=Field(3, "none, one, more"),
     bombs_unseen=Field(4, "bombs that the unseen cards allow"),
     rocket_unseen=Field(1, "both jokers are unseen"),
     fewest=Field(10, "fewest moves to go out"),
     singles=Field(NUM_RANKS, "singles that this plan leaves"),
     pairs=Field(SUITED, "pairs that it leaves"),
-    outranked=Field(2 * OUTRANKED_LEVELS, "those, by how many unseen ranks outrank them"),
+    outranked=Field(2 * OUTRANKED_LEVELS, "those singles and pairs, by how many unseen ranks beat them"),
     bombs_held=Field(1, "own bombs"),
-    spare=Field(5, "zeros, to a size that matrix products like"),
+    spare=Field(5, "padding, for faster matrix products"),
 )
 RISK_STATE = Layout(
     outlook=Field(OUTLOOK.size, "of the safest plan"),
@@ -99,17 +99,17 @@ MOVE = Layout(
     after=Field(NUM_RANKS, "the hand afterwards, as counts"),
     size_after=Field(3, "one, two, or up to four cards afterwards, if all are 3s or 4s"),
     fewest=Field(8, "fewest moves to go out afterwards"),
-    change=Field(4, "the change in that"),
+    change=Field(4, "the change in the fewest moves"),
     singles=Field(NUM_RANKS, "singles that this plan leaves"),
     pairs=Field(SUITED, "pairs that it leaves"),
-    outranked=Field(2 * OUTRANKED_LEVELS, "those, by how many unseen ranks outrank them"),
+    outranked=Field(2 * OUTRANKED_LEVELS, "those singles and pairs, by how many unseen ranks beat them"),
     triples=Field(1, "triples that it leaves"),
     bombs_held=Field(1, "own bombs afterwards"),
     bombs_spent=Field(1, "bombs that the move plays or breaks"),
     weak=Field(2, "at most one, and at most two, of the plan's moves can be outranked"),
 )
 RISK_MOVE = Layout(
-    risk=Field(2 * _RISK_BITS, "the chance that each other seat can outrank it"),
+    risk=Field(2 * _RISK_BITS, "the probability that each other seat can beat the move"),
     outlook=Field(OUTLOOK.size, "of the safest plan afterwards"),
 )
 _STATE, _MOVE = STATE.at, MOVE.at
@@ -120,7 +120,7 @@ _NUMERIC_STATE, _NUMERIC_MOVE = _STATE_END + RISK_STATE.size, _MOVE_END + RISK_M
 
 @jit
 def _find_lowest_passed(ranks: np.ndarray, table: np.void, public: np.void) -> None:
-    """`ranks[place, width]` is the lowest single or pair that a seat let an opponent keep, or NUM_RANKS."""
+    """Set `ranks[place, width]` to the lowest opposing single or pair that a seat passed on, or NUM_RANKS."""
     turn, length, landlord = public["turn"], public["history_length"], public["landlord"]
     trick, owner = PASS, NOBODY
     ranks[:] = NUM_RANKS
@@ -135,7 +135,7 @@ def _find_lowest_passed(ranks: np.ndarray, table: np.void, public: np.void) -> N
 
 @jit
 def _put_let_pass(row: Row, lowest_passed: np.ndarray) -> None:
-    """A pass on an opponent's single or pair hints at nothing higher: mark that rank and up."""
+    """A pass on an opponent's single or pair hints that the seat has no higher one: mark that rank and up."""
     for place in (1, 2):
         start = _STATE.let_pass + (place - 1) * _PASSED_BITS
         for rank in range(lowest_passed[place, 1], NUM_RANKS):
@@ -169,7 +169,7 @@ def _put_state(
     row[_STATE.rocket_unseen] = unseen & JOKERS == JOKERS
     put_level(row, _STATE.fewest, fewest - 1, 10)
     put_counts(row, _STATE.singles, singles_of(rest))
-    put_counts(row, _STATE.pairs, pairs_of(rest))  # its jokers make way for the next field
+    put_counts(row, _STATE.pairs, pairs_of(rest))  # the next field overwrites the jokers' two columns
     put_outranked(row, _STATE.outranked, rest, at_least(unseen, 1), at_least(unseen, 2))
     row[_STATE.bombs_held] = bombs_in(hand)
 
@@ -219,7 +219,7 @@ def _put_hand_after(
 
 @jit
 def _estimate_all_risks(risks: Risks, public: np.void, hand: int, assumed: Assumptions) -> None:
-    """Row 1 is against the next seat, row 2 the previous one, and row 0 whichever are opponents."""
+    """Estimate the risks: row 1 against the next seat, row 2 the previous one, and row 0 all opponents."""
     turn, landlord = public["turn"], public["landlord"]
     bottom = 0 if landlord == turn else kernel.unplayed_bottom(public)
     pool = kernel.unseen_cards(public, hand) - bottom
@@ -230,7 +230,8 @@ def _estimate_all_risks(risks: Risks, public: np.void, hand: int, assumed: Assum
         estimate_risks(risks[place], bodies, known, pool, public["cards_left"][seat], assumed.clumping)
     next_opposes = is_opponent(public, 1, assumed.players)
     previous_opposes = is_opponent(public, 2, assumed.players)
-    for at in range(slot(1, 1, 0), slot(3, 7, 0)):  # a sum suits: two rivals seldom hold the same rank
+    # A sum is close enough, since two opponents seldom hold the same rank.
+    for at in range(slot(1, 1, 0), slot(3, 7, 0)):
         both = (risks[1, at] if next_opposes else 0) + (risks[2, at] if previous_opposes else 0)
         risks[0, at] = min(np.int16(both), np.int16(CERTAIN))
 
@@ -251,7 +252,7 @@ def _put_risk(row: Row, table: np.void, public: np.void, action: int, risks: Ris
 def put_for_actor(states: Row, moves: Row, start: Start, turns: Turns) -> None:
     """Fill the basics, and the risks and the numeric block if the layout has them.
 
-    One pass lets them all use each hand's splits.
+    The three blocks are filled in one pass, so that they can share each hand's splits.
     """
     tables, publics, hands, legal, offsets, spent, _, assumed = turns
     table, kickers = tables[0], assumed.kickers

@@ -15,7 +15,7 @@ NO_SHUFFLE_CLUMPING = 0.5  # fitted to the deals of `kernel/dealing.py`
 
 
 class Assumptions(NamedTuple):
-    """The defaults are what the layouts before `ddz-3` assume under every rule set."""
+    """What the estimates assume. The layouts before `ddz-3` use these defaults under every rule set."""
 
     kickers: int = ANY_KICKERS  # a bit for each kind that a triple may carry
     clumping: float = 0.0  # the probability that a rank's unseen cards stayed together in the deal
@@ -28,6 +28,6 @@ def assumptions_under(rules: Rules) -> Assumptions:
 
 @jit
 def is_opponent(public: np.void, place: int, players: int) -> bool:
-    """Of the seat so many places after the one to act. In the auction, both others are opponents."""
+    """Whether the seat `place` seats after the one to act is its opponent. In the auction, both are."""
     turn = public["turn"]
     return (turn + place) % SEATS < players and public["landlord"] != (turn + SEATS - place) % SEATS

@@ -13,19 +13,19 @@ from .critic import first_seat
 _WORDS, _FACTORS, _STAKES = 3, 3, (1, 2, 3, 4, 8)
 AUCTION = Layout(
     call_and_grab=Field(1, "the auction of these rules"),
-    doubling=Field(2, "their doubling: together, or the farmers first"),
-    super_double=Field(1, "they allow it"),
-    spring=Field(1, "they have springs"),
+    doubling=Field(2, "the rules' doubling: together, or the farmers first"),
+    super_double=Field(1, "the rules have a super double"),
+    spring=Field(1, "the rules have springs"),
     words=Field(SEATS * _WORDS, "by seat: passed, called or grabbed"),
     last_word=Field(2, "the caller gave up, or grabbed back"),
     stake=Field(len(_STAKES), "what the auction has reached"),
-    is_doubling=Field(1, "the phase"),
-    bottom_hidden=Field(1, "in that phase"),
+    is_doubling=Field(1, "the game is in the doubling"),
+    bottom_hidden=Field(1, "the bottom is still hidden in the doubling"),
     factors=Field(SEATS * _FACTORS, "by seat: 1, 2 or 4; the policy gets only those revealed"),
 )
 WORD = Layout(
     word=Field(REDOUBLE - CALL + 1, "call, grab, double, super double or redouble"),
-    spare=Field(3, "zeros, to a size that matrix products like"),
+    spare=Field(3, "padding, for faster matrix products"),
 )
 _AUCTION = AUCTION.at
 

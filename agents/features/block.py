@@ -39,12 +39,12 @@ class Turns(NamedTuple):
     """`Positions` as a block reads them. They hold no hidden card."""
 
     tables: np.ndarray  # an array of one move table
-    publics: np.ndarray  # a game for two is shown as a game for three, as `third_seat.py` describes
+    publics: np.ndarray  # a two-player game is converted to three seats, as `third_seat.py` describes
     hands: NDArray[np.int64]
     legal: NDArray[np.int32]
     offsets: NDArray[np.int64]
     cards: NDArray[np.int64]  # what each legal move takes from the hand
-    true_publics: np.ndarray  # a game for two is shown as it is
+    true_publics: np.ndarray  # the same records, without that conversion
     assumed: Assumptions
 
 
@@ -59,19 +59,19 @@ class Games(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Block:
-    """Each function is given rows of zeros, and fills the block's columns in them."""
+    """A block's sizes and functions. Each function is given rows of zeros, and fills the block's columns."""
 
     name: str
-    """It names the block's suffix in a layout, its C file, and that file's functions."""
+    """The name of the block's suffix in a layout, of its C file, and of that file's functions."""
     sizes: Sizes
     c_layouts: Mapping[str, Layout]
-    """C gets the first column of each of their fields as a constant, named `KEY_FIELD`."""
+    """Layouts to export to C, which gets each field's first column as a constant named `KEY_FIELD`."""
     put_for_actor: Callable[[Row, Row, Start, Turns], None] | None = None
-    """It fills a row for each position, and a row for each legal move."""
+    """The function that fills a row for each position, and a row for each legal move."""
     put_for_critic: Callable[[Row, Start, Games], None] | None = None
 
 
 @jit
 def known_wild(start: Start, public: np.void) -> int:
-    """One wild card, or 0. A layout without the block for wilds takes a wild card for its own rank."""
+    """One wild card, or 0. A layout without the block for wilds treats a wild card as a natural one."""
     return kernel.wild_card(public) if start.has_wilds else 0

@@ -15,9 +15,9 @@ CLUES = Layout(
     skipped_singles=Field(NUM_RANKS - 1, "ranks that would have served as well as a higher single played"),
     skipped_pairs=Field(SUITED - 1, "the same for pairs"),
     led=Field(_KINDS, "the kind of its latest lead"),
-    let_pass=Field(_KINDS, "kinds that it let an opponent keep"),
+    let_pass=Field(_KINDS, "the kinds of an opponent's move that it passed on"),
     overtook=Field(1, "it has beaten its partner's move"),
-    spare=Field(2, "zeros, to a size that matrix products like"),
+    spare=Field(2, "padding, for faster matrix products"),
 )
 _CLUES, _SIZE = CLUES.at, CLUES.size
 
@@ -35,7 +35,7 @@ def _mark_skipped(row: Row, at: int, width: int, low: int, played: int) -> None:
 
 @jit
 def put_clues(row: Row, first: int, table: np.void, public: np.void) -> None:
-    """The next seat's columns come first, then the previous seat's."""
+    """Write the clues about the other two seats: the next seat's columns, then the previous seat's."""
     turn, length, landlord = public["turn"], public["history_length"], public["landlord"]
     trick, owner = PASS, NOBODY
     for step in range(length):

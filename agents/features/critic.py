@@ -1,4 +1,4 @@
-"""What the critic is told, in training only: every hand."""
+"""The critic's input features, which show every hand. Only training uses them."""
 
 import numpy as np
 
@@ -69,13 +69,13 @@ def _best_bomb(hand: int) -> int:
 
 @jit
 def first_seat(public: np.void) -> int:
-    """The hands are listed from the landlord on, or from the bidder on."""
+    """The seat whose hand is listed first: the landlord, or in the auction the seat to act."""
     return public["turn"] if public["phase"] == kernel.BIDDING else public["landlord"]
 
 
 @jit
 def _hands_for_play(table: np.void, state: np.void, hands: np.ndarray) -> None:
-    """A landlord who has yet to take the bottom is shown with it."""
+    """Copy the hands into `hands`. A landlord who has yet to take the bottom is shown with it."""
     public = state["public"]
     for seat in range(SEATS):
         hands[seat] = state["hands"][seat]
@@ -114,7 +114,7 @@ def _put_hand(
 
 @jit
 def _put_tops(row: Row, hands: np.ndarray, first: int) -> None:
-    """Ranks are counted from the highest still in play, so a king looks like a joker once it is the top."""
+    """Write who holds the highest ranks still in play, so that a top king looks the same as a top joker."""
     for width, at, count in ((1, _TOPS, _TOP_SINGLES), (2, _TOPS + _TOP_SINGLES, _TOP_PAIRS)):
         ranks = at_least(hands[0], width) | at_least(hands[1], width) | at_least(hands[2], width)
         for step in range(min(count, count_cards(ranks))):
@@ -173,7 +173,7 @@ def places_of_seats(states: np.ndarray) -> np.ndarray:
 
 @jit
 def mark_opponents(features: Row, places: np.ndarray, players: np.ndarray) -> None:
-    """`players [n, 3]` numbers the opponent at each seat, and is negative for the learner."""
+    """Mark the hands that frozen opponents play. `players`, `[n, 3]`, is negative for the learner's seats."""
     for index in range(len(features)):
         for seat in range(SEATS):
             player, at = players[index, seat], _CRITIC.hands + places[index, seat] * _HAND_SIZE

@@ -1,4 +1,4 @@
-"""The columns of `ddz-2` that `ddz-3` leaves out, because they are empty or the numeric block says as much.
+"""The columns of `ddz-2` that `ddz-3` leaves out, because they are empty or the numeric block repeats them.
 
 The blocks still fill them, so that each block is written once. They are cut out of the finished rows.
 """
@@ -27,7 +27,7 @@ DROPPED = {
 
 
 def spans_of(columns: ArrayLike) -> NDArray[np.int64]:
-    """Rising columns as rows of a start and a length."""
+    """Group sorted column numbers into runs, each as a row of a start and a length."""
     runs = np.split(np.asarray(columns), np.flatnonzero(np.diff(columns) > 1) + 1)
     return np.array([(run[0], len(run)) for run in runs], np.int64)
 

@@ -1,4 +1,4 @@
-"""Our features as plain arrays, for an algorithm of the user's own."""
+"""The built-in features as plain arrays, for a custom algorithm."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ class Encoded:
     moves: NDArray[np.int8]
     """`[m, move_size]`"""
     positions: Positions
-    """The same positions, as a user's own `features` are given them."""
+    """The same positions, in the form that a custom `features` function gets."""
 
     @property
     def legal(self) -> NDArray[np.int32]:
@@ -42,16 +42,16 @@ class Encoded:
 
 
 def encode(source: BatchedEnv | Sequence[View], features: str = DEFAULT_LAYOUT) -> Encoded:
-    """What our policies are told about the seats to act in many games, or in views of one rule set.
+    """Compute the policy's features for the seats to act in many games, or for views of one rule set.
 
-    It holds no hidden card. `features` names a layout, as in a training config.
+    The features hold no hidden card. `features` names a layout, as in a training config.
     """
     positions = Positions.of(source)
     return Encoded(*layout_named(features).encode(positions), positions)
 
 
 def encode_open_hands(envs: BatchedEnv, features: str = DEFAULT_LAYOUT) -> NDArray[np.int8]:
-    """`[n, critic_size]`: what our critic is told about each game, with every hand. Never play by it."""
+    """The critic's features of each game, `[n, critic_size]`. They show every hand: never play by them."""
     if not isinstance(envs, BatchedEnv):
         raise InputError("only a BatchedEnv has every hand: make one with BatchedEnv.from_games(games)")
     return layout_named(features).encode_open_hands(envs).features

@@ -1,4 +1,4 @@
-"""A policy's whole input: a stored layout, then any features of the user's own."""
+"""A policy's whole input: a built-in layout, then any custom features."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -19,8 +19,9 @@ class Encoder:
     """Turns positions into the features that a policy reads.
 
     Args:
-        extra: custom features. It returns `[n, k]` for the positions, or that and `[m, j]` for their moves.
-        rule_sets: those that the policy is trained under, on which the custom columns are counted.
+        extra: a function for custom features. It returns an array `[n, k]` for the positions, or a pair of
+            that array and one of `[m, j]` for their moves.
+        rule_sets: the rules that the policy is trained under. The custom columns are counted under these.
     """
 
     def __init__(
@@ -30,7 +31,7 @@ class Encoder:
 
     @cached_property
     def sizes(self) -> tuple[int, int]:
-        """The columns of a position and of a move."""
+        """The number of columns for a position, and for a move."""
         if self.extra is None:
             return self.layout.sizes.state, self.layout.sizes.move
         first, *others = (sample_positions(rules) for rules in self._rule_sets)
@@ -49,7 +50,7 @@ class Encoder:
         return features
 
     def of_states(self, positions: Positions) -> np.ndarray:
-        """Without the work for the moves, unless the user's features need those."""
+        """The positions' features alone. The moves' are not computed, unless there are custom features."""
         return self.layout.encode_states(positions) if self.extra is None else self(positions)[0]
 
     def _extended(self, extra: ExtraFeatures, positions: Positions) -> tuple[np.ndarray, np.ndarray]:

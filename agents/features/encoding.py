@@ -18,8 +18,8 @@ SIZE_BITS = 12
 BID_BITS = SEATS * (MAX_BID + 1)
 OUTRANKED_LEVELS = 4
 
-# A move is described by its parts and not by its kind, so a shuttle that the policy never met in
-# training still reads as fours in a row that are no bomb.
+# A move is described by its parts and not by its kind, so a shuttle that the policy never met in training is
+# still seen as fours in a row, and not as a bomb.
 ACTION = Layout(
     passes=Field(1, "a pass"),
     width=Field(4, "copies of each body rank"),
@@ -41,7 +41,7 @@ _LOSER_STEPS, _WINNER_STEPS = (0.0, 0.2, 0.5, 0.9, 1.3, 1.8, 2.5, 3.5, 4.5), (0.
 
 @jit
 def put_level(row: Row, at: int, value: int, levels: int) -> None:
-    """One-hot; the last level stands for itself and more."""
+    """Write a one-hot value. The last level also stands for all higher values."""
     row[np.uint64(at + min(max(value, 0), levels - 1))] = 1
 
 
@@ -54,7 +54,7 @@ def put_at_least(row: Row, at: int, value: int, levels: int) -> None:
 
 @jit
 def put_steps(row: Row, at: int, value: float, steps: tuple[float, ...]) -> None:
-    """A bit for each step that the value exceeds."""
+    """Set a bit for each of the thresholds in `steps` that the value exceeds."""
     for place in range(len(steps)):
         row[np.uint64(at + place)] = value > steps[place]
 
@@ -69,7 +69,7 @@ def put_outlook(row: Row, at: int, outlook: Outlook) -> None:
 
 @jit
 def put_cards(row: Row, at: int, cards: int) -> None:
-    """Set a bit for "at least n of this rank". The bits for each n overwrite the jokers of the one before."""
+    """Set a bit for "at least n of this rank". Each n overwrites the jokers' columns of the n before."""
     for count in range(3):
         put_counts(row, at + count * SUITED, at_least(cards, count + 1))
     put_counts(row, at + 3 * SUITED, at_least(cards, 4) | cards & JOKERS)
@@ -77,7 +77,7 @@ def put_cards(row: Row, at: int, cards: int) -> None:
 
 @jit
 def put_size(row: Row, at: int, size: int) -> None:
-    """One-hot to 6 cards, then "at least" 7, 9, 11, 13, 15 and 17."""
+    """Write a hand's size: one-hot up to 6 cards, then bits for at least 7, 9, 11, 13, 15 and 17."""
     for step in range(6):
         row[np.uint64(at + step)] = max(size, 1) == step + 1
         row[np.uint64(at + 6 + step)] = size >= 7 + 2 * step
@@ -85,7 +85,8 @@ def put_size(row: Row, at: int, size: int) -> None:
 
 @jit
 def put_bids(row: Row, at: int, table: np.void, public: np.void, first_seat: int) -> None:
-    if table["call_and_grab"]:  # a policy that knows only points then plays as it does without bidding
+    # Write no bids, so a policy trained on points plays as it does without bidding.
+    if table["call_and_grab"]:
         return
     for place in range(SEATS):
         bid = public["bids"][(first_seat + place) % SEATS]

@@ -1,6 +1,6 @@
-"""Features of the game for two, for the policy and for the critic.
+"""Features of the two-player game, for the policy and for the critic.
 
-Its plans are against the one rival, and a farmer's leave out the weakest cards, which the handicap spares.
+The hand plans here face one opponent. A farmer's plans leave out its weakest cards, as many as the handicap.
 """
 
 import numpy as np
@@ -31,22 +31,22 @@ PLAN = Layout(
     outlook=Field(OUTLOOK.size, "of the safest plan"),
 )
 STATE = Layout(
-    handicap=Field(MAX_HANDICAP, "at least so many; zeros with three players"),
+    handicap=Field(MAX_HANDICAP, "a bit for each card of the handicap; zeros with three players"),
     to_go=Field(2 * SIZE_BITS, "the cards that this seat must still play, and the other"),
     plan=Field(PLAN.size, "of the hand"),
-    spare=Field(5, "zeros, to a size that matrix products like"),
+    spare=Field(5, "padding, for faster matrix products"),
 )
 MOVE = Layout(
     to_go=Field(_NEAR_THE_END, "the cards that must still be played afterwards, from 0"),
     lets_out=Field(1, "the other seat would win by answering it"),
     plan=Field(PLAN.size, "of the hand afterwards"),
-    spare=Field(2, "zeros, to a size that matrix products like"),
+    spare=Field(2, "padding, for faster matrix products"),
 )
 CRITIC = Layout(
-    handicap=Field(MAX_HANDICAP, "at least so many; zeros with three players"),
+    handicap=Field(MAX_HANDICAP, "a bit for each card of the handicap; zeros with three players"),
     to_go=Field(SIZE_BITS, "the cards that the farmer must still play"),
     plan=Field(PLAN.size, "of the farmer's hand"),
-    spare=Field(1, "a zero, to a size that matrix products like"),
+    spare=Field(1, "padding, for faster matrix products"),
 )
 _PLAN, _STATE, _MOVE, _CRITIC = PLAN.at, STATE.at, MOVE.at, CRITIC.at
 

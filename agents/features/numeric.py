@@ -1,7 +1,8 @@
 """Estimates as small whole numbers, for the policy.
 
 A network learns faster from one column that holds an amount than from a column for each threshold, and one
-column costs less. Probabilities are in eighths or quarters, rounded so that only 0 means impossible.
+column costs less. Probabilities are in eighths or quarters, rounded so that only 0 means impossible. A move
+*holds* if no opponent can beat it. `risk.py` explains losers and winners.
 """
 
 from typing import NamedTuple
@@ -45,7 +46,7 @@ OTHER_SEAT = Layout(
     beats=Field(1, "the probability that it can beat the trick"),
     bombs=Field(1, "its expected bombs"),
     played=Field(3, "the low, the middle and the high cards that it has played"),
-    passed=Field(2, "how low a single, and a pair, it let an opponent keep"),
+    passed=Field(2, "the lowest opposing single, and pair, that it passed on"),
     unseen_above=Field(2, "the unseen singles, and pairs, above those"),
 )
 CARDS_LEFT = Layout(
@@ -73,7 +74,7 @@ MOVE = Layout(
     size=Field(1, "its cards"),
     breaks=Field(3, "the pairs, triples and fours that it breaks"),
     high_cards=Field(1, "its 2s and jokers"),
-    unseen=Field(2, "the unseen cards of its rank; the root of those above it"),
+    unseen=Field(2, "the unseen cards of its rank; the square root of the number above it"),
     higher=Field(1, "higher bodies of its shape that stay in hand"),
     lower=Field(1, "a lower one stays"),
     overshoot=Field(1, "how far it exceeds the trick"),
@@ -83,7 +84,7 @@ MOVE = Layout(
     kickers=Field(2, "the rank of its highest kicker; the plan's lower ones that stay"),
     # The rest describe a single or a pair.
     rank=Field(4, "its rank: as a single or a pair that leads, then as one that follows"),
-    passed=Field(2, "each other seat has let an opponent keep one as low"),
+    passed=Field(2, "each other seat has passed on an opponent's move this low"),
     planned=Field(3, "it is in the shortest plan; the lowest there that would do; those there above it"),
     unseen_near=Field(3, "unseen ones: up to the plan's next higher; up to it; from the trick up to it"),
 )
@@ -94,7 +95,7 @@ _CARDS_LEFT, _STATE, _MOVE = CARDS_LEFT.at, STATE.at, MOVE.at
 class Plans(NamedTuple):
     """What the planner found for one hand."""
 
-    cards: int  # without wilds, as are the unseen cards here
+    cards: int  # the hand without its wilds; the unseen cards here lack theirs too
     fewest: int
     rest: int  # what the shortest plan leaves outside its chains
     safest: Outlook
@@ -130,7 +131,7 @@ def _put_cards_left(row: Row, at: int, cards: int) -> None:
 
 @jit
 def _put_tops(row: Row, at: int, hand: int, unseen: int) -> None:
-    """Ranks are counted from the highest still in play, so a king looks like a joker once it is the top."""
+    """Write who holds the highest ranks still in play, so that a top king looks the same as a top joker."""
     for width in (1, 2, 3):
         ranks = at_least(hand, width) | at_least(unseen, width)
         for _ in range(_TOP_RANKS[width - 1]):
@@ -144,7 +145,7 @@ def _put_tops(row: Row, at: int, hand: int, unseen: int) -> None:
 
 @jit
 def _put_trick(row: Row, at: int, table: np.void, public: np.void, unseen: int, risks: Risks) -> None:
-    """Only for a body of one rank, since the risks of chains are known only for those in the hand."""
+    """Describe the move to beat, unless it is a chain: a chain's risk is known only if the hand holds it."""
     shape, rank = table["shapes"][table["shape"][public["trick"]]], table["rank"][public["trick"]]
     width = shape["width"]
     if public["trick"] == PASS or width == 4 or shape["length"] > 1:
@@ -220,7 +221,7 @@ def put_hand_after(row: Row, at: int, before: Plans, after: Plans, opposed: Risk
 def _put_risks(
     row: Row, at: int, table: np.void, public: np.void, action: int, own: int, risks: Risks
 ) -> None:
-    """`own` has the higher bodies of the move's shape that stay in hand."""
+    """Write the move's risks. `own` has the higher bodies of its shape that stay in hand."""
     shape, rank = table["shapes"][table["shape"][action]], table["rank"][action]
     width, length, answerable = shape["width"], shape["length"], False
     for place in (1, 2):
@@ -240,7 +241,7 @@ def _put_risks(
 def _put_single_or_pair(
     row: Row, at: int, width: int, rank: int, to_beat: int, unseen: int, rest: int, lowest_passed: np.ndarray
 ) -> None:
-    """`to_beat` is the trick's rank, or NOBODY for a lead."""
+    """Write the columns of a single or a pair. `to_beat` is the rank to beat, or NOBODY for a lead."""
     planned, rivals = singles_of(rest) if width == 1 else pairs_of(rest), at_least(unseen, width)
     row[at + _MOVE.rank + 2 * (to_beat != NOBODY) + width - 1] = rank // 2 + 1
     for place in (1, 2):

@@ -1,4 +1,4 @@
-"""Games with every hand shown, for the parts of a user's that only training calls."""
+"""Games with every hand shown, for the custom components that only training calls."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -39,7 +39,7 @@ class OpenGames(Sequence[Game]):
 
     @property
     def landlord(self) -> NDArray[np.int64]:
-        """`[n]` its seat, or -1 in the auction."""
+        """`[n]` the landlord's seat, or -1 in the auction."""
         return self.states["public"]["landlord"].astype(np.int64)
 
     def hands(self) -> NDArray[np.int8]:
@@ -49,7 +49,7 @@ class OpenGames(Sequence[Game]):
         )
 
     def moves_to_go_out(self) -> NDArray[np.int64]:
-        """`[n, seats]` the moves that would empty each hand if nobody interfered, by our features' plan."""
+        """`[n, seats]` the moves that would empty each hand if nobody interfered, by `plan.py`."""
         kickers = assumptions_under(self.table.rules).kickers
         return _moves_to_go_out(np.ascontiguousarray(self.states), kickers)[:, : self.table.seats]
 

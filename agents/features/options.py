@@ -1,6 +1,6 @@
 """The rule options as features, so that one network can play under all of them.
 
-The blocks for wild cards and for the handicap tell those two variants.
+The blocks for wild cards and for the handicap cover the two remaining options.
 """
 
 from functools import lru_cache

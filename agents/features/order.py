@@ -18,14 +18,14 @@ ORDER = Layout(
     latest=Field(LATEST_PLAYS * PLAY.size, "its latest moves other than passes, latest first"),
     led=Field(NUM_RANKS, "ranks that it led as a single or a pair"),
     kickers=Field(NUM_RANKS, "ranks that it gave away as kickers"),
-    spare=Field(3, "zeros, to a size that matrix products like"),
+    spare=Field(3, "padding, for faster matrix products"),
 )
 _ORDER, _SIZE = ORDER.at, ORDER.size
 
 
 @jit_batch
 def put_for_actor(states: Row, moves: Row, start: Start, turns: Turns) -> None:
-    """The next seat's columns come first, then the previous seat's."""
+    """Write how the other two seats played: the next seat's columns, then the previous seat's."""
     table, publics = turns.tables[0], turns.publics
     for index in range(len(publics)):
         row, history, length = states[index], publics[index]["history"], publics[index]["history_length"]

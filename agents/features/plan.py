@@ -1,10 +1,10 @@
 """How few moves a hand needs to go out, if nobody interferes.
 
-A *split* is a choice of straights and pair chains from a hand. Those of the hand after a move are those of
-the whole hand that spare the move's cards, so one list serves all the moves of a position.
+A *split* is a choice of straights and pair chains from a hand. The splits of the hand after a move are the
+splits of the whole hand that leave the move's cards free, so one list serves all the moves of a position.
 
-`wild` is one wild card, or 0 for a plan that knows of none. Wilds fill gaps in chains, and those left over
-join the smaller groups. `kickers` says what a triple may carry, as in `Assumptions`.
+`wild` is one wild card, or 0 to plan without wilds. Wilds fill gaps in chains, and those left over join the
+smaller groups. `kickers` says what a triple may carry, as in `Assumptions`.
 """
 
 import numpy as np
@@ -35,17 +35,17 @@ SHORTEST_CHAIN = (0, 5, 3, 2)  # by width
 _PER_MOVE = 32  # a move costs more than any number of low cards
 
 Splits = NDArray[np.int64]  # a row for each, with these columns:
-REST, CHAINS = 0, 1  # the cards that it leaves; how many chains it has
+REST, CHAINS = 0, 1  # the cards that the split leaves; how many chains it has
 PARENT, BODY = 2, 3  # the row of the split without its latest chain; that chain's `slot`
-RISK, WORST_RISK = 4, 5  # of its chains, once `risk.weigh_chains` has filled them in
+RISK, WORST_RISK = 4, 5  # its chains' summed and highest risk, which `risk.weigh_chains` fills in
 SPARING = 6  # the rows that `keep_sparing` found
-MAX_SPLITS = 2048  # 20 cards have 751 at most
-ENOUGH_WITH_WILDS = 128  # past so many splits, no more chains are tried
+MAX_SPLITS = 2048  # a hand of 20 cards has 751 splits at most
+ENOUGH_WITH_WILDS = 128  # with wilds, no more chains are tried beyond this many splits
 
 
 @jit
 def slot(width: int, length: int, rank: int) -> int:
-    """A number for each body."""
+    """A unique index for a body of this width, length and lowest rank."""
     return (width * 16 + length) * 16 + rank
 
 
@@ -73,8 +73,8 @@ def triples_of(hand: int) -> int:
 
 @jit
 def list_splits(hand: int, wild: int, splits: Splits) -> int:
-    """Return how many there are. Ties go to the earlier, so stored policies depend on this order."""
-    count, waiting = np.uint64(0), np.uint64(MAX_SPLITS - 1)  # those to come are stacked from the last row
+    """List a hand's splits and count them. Ties go to the earlier, so policies depend on the order."""
+    count, waiting = np.uint64(0), np.uint64(MAX_SPLITS - 1)  # pending splits are stacked from the last row
     one = np.uint64(1)
     splits[waiting, REST], splits[waiting, CHAINS], splits[waiting, PARENT] = hand, 0, 0
     splits[waiting, BODY] = 0
@@ -103,7 +103,7 @@ def list_splits(hand: int, wild: int, splits: Splits) -> int:
 
 @jit_apart
 def _stack_chains_with_wilds(splits: Splits, parent: int, waiting: int, wild: int) -> int:
-    """A straight may take two wilds, if it clears more singles than that, and a pair chain one."""
+    """Stack the chains with wilds. A pair chain may use one; a straight two, if it clears more singles."""
     rest = splits[parent, REST]
     plain, wilds = naturals(rest, wild), count_wilds(rest, wild)
     for width in range(1, 3):
@@ -115,7 +115,7 @@ def _stack_chains_with_wilds(splits: Splits, parent: int, waiting: int, wild: in
                 taken = count_cards(lacking)
                 if taken > min(wilds, 3 - width):
                     break
-                # A wild at an end only makes up the shortest length, and upwards if it can.
+                # A wild may end a chain only to reach the shortest length, and at the high end if possible.
                 starts_well = copies(plain, start) or (length == shortest and last == ACE)
                 ends_well = copies(plain, last) or length == shortest
                 is_worth_it = width == 2 or count_ranks(singles_of(plain) & run) > taken
@@ -129,7 +129,7 @@ def _stack_chains_with_wilds(splits: Splits, parent: int, waiting: int, wild: in
 
 @jit
 def with_wilds_placed(hand: int, wild: int, bombs_first: bool) -> int:
-    """The ordinary cards that a hand without chains is best read as: for bombs, or for few moves."""
+    """Replace the wilds of a hand without chains by the best ranks: for most bombs, or for fewest moves."""
     return _place_wilds(hand, wild, bombs_first) if hand & 15 * wild else hand
 
 
@@ -153,13 +153,13 @@ def _place_wilds(hand: int, wild: int, bombs_first: bool) -> int:
 
 @jit
 def within_reach(hand: int, wild: int) -> int:
-    """Counts that hold every body which the hand could make."""
+    """Card counts that contain every body which the hand could make with its wilds."""
     return hand + min(count_wilds(hand, wild), 3) * ONES if wild else hand
 
 
 @jit
 def keep_sparing(splits: Splits, count: int, cards: int) -> int:
-    """List the splits that leave these cards under SPARING, and return how many there are."""
+    """List in the column SPARING the splits that leave these cards free, and return their number."""
     kept = np.uint64(0)
     for row in range(count):
         splits[kept, SPARING] = row
@@ -175,7 +175,7 @@ def possible_kickers(hand: int, kickers: int) -> int:
 
 @jit
 def _cost_without_chains(hand: int, kickers: int) -> int:
-    """Each triple carries a kicker if it may, triples in a row are one plane, and bombs stay whole."""
+    """The cost of a hand's moves, if triples carry kickers, triples in a row join, and bombs stay whole."""
     singles, triples = singles_of(hand), triples_of(hand)
     small, joined = singles | pairs_of(hand), triples & (triples & CHAIN_RANKS) >> 4
     carried = min(count_ranks(possible_kickers(hand, kickers)), count_ranks(triples))
@@ -206,5 +206,5 @@ def shortest_plan(splits: Splits, kept: int, cards: int, wild: int, kickers: int
 
 @jit
 def plan(hand: int, wild: int, kickers: int, splits: Splits) -> tuple[int, int]:
-    """The shortest of a whole hand."""
+    """`shortest_plan` for a whole hand."""
     return shortest_plan(splits, keep_sparing(splits, list_splits(hand, wild, splits), 0), 0, wild, kickers)

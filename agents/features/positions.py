@@ -27,7 +27,7 @@ _TURN = TURN.at
 
 
 class Hosted(NamedTuple):
-    """What a batch also needs if a host lists the moves. For a house move, `legal` has only a stand-in."""
+    """The extra arrays of a batch whose moves a host lists. For a house move, `legal` has only a stand-in."""
 
     positions: NDArray[np.bool_]  # [n] which positions have their moves from a host
     cards: NDArray[np.int64]  # [m] the cards that each move really spends
@@ -47,7 +47,7 @@ class Positions:
 
     @classmethod
     def of(cls, source: BatchedEnv | Sequence[View], batch: Batch | None = None) -> "Positions":
-        """Pass an environment's latest `batch` so that the legal moves need not be listed again."""
+        """The positions of games or views. Pass an environment's latest `batch` to reuse its legal moves."""
         table, publics, hands = stack_turns(source) if isinstance(source, BatchedEnv) else stack_views(source)
         if batch is not None:
             return cls(table, publics, hands, batch.legal, batch.offsets)
@@ -72,7 +72,7 @@ class Positions:
     def cards(self) -> NDArray[np.int64]:
         """`[m]` the cards that each move takes from the hand, packed.
 
-        Under wild cards and house moves, an action id does not tell them.
+        Under wild cards and house moves, an action id does not determine these cards.
         """
         if self.hosted is not None:
             return self.hosted.cards
@@ -128,7 +128,7 @@ class Positions:
         legal = np.concatenate(lists, dtype=np.int32)
         offsets = np.cumsum([0, *map(len, lists)], dtype=np.int64)
         hosted = Hosted(is_hosted, replace(self, legal=legal, offsets=offsets).cards, legal.copy())
-        for index, cards in unnamed.items():  # they end each list
+        for index, cards in unnamed.items():  # moves without an id come last in each list
             rows = slice(offsets[index + 1] - len(cards), offsets[index + 1])
             hosted.cards[rows], hosted.actions[rows] = cards, len(table) + np.arange(len(cards))
         return Positions(table, self.publics, self.hands, legal, offsets, hosted)

@@ -1,7 +1,7 @@
-"""The chance that a rival can outrank a move, and the plan for a hand that risks the least.
+"""The probability that an opponent can beat a move, its *risk*, and a hand's plan of least risk.
 
-A move's risk leaves bombs out, and against hidden cards ranks count as independent: these are
-estimates for a network to refine.
+A move's risk ignores bombs, and treats the hidden ranks as independent: it is an estimate for a network to
+refine. A plan's *losers* are its moves that get beaten, and its *winners* are those that take a trick.
 """
 
 from math import comb
@@ -45,7 +45,7 @@ from .plan import (
 )
 from .rank_sets import count_ranks, sum_over
 
-Risks = NDArray[np.int16]  # for each body, at `slot`, in parts of CERTAIN
+Risks = NDArray[np.int16]  # each body's risk, at its `slot`, where CERTAIN stands for 1
 CERTAIN = 1024
 BOMBS = 0  # no body has this slot, so it holds the rival's expected bombs
 _PER_MOVE = CERTAIN // 16  # among equal risks, fewer moves win
@@ -75,14 +75,18 @@ def _choose(pool: int, drawn: int) -> float:
 
 @jit
 def _fill_chances(chances: NDArray[np.float64], pool: int, drawn: int, clumping: float) -> None:
-    """`chances[there, wanted]` that `drawn` of `pool` cards have `wanted` or more of `there` alike."""
+    """Fill `chances[there, wanted]`: the hypergeometric probability of drawing at least `wanted` copies.
+
+    `drawn` cards are drawn from a `pool` that has `there` copies of the rank.
+    """
     for there in range(5):
         ways = 0.0
         for wanted in range(4, 0, -1):
             if wanted <= there <= pool and wanted <= drawn:
                 ways += _choose(there, wanted) * _choose(pool - there, drawn - wanted)
             chance = ways / _choose(pool, drawn)
-            if clumping and wanted <= there <= min(drawn, pool - drawn):  # all may be in or out of the draw
+            # The rank's cards may be drawn all together, or not at all.
+            if clumping and wanted <= there <= min(drawn, pool - drawn):
                 chance = (chance * pool + clumping * (drawn - chance * pool)) / pool
             chances[there, wanted] = chance
         chances[there, 0] = 1
@@ -90,7 +94,7 @@ def _fill_chances(chances: NDArray[np.float64], pool: int, drawn: int, clumping:
 
 @jit
 def estimate_risks(risks: Risks, hand: int, known: int, pool: int, size: int, clumping: float) -> None:
-    """For the bodies in `hand`, against `size` cards: `known`, and a draw from `pool`."""
+    """Estimate the risks of the bodies in `hand` against `size` cards: `known`, and a draw from `pool`."""
     pooled, drawn, chances = count_cards(pool), size - count_cards(known), np.empty((5, 5))
     _fill_chances(chances, pooled, drawn, clumping)
     risks[BOMBS] = count_ranks(at_least(pool, 4)) * np.rint(chances[4, 4] * CERTAIN)
@@ -103,7 +107,7 @@ def estimate_risks(risks: Risks, hand: int, known: int, pool: int, size: int, cl
             risks[np.uint64(slot(width, 0, rank))] = np.rint(holds * CERTAIN)  # no body has length 0
             if width > 1 or known >> 4 * rank:
                 none_higher *= 1 - holds
-            else:  # exactly, since it decides so many endings
+            else:  # singles are computed exactly, since they decide so many endgames
                 none_higher = _choose(pooled - count_cards(pool >> 4 * rank), drawn) / _choose(pooled, drawn)
         length = SHORTEST_CHAIN[width]
         starts = run_starts(at_least(hand, width) & CHAIN_RANKS, length)
@@ -132,7 +136,7 @@ def _put_certain(risks: Risks, width: int, length: int, rivals: int) -> None:
 
 @jit
 def exact_risks(risks: Risks, hand: int, first: int, second: int) -> None:
-    """For the bodies in `hand`, against two open hands."""
+    """Compute the exact risk of each body in `hand`, against two open hands."""
     for width in range(1, 4):
         own, ones, others = at_least(hand, width), at_least(first, width), at_least(second, width)
         _put_certain(risks, width, 1, ones | others)
@@ -155,7 +159,7 @@ def weigh_chains(splits: Splits, count: int, risks: Risks) -> None:
 
 @jit
 def _worst_risk(risks: Risks, width: int, ranks: int) -> int:
-    """That of the lowest. The place after the last rank holds 0."""
+    """The risk of the lowest of these ranks. For no ranks it is 0, from the slot after the last rank."""
     return risk_of(risks, width, 1, lowest(ranks | 1 << 4 * NUM_RANKS))
 
 
@@ -186,7 +190,7 @@ def _without_chains(hand: int, kickers: int, risks: Risks) -> tuple[int, int, in
 
 @jit
 def safest_plan(splits: Splits, kept: int, cards: int, wild: int, kickers: int, risks: Risks) -> Outlook:
-    """Of the split that leaves the fewest losers once `cards` are played."""
+    """The outlook of the split that leaves the fewest losers once `cards` are played."""
     best = 1 << 62
     for at in range(kept):
         row = np.uint64(splits[np.uint64(at), SPARING])
@@ -194,7 +198,7 @@ def safest_plan(splits: Splits, kept: int, cards: int, wild: int, kickers: int, 
         total, worst, winners, moves = _without_chains(rest, kickers, risks)
         losers = splits[row, RISK] + total - max(worst, splits[row, WORST_RISK])
         moves += splits[row, CHAINS]
-        # In one number, so that the least is found without a branch.
+        # The values are packed in one number, so that the minimum is found without a branch.
         best = min(best, (losers + moves * _PER_MOVE) << 40 | at << 24 | winners << 8 | moves)
     moves = best & 255
     return Outlook(((best >> 40) - moves * _PER_MOVE) / CERTAIN, (best >> 8 & 65535) / CERTAIN, moves)

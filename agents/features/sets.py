@@ -22,7 +22,7 @@ from .third_seat import publics_of_three, states_of_three
 
 
 class OpenHands(NamedTuple):
-    """What the critic is told about `n` games."""
+    """The critic's features of `n` games."""
 
     features: NDArray[np.int8]  # [n, critic_size]
     places: NDArray[np.int64]  # [n, 3], where each seat stands among the hands
@@ -36,7 +36,7 @@ class FeatureSet:
     """Whether it is `ddz-3`, which lacks the `DROPPED` columns and whose plans and risks follow the rules."""
 
     def __reduce__(self) -> tuple[object, ...]:
-        """A copy is the same layout: blocks are compared by identity, and they hold compiled code."""
+        """Pickle by name, since blocks are compared by identity and hold compiled code."""
         return _feature_set, (self.name,)
 
     @cached_property
@@ -91,7 +91,7 @@ class FeatureSet:
         return OpenHands(features, critic.places_of_seats(states))
 
     def blocks_under(self, rule_sets: Sequence[Rules]) -> list[Block]:
-        """Without the blocks of a variant that these rule sets lack, which stay zero."""
+        """The blocks to fill under these rule sets. Those of a variant that none of them has stay zero."""
         unused = {WILDS, HANDICAP}.difference(needed_blocks(rule_sets, bidding=False))
         return [block for block in self.blocks if block not in unused]
 
@@ -102,7 +102,7 @@ class FeatureSet:
         return min((each for each in same_kind if wanted <= {*each.blocks}), key=lambda each: each.sizes)
 
     def columns_of(self, other: "FeatureSet", field: str) -> NDArray[np.int64]:
-        """Where the columns of one field of `Sizes` lie, if `with_blocks` made this layout from `other`."""
+        """Where `other`'s columns of a field of `Sizes` lie in this layout, which `with_blocks` made."""
         spans = [(getattr(self.starts[block], field), getattr(block.sizes, field)) for block in other.blocks]
         columns = np.concatenate([start + np.arange(size) for start, size in spans])
         return np.searchsorted(self.kept[field], columns[other.kept[field]])

@@ -1,4 +1,4 @@
-"""What games in progress put at stake, which the trainer keeps out of its values."""
+"""The stakes of games in progress. The trainer measures its values in units of these."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ def phases(envs: BatchedEnv) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
 
 
 def stakes(envs: BatchedEnv, games: NDArray[np.int64]) -> NDArray[np.int64]:
-    """`[len(games), seats]` what each seat wins or loses, as far as all know and bombs aside.
+    """`[len(games), seats]` what each seat stands to win or lose, from public facts and ignoring bombs.
 
     In the auction nobody knows their side, so each seat has the standing bid, or 1.
     """

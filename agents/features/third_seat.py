@@ -1,6 +1,6 @@
-"""A game of two as the blocks for three read it, so that every policy can play one.
+"""Converts a two-player game to three seats, so that every policy can play it.
 
-The landlord, or in the auction the seat to act, sits at seat 0: who spoke first then changes nothing.
+The landlord, or in the auction the seat to act, is moved to seat 0, so that it does not matter who bid first.
 A third seat has played the 3s and 4s, holds the cards that are set aside, and always passes.
 """
 
@@ -16,7 +16,7 @@ from .critic import first_seat
 
 @jit
 def _seat_three(three: np.void, public: np.void) -> None:
-    """`three` begins as a copy of `public`."""
+    """Convert `three`, which begins as a copy of `public`, to three seats."""
     first, left = first_seat(public), public["cards_left"]
     in_no_hand = count_cards(kernel.unseen_cards(public, 0)) - left[0] - left[1]
     three["cards_left"][EMPTY_SEAT] = in_no_hand - BOTTOM_SIZE * (public["phase"] == kernel.BIDDING)
@@ -48,7 +48,7 @@ def publics_of_three(publics: np.ndarray) -> np.ndarray:
 
 @jit_batch
 def states_of_three(states: np.ndarray) -> np.ndarray:
-    """The third hand stays empty: nobody can be beaten by it."""
+    """Convert full states to three seats. The third hand stays empty, since that seat never beats a move."""
     threes = states.copy()
     for index in range(len(states)):
         public = states[index]["public"]

@@ -1,6 +1,6 @@
 """Features of wild cards, for the policy and for the critic.
 
-With this block, the basic ones show only natural cards, and their plans spend the wilds (`plan.py`).
+With this block, the basic features show only natural cards, and the hand plans use the wilds (`plan.py`).
 """
 
 import numpy as np
@@ -21,34 +21,34 @@ TABLE_WILDS = Layout(
     in_rules=Field(1, "these rules have wild cards"),
     rank=Field(SUITED, "the wild rank, once it is shown"),
     trick_class=Field(_CLASSES, "of a bomb to beat"),
-    hard_bombs=Field(1, "those played that doubled the stake twice"),
+    hard_bombs=Field(1, "bombs played that multiplied the stake by 4"),
 )
 HELD = Layout(
-    wilds=Field(WILDS, "at least so many"),
+    wilds=Field(WILDS, "a bit for each wild held"),
     soft_bombs=Field(2, "they could make a bomb of one rank, and of several"),
 )
 _TABLE, _HELD, _HELD_SIZE = TABLE_WILDS.at, HELD.at, HELD.size
 STATE = Layout(
-    table=Field(TABLE_WILDS.size, "what all know"),
+    table=Field(TABLE_WILDS.size, "the public facts about wilds"),
     held=Field(HELD.size, "own wilds"),
-    unseen=Field(WILDS, "at least so many"),
-    played=Field(2, "by the next seat, and by the previous one"),
-    bottom=Field(1, "that the landlord must still hold"),
-    spare=Field(1, "a zero, to a size that matrix products like"),
+    unseen=Field(WILDS, "a bit for each unseen wild"),
+    played=Field(2, "wilds played by the next seat, and by the previous one"),
+    bottom=Field(1, "wilds of the bottom that the landlord must still hold"),
+    spare=Field(1, "padding, for faster matrix products"),
 )
 MOVE = Layout(
-    spent=Field(WILDS, "at least so many wilds"),
+    spent=Field(WILDS, "a bit for each wild that the move uses"),
     as_kickers=Field(1, "some of them are kickers"),
     bomb_class=Field(_CLASSES, "of a bomb"),
     soft_outranked=Field(1, "the unseen cards allow a higher soft bomb"),
     after=Field(HELD.size, "the wilds afterwards"),
-    spare=Field(1, "a zero, to a size that matrix products like"),
+    spare=Field(1, "padding, for faster matrix products"),
 )
 CRITIC = Layout(
-    table=Field(TABLE_WILDS.size, "what all know"),
+    table=Field(TABLE_WILDS.size, "the public facts about wilds"),
     held=Field(SEATS * HELD.size, "in the order of the hands"),
     bombs_the_trick=Field(SEATS, "it has a soft bomb that could be played now"),
-    spare=Field(1, "a zero, to a size that matrix products like"),
+    spare=Field(1, "padding, for faster matrix products"),
 )
 _STATE, _MOVE, _CRITIC = STATE.at, MOVE.at, CRITIC.at
 

@@ -33,7 +33,7 @@ _CHECKSUM = b"# The checksum of the lines above, which shows whether they have b
 
 @dataclass(frozen=True)
 class Run:
-    """A run folder's path, from `train`. It holds the caller's own parts, so loading it needs no trust."""
+    """A run folder's path, from `train`. It carries the custom components, so it needs no `trust_code`."""
 
     path: Path
     parts: Parts = field(default=Parts(), repr=False)
@@ -74,11 +74,11 @@ class RunFolder:
             return b'"__metadata__":{"ddz-' in file.read(64)
 
     def files(self) -> list[Path]:
-        """All that training and `ddz guesser` write and commands read. Some may not exist."""
+        """The files that training and `ddz guesser` write, and that commands read. Some may not exist."""
         return [*self.trainers_files(), self.guesser, *self.code.rglob("*.py")]
 
     def trainers_files(self, with_history: bool = True) -> list[Path]:
-        """Those that a trainer replaces here."""
+        """The files that a trainer replaces in this folder."""
         return [self.config, self.policy, self.critic, self.checkpoint, *self._history() * with_history]
 
     def settings(self) -> dict[str, Any]:
@@ -88,11 +88,11 @@ class RunFolder:
         return self.snapshots / f"{choices:013}.safetensors"
 
     def list_snapshots(self) -> list[Path]:
-        """Oldest first."""
+        """The snapshots' files, oldest first."""
         return sorted(self.snapshots.glob("[0-9]*.safetensors"))
 
     def check(self, *, resume: bool, overwrite: bool, can_resume: bool = True) -> None:
-        """Refuse to train here if that would cost the user something that they did not offer."""
+        """Refuse to train here if that would replace a file that the user did not agree to replace."""
         tensor_files = [path for path in (self.policy, self.checkpoint) if path.exists()]
         if self.critic.exists() and not self.is_tensor_file(self.critic):
             raise InputError(f"{self.critic} is not as ddz train wrote it: move it, or choose another --out")
@@ -107,14 +107,15 @@ class RunFolder:
         if not overwrite and (tensor_files or self._has_written_config() or self._history()):
             flags = "--resume or --overwrite" if can_resume else "--overwrite"
             raise InputError(f"{self.path} holds a run: choose another --out, or add {flags}")
-        if not self._has_written_config():  # which would vouch for the rest, even if they are damaged
+        # A config from a trainer would show that the other files are a run's, even if damaged.
+        if not self._has_written_config():
             for path in (self.config, *tensor_files):
                 if path.exists() and not self.is_tensor_file(path):
                     raise InputError(f"{path} is not as ddz train wrote it: move it, or choose another --out")
 
     @contextmanager
     def lock(self) -> Iterator[None]:
-        """Hold the folder for one trainer."""
+        """Lock the folder for one trainer, and delete the drafts that a killed one left."""
         with locked(self.path, f"{self.path} is in use by another trainer"):
             for leftover in _matching(self.path, _LEFTOVER) + _matching(self.snapshots, _LEFTOVER):
                 leftover.unlink()
@@ -122,14 +123,14 @@ class RunFolder:
             yield
 
     def begin(self, config: bytes, files: dict[Path, bytes], codes: Iterable[Code], replace: bool) -> None:
-        """Write a new run's files. Only then are the rest of a run that it may `replace` deleted."""
+        """Write a new run's files. Only then, with `replace`, delete what is left of the old run."""
         write_together(self._with_config(config) | files, replace)
         for path in {self.checkpoint, self.critic, *self._history()} - files.keys() if replace else ():
             path.unlink(missing_ok=True)
         self._drop_other_code(codes)
 
     def save_policy(self, policy: bytes, snapshot_at: int | None, critic: bytes | None = None) -> None:
-        """With a copy among the snapshots, if `snapshot_at` gives the steps that it was trained for."""
+        """Save the policy. If `snapshot_at` gives its training steps, also save it as a snapshot."""
         paths = [self.policy] if snapshot_at is None else [self.policy, self.snapshot(snapshot_at)]
         write_together(dict.fromkeys(paths, policy) | ({self.critic: critic} if critic else {}))
 
@@ -140,7 +141,7 @@ class RunFolder:
         write_together(files)
 
     def _drop_other_code(self, codes: Iterable[Code]) -> None:
-        """A folder whose name is still its digest holds just what a trainer put there."""
+        """Delete the copies of other code, but only folders that still match the digest in their name."""
         for folder in set(self.code.glob("*")) - {self.code / code.digest for code in codes}:
             files = [path for path in folder.rglob("*") if path.is_file()]
             contents = {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
@@ -148,7 +149,7 @@ class RunFolder:
                 shutil.rmtree(folder)
 
     def trained_code(self, reference: str, digest: str | None, beside: Path) -> Code:
-        """From where it was written, the run's copy, or a file of its name in `beside`."""
+        """Find the code of the training: in its original place, the run's copy, or the folder `beside`."""
         copies = [self.code / digest, beside] if digest else [beside]
         if code := trained_code(reference, digest, copies):
             return code
@@ -172,7 +173,7 @@ class RunFolder:
         return {next(name for name in names if not name.exists()): old, **files}
 
     def _has_written_config(self) -> bool:
-        """Whether it has the form that a trainer gives it: every key in order, or a few for `ddz imitate`."""
+        """Whether the config looks as a trainer writes it: every key in order, or a few for `ddz imitate`."""
         if not self.config.is_file() or self.config.stat().st_size > MAX_SETTINGS_BYTES:
             return False
         text = self.config.read_bytes().partition(_CHECKSUM)[0]
@@ -185,7 +186,7 @@ class RunFolder:
 
 
 def locked(folder: Path, refusal: str) -> AcquireReturnProxy:
-    """Hold a folder for this process, until the end of the `with` block that the result is given to."""
+    """Lock a folder for this process. Use the result in a `with` block, whose end releases the lock."""
     folder.mkdir(parents=True, exist_ok=True)
     try:
         return FileLock(folder / ".lock").acquire(blocking=False)

@@ -1,4 +1,4 @@
-"""Our tensor files: safetensors arrays under a versioned header."""
+"""Tensor files: safetensors arrays with a versioned header."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -62,7 +62,8 @@ def _opened(path: Path, kind: type[AnyHeader]) -> Iterator[tuple[AnyHeader, Any]
                 if values.get(key) not in known:
                     raise InputError(f"{path}: {key} {values.get(key)!r} is unknown; a newer ddz may read it")
             yield validate(kind, values, path), file
-    except (safetensors.SafetensorError, ValidationError, TypeError) as error:  # the last for bfloat16
+    # NumPy raises TypeError for bfloat16.
+    except (safetensors.SafetensorError, ValidationError, TypeError) as error:
         cause = str(error).splitlines()[0]
         raise InputError(f"{path}: truncated, or not a ddz {kind.KIND} ({cause})") from None
 

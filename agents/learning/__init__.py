@@ -1,1 +1,1 @@
-"""The learning algorithm, and nothing else. Start with `learner.py`, which tells the whole loop."""
+"""The learning algorithm, and nothing else. Start with `learner.py`, which describes the whole loop."""

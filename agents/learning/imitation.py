@@ -20,7 +20,7 @@ from .recorded_choices import Accuracy, Made, RecordedChoices
 
 BATCH, RATE, WARM_UP_UPDATES, WEIGHT_DECAY = 512, 6e-3, 16, 0.1
 SMALLEST_BATCH, UPDATES_IN_AN_EPOCH = 64, 100  # a few games need smaller batches, to get enough updates
-WIN_LOSS_WEIGHT = 0.1  # enough for the trunk to see who is ahead; more would learn the results by heart
+WIN_LOSS_WEIGHT = 0.1  # enough to teach who is ahead; a higher weight would memorise the results
 PHASES = ("auction", "doubling", "card play")
 
 
@@ -30,13 +30,13 @@ class Imitator:
         self._network = network
         self._optimiser = Optimiser([self._network], "soap", WEIGHT_DECAY, torch.float32)
         self.choices = 0
-        """How many it has been shown."""
+        """The number of decisions that the network has been trained on."""
 
     def weights(self) -> dict[str, Floats]:
         return arrays_of(self._network.state_dict())
 
     def learn_epoch(self, recorded: RecordedChoices, epochs: int) -> Iterator[float]:
-        """One of so many passes. After each update it yields the share of them all that is done."""
+        """Train for one of the `epochs`. After each update, yield the share of all epochs that is done."""
         total = epochs * recorded.count
         size = min(max(recorded.count // UPDATES_IN_AN_EPOCH, SMALLEST_BATCH), BATCH)
         for batch in recorded.batches(size, self._rng):
@@ -60,7 +60,7 @@ class Imitator:
 
     @torch.no_grad()
     def accuracy(self, recorded: RecordedChoices, most_batches: int | None = None) -> dict[str, Accuracy]:
-        """For each phase that has any choices."""
+        """How often the network predicts the recorded move, in each phase that has any decisions."""
         batches = islice(recorded.batches(BATCH, np.random.default_rng(0)), most_batches)
         sums = np.zeros((len(PHASES), 3))
         for positions, rows, _ in (made for batch in batches for made in batch):

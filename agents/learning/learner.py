@@ -1,6 +1,6 @@
 """The whole loop, which `Learner.train_batch` goes round once:
 
-1. Play. Thousands of games each make `horizon` choices, and a critic that sees every hand values each
+1. Play. Thousands of games each make `horizon` decisions, and a critic that sees every hand values each
    likely move (`rollout.py`, with the networks of `model.py` and the rewards of `rewards.py`).
 2. Turn the critic's errors into advantages and returns (`estimate_advantages`, in `rollout.py`).
 3. Learn. For each step of the rollout, take the gradients of PPO's losses (`ppo.py`), and update both
@@ -40,20 +40,21 @@ from .timing import Stopwatch
 
 WARM_UP_UPDATES = 24
 AVERAGED_SHARE = 0.03
-PAST_SELVES, PAST_SPACING = 4, 1.3  # one is renewed each time that the run has grown by this factor
+PAST_SELVES, PAST_SPACING = 4, 1.3  # one snapshot is replaced each time that the run has grown by this factor
 
-Minibatch = Sequence[tuple[Step, Targets]]  # one step of each part of the games
+Minibatch = Sequence[tuple[Step, Targets]]  # one step of each group of games
 
 
 class Learner:
-    """One policy plays all three seats, but for those of any opponents.
+    """Trains one policy, which plays every seat that no frozen opponent takes.
 
     Args:
-        parts: the user's own, of which it takes the reward, the shaping and whether there is a callback.
+        parts: the custom components. The learner uses the reward and the shaping, and keeps the finished
+            games if there is a callback.
         opponents: the frozen agents from outside the run, with any partner last.
-        plays_past_selves: whether its own older selves join the opponents.
-        threads: how many share the games, so that they keep a GPU busy.
-        rehearsal: whether it only tries the user's parts.
+        plays_past_selves: whether earlier copies of the policy join the opponents.
+        threads: how many threads share the games, to keep a GPU busy.
+        rehearsal: whether this is only a trial, which checks the custom components before the run.
     """
 
     def __init__(
@@ -84,7 +85,7 @@ class Learner:
             for place, games in enumerate(shares)
             for part in np.array_split(games, min(math.ceil(threads / len(shares)), len(games)))
         ]
-        """For each part of the games, the place of its rule set and its number of games."""
+        """For each group of games, the index of its rule set and its number of games."""
         self.rollouts = [self._new_rollouts(self.rule_sets[place], games) for place, games in self._parts]
         self._threads = ThreadPoolExecutor(threads) if threads > 1 else None
         self.deal(0)
@@ -103,7 +104,7 @@ class Learner:
             rollouts.batch = rollouts.envs.reset(int(self.rng.integers(1 << 63)))
 
     def redraw_rules(self) -> None:
-        """Deal new games wherever a drawn rule set has had its time. The updates so far decide that."""
+        """Deal new games wherever a drawn rule set is due to be replaced, which the update count decides."""
         self.rule_sets = self.recipe.rules_after(int(self.optimiser.updates) // self.recipe.updates_a_batch)
         for at, (place, games) in enumerate(self._parts):
             if self.rollouts[at].envs.table.rules != self.rule_sets[place]:
@@ -123,8 +124,8 @@ class Learner:
             self._threads.shutdown()
 
     def train_batch(self, schedule: Schedule) -> dict[str, float]:
-        """Play and learn from `games * horizon` choices."""
-        # For the dropout of a user's network, so that a resumed run draws as a whole one would.
+        """Play and learn from `games * horizon` decisions."""
+        # This seeds a custom network's dropout, so that a resumed run matches one that was never stopped.
         with seeded(hash((self.recipe.seed, self.rank, int(self.optimiser.updates))), self.model.device):
             losses = self.learn(self.play(), schedule)
         self.redraw_rules()
@@ -146,9 +147,10 @@ class Learner:
         return list(zip(*parts, strict=True))
 
     def learn(self, minibatches: Sequence[Minibatch], schedule: Schedule) -> dict[str, list[Tensor]]:
-        """An update for each, in each epoch. Nothing here waits for the device, so the losses stay on it."""
+        """Make one update for each minibatch in each epoch. The losses stay on the device, for speed."""
         (rate, entropy_bonus, policy_share), ppo, rng = schedule, self._ppo, self.rng
-        # Each part has its own scale, or the rule sets with the most bombs would drown out the others.
+        # Each group of games has its own advantage scale, or the rule sets with the most bombs would drown
+        # out the others.
         scales = [advantage_scale([step for step, _ in part]) for part in zip(*minibatches, strict=True)]
         losses: dict[str, list[Tensor]] = defaultdict(list)
         self.optimiser.begin_batch()
@@ -186,7 +188,7 @@ class Learner:
             kept.copy_(current_buffer)
 
     def _renew_a_past_self(self) -> None:
-        """By updates and not by the clock, so that a run with a budget of steps repeats."""
+        """Replace one past self when it is due. Updates decide that, not the clock, so that a run repeats."""
         batches = math.ceil(int(self.optimiser.updates) / self.recipe.updates_a_batch)
         before, now = (int(math.log(count, PAST_SPACING)) for count in (batches, batches + 1))
         if self.past_selves and now > before:

@@ -1,4 +1,4 @@
-"""The actor and the critic on their device. Features go there once, as bytes, and stay for the updates."""
+"""The actor and the critic on their device. Features are copied there once, and kept for the updates."""
 
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
@@ -30,7 +30,7 @@ from .seeding import seeded
 
 class Choices(Inputs):
     def subset(self, kept: NDArray[np.int64]) -> tuple["Choices", NDArray[np.int64]]:
-        """Some of the positions, and the places that their moves had in the full list."""
+        """Some of the positions, and the indices that their moves had in the full list."""
         rows, _ = ragged_rows(self.positions.offsets, kept)
         states, moves = rows_of(self.states, kept), rows_of(self.moves, rows)
         return Choices(states, moves, self.positions.subset(kept)), rows
@@ -44,7 +44,7 @@ class ActorCritic:
         self.is_all_ours = parts.network is None and parts.extra_features is None
         self._make_custom = with_arguments(parts.network, recipe.network_args)
         self._keeps_games = parts.critic is not None or parts.loss is not None
-        with seeded(recipe.seed, device):  # the same initial weights on every rank
+        with seeded(recipe.seed, device):  # every worker process gets the same initial weights
             self.policy = self._new_policy(recipe).to(device)
             self.critic = self._new_critic(recipe, parts).to(device)
             self.loss = None if parts.loss is None else self._new_loss(recipe, parts.loss).to(device)
@@ -65,7 +65,7 @@ class ActorCritic:
         return OwnLoss(loss, hidden_size=hidden.shape[1])
 
     def agent(self, weights: Mapping[str, np.ndarray]) -> Policy:
-        """A frozen player with such weights as this policy has."""
+        """A frozen agent with this policy's architecture and the given weights."""
         network = make_network(self.encoder, self._make_custom, weights)
         return Policy(network, self.skills, self._recipe.sure_wins, avoids_losses=self._recipe.avoids_losses)
 
@@ -79,7 +79,7 @@ class ActorCritic:
         return Hands(self.tensor(features), self.tensor(places), games)
 
     def logits(self, choices: Choices) -> tuple[Tensor, Tensor, Tensor]:
-        """Of the moves, `[m]`, and of each position's win probability, `[n]`; then the hidden layer."""
+        """The logits of the moves, `[m]`, and of each position's win, `[n]`; then the hidden layer."""
         with self._autocast():
             return self.policy(choices, self.dtype)
 
@@ -96,5 +96,5 @@ class ActorCritic:
 
 
 def arrays_of(tensors: Mapping[str, Tensor]) -> dict[str, np.ndarray]:
-    """Copies, on the CPU."""
+    """Copy the tensors to NumPy arrays."""
     return {name: tensor.detach().cpu().numpy().copy() for name, tensor in tensors.items()}

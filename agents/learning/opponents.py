@@ -1,4 +1,4 @@
-"""Frozen agents that take one side of some of the training games, or partner a farmer in all."""
+"""Frozen agents that take one side of some of the training games, or a farmer's partner in all of them."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -21,9 +21,11 @@ MAX_SEATED_GAMES = 16  # for an agent with `new_seat`, each of whose seats may b
 
 
 class Opponents:
-    """Each keeps its games. In half of them it is alone at seat 0, the landlord's without bidding.
+    """Assigns each frozen opponent a fixed share of the games, and asks it for its moves.
 
-    It takes no side that has all the trained seats. With a partner, that is the last of the `entrants`.
+    An opponent plays seat 0, the landlord's without bidding, in half of its games, and the other two seats in
+    the rest. It never takes a side if that would leave no seat that is being trained. If the recipe has a
+    partner, the partner is the last of the `entrants`.
     """
 
     def __init__(self, entrants: Sequence[Entrant], games: int, recipe: Recipe) -> None:

@@ -1,4 +1,4 @@
-"""Muon or SOAP for the matrices and Adam for the rest, as one optimiser that keeps the ranks equal."""
+"""Muon or SOAP for the matrices and Adam for the rest, as one optimiser that keeps the workers in sync."""
 
 from collections.abc import Sequence
 
@@ -14,7 +14,7 @@ SMALLEST_MATRIX = 16  # thinner weights are output heads, which Adam serves bett
 
 
 def share_out(costs: Sequence[int], ranks: int) -> list[int]:
-    """The rank that does each piece of work, so that all have about as much to do."""
+    """Assign each piece of work to a worker process, so that all have about as much to do."""
     loads, workers = [0] * ranks, [0] * len(costs)
     for at in sorted(range(len(costs)), key=lambda at: -costs[at]):
         workers[at] = loads.index(min(loads))
@@ -43,8 +43,8 @@ class Optimiser:
         self._matrices = [each for each in self._parameters if _is_matrix(each)]
         self._split = sum(matrix.numel() for matrix in self._matrices)
         self._preconditioners = [PRECONDITIONERS[method](matrix.detach(), dtype) for matrix in self._matrices]
-        # One rank preconditions each matrix and sends the result. That shares the work, and ranks on unlike
-        # hardware cannot drift apart by rounding it differently.
+        # One worker process preconditions each matrix and sends the result. That shares the work, and workers
+        # on different hardware cannot drift apart through rounding.
         self._shared = dist.is_initialized()
         rank, ranks = (dist.get_rank(), dist.get_world_size()) if self._shared else (0, 1)
         self._mine = [
@@ -58,20 +58,20 @@ class Optimiser:
         self.updates = torch.tensor(0)
 
     def state(self) -> dict[str, Tensor]:
-        """The live tensors. Only after `share_state` are all of them equal on every rank."""
+        """The optimiser's tensors, not copies. They are equal in all workers only after `share_state`."""
         state = {"momentum": self.momentum, "squares": self.squares, "updates": self.updates}
         for number, preconditioner in enumerate(self._preconditioners):
             state |= {f"matrix{number}.{name}": tensor for name, tensor in preconditioner.state.items()}
         return state
 
     def share_state(self) -> None:
-        """Call on every rank."""
+        """Copy each preconditioner's state from its owner to all workers. Every worker must call this."""
         for preconditioner, mine in zip(self._preconditioners, self._mine, strict=True):
             for tensor in preconditioner.state.values() if self._shared else ():
                 dist.all_reduce(tensor if mine else tensor.zero_())
 
     def begin_batch(self) -> None:
-        """From here on the updates depend on `state` alone, so a checkpoint taken now resumes exactly."""
+        """Drop cached values, so that updates depend on `state` alone and a checkpoint resumes exactly."""
         for preconditioner in self._preconditioners:
             preconditioner.turned_momentum = None
 

@@ -1,4 +1,4 @@
-"""A user's own loss: what it is given, and what it must return."""
+"""A custom loss: what it is given, and what it must return."""
 
 import copy
 from collections.abc import Callable
@@ -24,15 +24,15 @@ class LossBatch(Inputs):
     games: OpenGames
     """The same positions with all hands open."""
     played: Tensor
-    """`[n]` the place among the `m` moves of each one that was played."""
+    """`[n]` the index of each played move among the `m` moves."""
     old_probs: Tensor
-    """`[m]` as the policy had them when it played."""
+    """`[m]` the policy's probabilities when the moves were played."""
     advantages: Tensor
-    """`[m]` already weighted by `old_probs`, and 0 for a move that was not tried."""
+    """`[m]` the advantages, already weighted by `old_probs`, and 0 for a move that was not tried."""
     returns: Tensor
-    """`[n]` the estimated reward to come, for the seat that chose."""
+    """`[n]` the estimated return of the seat that acted."""
     weights: Tensor
-    """`[n]` positions are drawn by their error, and a sum with these weights estimates the mean over all."""
+    """`[n]` importance weights. Positions are sampled by their error; a weighted sum estimates the mean."""
 
     @cached_property
     def hidden_hands(self) -> Tensor:
@@ -47,15 +47,15 @@ class LossOutputs:
     logits: Tensor
     """`[m]`"""
     log_probs: Tensor
-    """`[m]` their log-softmax within each position."""
+    """`[m]` the log-softmax of the logits within each position."""
     win_logits: Tensor
     """`[n]`"""
     hidden: Tensor
-    """`[n, hidden_size]` the last layer of our trunk, or the third output of a user's network."""
+    """`[n, hidden_size]` the last layer of the built-in trunk, or the third output of a custom network."""
 
 
 class OwnLoss(nn.Module):
-    """`loss(batch, outputs)`. A class is made as `Loss(hidden_size)`, and its weights train too."""
+    """Wraps a custom `loss(batch, outputs)`. A class is built as `Loss(hidden_size)`, and is trained too."""
 
     def __init__(self, loss: Callable[..., Any], hidden_size: int) -> None:
         super().__init__()

@@ -16,7 +16,7 @@ from .recipe import Recipe
 from .rollout import Step, Targets
 
 WIN_LOSS_WEIGHT = 0.5
-PRIORITY_FLOOR = 0.4  # of the mean error, so that no sample's weight is huge
+PRIORITY_FLOOR = 0.4  # as a share of the mean error; it keeps any sample's weight from being huge
 
 
 def clipped_surrogate(probs: Tensor, old_probs: Tensor, advantages: Tensor, clip: float) -> Tensor:
@@ -29,20 +29,20 @@ def clipped_surrogate(probs: Tensor, old_probs: Tensor, advantages: Tensor, clip
 
 
 def advantage_scale(steps: Sequence[Step]) -> float:
-    """The spread of the played moves' TD errors. In this unit one entropy bonus suits any reward."""
+    """The spread of the played moves' TD errors. Dividing by it lets one entropy bonus suit any reward."""
     played = [step.transitions.td_errors[: len(step.transitions.seats), REWARD] for step in steps]
     return float(np.std(np.concatenate(played))) + 1e-8
 
 
 class PPO:
-    """Most choices teach little, so only the share `keep` gets a backward pass."""
+    """Computes the gradients. Most decisions teach little, so only the share `keep` gets a backward pass."""
 
     def __init__(self, model: ActorCritic, recipe: Recipe) -> None:
         self._model, self._clip, self._keep = model, recipe.clip, recipe.keep
         self._keeps_ours = recipe.loss_mode == "add" or model.loss is None
 
     def critic_gradients(self, step: Step, targets: Targets, rng: np.random.Generator) -> dict[str, Tensor]:
-        """Of the loss `mean (V(s) - G)²`."""
+        """Accumulate the gradients of the loss `mean (V(s) - G)²`."""
         kept, weights = self._sample(np.abs(targets.returns - step.transitions.values)[:, REWARD, 0], rng)
         values = self._model.values(step.hands.subset(kept))
         loss = weights @ (values - self._model.tensor(targets.returns[kept])).square().mean((1, 2))
@@ -52,7 +52,10 @@ class PPO:
     def policy_gradients(
         self, step: Step, targets: Targets, scale: float, entropy_bonus: float, rng: np.random.Generator
     ) -> dict[str, Tensor]:
-        """Of the loss `-surrogate - entropy_bonus · H(π) + WIN_LOSS_WEIGHT · cross-entropy of the win`."""
+        """Accumulate the gradients of the policy's loss.
+
+        The loss is `-surrogate - entropy_bonus · H(π) + WIN_LOSS_WEIGHT · cross-entropy of the win`.
+        """
         if not len(step.learner_games):
             return {}
         model, transitions = self._model, step.transitions
@@ -98,7 +101,7 @@ class PPO:
         return figures
 
     def _sample(self, errors: np.ndarray, rng: np.random.Generator) -> tuple[NDArray[np.int64], Tensor]:
-        """Mostly the large errors, with weights that make a weighted sum estimate the mean over all."""
+        """Sample indices, favouring large errors, with weights that make a weighted sum estimate the mean."""
         count = max(round(self._keep * len(errors)), 1)
         kept, weights = priority_sample(errors + PRIORITY_FLOOR * errors.mean() + 1e-9, count, rng)
         return kept, self._model.tensor(weights / len(errors))

@@ -1,26 +1,26 @@
-"""Two ways from a matrix's gradient to its update. Both give an update of norm `sqrt(min(shape))`."""
+"""Muon and SOAP, which each turn a matrix's gradient into an update of norm `sqrt(min(shape))`."""
 
 import torch
 from torch import Tensor
 
 MOMENTUM, COVARIANCE_DECAY, SQUARE_DECAY = 0.9, 0.96, 0.98
 REFRESH_EVERY = 16  # updates between refinements of SOAP's bases
-SETTLED = 256  # after so many updates they turn slowly, and half as many refinements will do
-SMALLEST_SPREAD = 1e-3  # of the typical one
+SETTLED = 256  # after this many updates the bases change slowly, and are refined half as often
+SMALLEST_SPREAD = 1e-3  # as a share of the typical standard deviation
 
 
 class Muon:
     """Pushes the singular values towards 1 with five Newton-Schulz steps.
 
-    `torch.optim.Muon` always multiplies in bfloat16, which is several times slower than float32 on a CPU
-    without it.
+    `torch.optim.Muon` always multiplies in bfloat16, which is several times slower than float32 on a CPU that
+    lacks bfloat16 instructions.
     """
 
     def __init__(self, matrix: Tensor, dtype: torch.dtype) -> None:
         self._dtype, (short, long) = dtype, sorted(matrix.shape)
         self.cost = short**2 * (short + 2 * long)
         self.state: dict[str, Tensor] = {}
-        self.turned_momentum: Tensor | None = None  # it has no bases
+        self.turned_momentum: Tensor | None = None  # unused, since Muon has no bases
 
     def direction(self, gradient: Tensor, momentum: Tensor, updates: int) -> Tensor:
         nesterov, is_tall = gradient.lerp(momentum, MOMENTUM), momentum.shape[0] > momentum.shape[1]
@@ -37,7 +37,7 @@ class Muon:
 class Soap:
     """Adam in the eigenbases of the gradient's row and column covariances (Vyas et al., 2024).
 
-    Our features are strongly correlated, and this undoes that better than Muon. It works in float32.
+    The features are strongly correlated, and SOAP corrects for that better than Muon. It works in float32.
     """
 
     def __init__(self, matrix: Tensor, dtype: torch.dtype) -> None:
@@ -45,7 +45,8 @@ class Soap:
         self._squares = torch.zeros_like(matrix)
         self._covariances = [matrix.new_zeros(size, size) for size in matrix.shape]
         self._bases = [torch.eye(size, device=matrix.device) for size in matrix.shape]
-        self.turned_momentum: Tensor | None = None  # in the bases; to keep it there spares two products
+        # The momentum in the eigenbases; caching it saves two products.
+        self.turned_momentum: Tensor | None = None
         self.state = {"squares": self._squares}
         for axis in range(2):
             self.state |= {f"covariance{axis}": self._covariances[axis], f"basis{axis}": self._bases[axis]}
@@ -53,7 +54,7 @@ class Soap:
     def direction(self, gradient: Tensor, momentum: Tensor, updates: int) -> Tensor:
         is_early = updates < REFRESH_EVERY
         for axis, rows in enumerate((gradient, gradient.T)):
-            if is_early or updates % 2 == 0:  # half of the gradients tell as much
+            if is_early or updates % 2 == 0:  # every second gradient is enough for the estimate
                 self._covariances[axis].addmm_(rows, rows.T, beta=COVARIANCE_DECAY)
             if is_early or updates % (REFRESH_EVERY * (1 + (updates > SETTLED))) == 1:
                 self._refine_basis(axis)

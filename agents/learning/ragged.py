@@ -7,11 +7,11 @@ from torch import Tensor
 
 from ddz_env.jit import jit_batch
 
-LOWEST_LOGIT = np.float32(-30)  # below the highest; it keeps logarithms finite
+LOWEST_LOGIT = np.float32(-30)  # relative to the highest logit; this floor keeps logarithms finite
 
 
 def on_device(array: np.ndarray, device: torch.device) -> Tensor:
-    """CUDA has taken its copy when this returns, and need not finish its other work first."""
+    """Copy an array to the device. CUDA has read it when this returns, without waiting for other work."""
     return torch.from_numpy(array).to(device, non_blocking=device.type == "cuda")
 
 
@@ -20,7 +20,7 @@ def rows_of(tensor: Tensor, rows: NDArray[np.int64]) -> Tensor:
 
 
 def log_softmax(logits: Tensor, owner: Tensor, positions: int) -> Tensor:
-    """Within each position's moves. Its largest logit is subtracted first, so that `exp` cannot overflow."""
+    """The log-softmax within each position's moves. It subtracts the largest logit, to avoid overflow."""
     peaks = logits.new_zeros(positions).scatter_reduce(0, owner, logits.detach(), "amax", include_self=False)
     shifted = logits - peaks.index_select(0, owner)
     totals = logits.new_zeros(positions).index_add(0, owner, shifted.exp())
@@ -31,9 +31,10 @@ def log_softmax(logits: Tensor, owner: Tensor, positions: int) -> Tensor:
 def draw_moves(
     logits: NDArray[np.float32], offsets: NDArray[np.int64], at_random: np.ndarray, uniforms: np.ndarray
 ) -> tuple[NDArray[np.int64], NDArray[np.float32], NDArray[np.float32]]:
-    """Draw a move for each position: from the softmax or, with chance `at_random`, uniformly.
+    """Draw a move for each position: from the softmax or, with probability `at_random`, uniformly.
 
-    Returns the places of the drawn moves in the ragged list, the softmax, and each move's real odds.
+    Returns the indices of the drawn moves in the ragged list, the softmax, and the probability that each move
+    had of being drawn.
     """
     chosen, probs, odds = offsets[:-1].copy(), np.empty_like(logits), np.empty_like(logits)
     for index in range(len(uniforms)):
@@ -53,7 +54,7 @@ def draw_moves(
 def priority_sample(
     priorities: NDArray[np.float32], count: int, rng: np.random.Generator
 ) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
-    """Exactly `count` indices, likelier for a higher priority, with weights that keep sums unbiased."""
+    """Sample exactly `count` indices, favouring high priorities, with weights that keep sums unbiased."""
     if count >= len(priorities):
         return np.arange(len(priorities)), np.ones(len(priorities), np.float32)
     keys = priorities / (1 - rng.random(len(priorities)))

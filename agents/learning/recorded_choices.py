@@ -1,4 +1,4 @@
-"""The choices of recorded games, kept on disk so that any number can be shuffled in flat memory."""
+"""The decisions of recorded games, kept on disk so that any number can be shuffled in constant memory."""
 
 import tempfile
 import zlib
@@ -24,8 +24,8 @@ CHOICE = np.dtype(
     [
         ("public", np.uint8, kernel.PUBLIC.itemsize),
         ("hand", np.int64),
-        ("place", np.int32),  # of the move made, among the legal ones
-        ("result", np.int8),  # for its seat: 1, -1, or 0 if the game was not finished
+        ("place", np.int32),  # the index of the move made, among the legal ones
+        ("result", np.int8),  # for the acting seat: 1, -1, or 0 if the game was not finished
     ]
 )
 
@@ -34,7 +34,7 @@ class Made(NamedTuple):
     """Positions of one rule set, with the moves made in them."""
 
     positions: Positions
-    rows: np.ndarray  # [n] in the list of all their moves
+    rows: np.ndarray  # [n] the index of each move made, in the list of all legal moves
     results: np.ndarray  # [n]
 
 
@@ -56,7 +56,7 @@ class RecordedChoices:
     def __init__(self, file: IO[bytes]) -> None:
         self.games = self.count = 0
         self.skills: set[str] = set()
-        """The kinds of auction and doubling among them."""
+        """The kinds of auction and doubling that the decisions include."""
         self._file = file
         self._blocks: list[_Block] = []
         self._waiting: dict[MoveTable, list[tuple[View, int, int]]] = defaultdict(list)
@@ -82,7 +82,7 @@ class RecordedChoices:
             self._write_block(table)
 
     def batches(self, size: int, rng: np.random.Generator) -> Iterator[list[Made]]:
-        """Every choice once, in a new order. A batch has a part for each rule set."""
+        """Yield every decision once, in a new random order. A batch has one entry for each rule set."""
         pools = -(-len(self._blocks) // POOL_BLOCKS)
         for numbers in np.array_split(rng.permutation(len(self._blocks)), pools) if pools else ():
             blocks = [self._blocks[number] for number in numbers]
@@ -129,9 +129,10 @@ def _made(table: MoveTable, choices: np.ndarray) -> Made:
 def taught_and_held_back(
     games: Iterable[Game], player: str | None, share: float, out: Path
 ) -> Iterator[tuple[RecordedChoices, RecordedChoices]]:
-    """Hold back that `share` of the deals. Records may repeat a deal, and all its games go one way.
+    """Split the games into a training set and a validation set, which gets this `share` of the deals.
 
-    The scratch files lie on the disk of `out`, since the system's temporary folder may be memory.
+    All games on one deal go into the same set. The scratch files lie on the disk of `out`, since the system's
+    temporary folder may be in memory.
     """
     folder = next(each for each in (out.absolute(), *out.absolute().parents) if each.exists())
     if not folder.is_dir():
@@ -151,7 +152,7 @@ def taught_and_held_back(
 
 
 def _games_of(player: str | None, games: Iterable[Game]) -> Iterator[tuple[Game, Iterable[int]]]:
-    """With that player's seats, or with all."""
+    """Yield each game with the seats to learn from: that player's, or all if `player` is None."""
     rule_sets: set[Rules] = set()
     names: Counter[str] = Counter()
     for game in games:

@@ -1,4 +1,4 @@
-"""What a move earns, and how much of the next position's value flows back through it."""
+"""The reward of a move, and the discount on the next position's value."""
 
 import inspect
 from collections.abc import Callable
@@ -18,15 +18,15 @@ from ..features.stakes import phases, stakes
 from .networks import REWARD, WIN
 from .recipe import Recipe
 
-# Rough sizes of what is still to multiply the stake. They only keep the critic's values near 1.
-AUCTION_GROWTH = 2.5  # the landlord's double share, and under points the bid
+# Rough factors by which the stake will still grow. They serve only to keep the critic's values near 1.
+AUCTION_GROWTH = 2.5  # the landlord's stake is doubled, and a bid of points multiplies it
 GRAB_GROWTH = 2.0
 DOUBLING_GROWTH = {"none": 1.0, "farmers_first": 1.5, "together": 2.0}
 SUPER_DOUBLE_GROWTH = 2.5
 
 
 class OwnReward:
-    """A user's `reward(game)` or `shaping(before, after)`, with `played` if it takes that.
+    """Wraps a custom `reward(game)` or `shaping(before, after)`, and passes `played` if it has that keyword.
 
     In a `rehearsal` no game counts as played.
     """
@@ -52,10 +52,11 @@ class OwnReward:
 
 
 class Rewards:
-    """Our objectives value each position in a unit of its own: the stake, as far as it is known.
+    """Computes rewards and discounts. Values are measured in units of the stake, as far as it is known.
 
-    No choice of cards depends on the stake, so card play is learned alike at 1 and at 256. Where a move
-    changes the unit, the ratio enters as a discount, and so each seat bids and doubles for its own score.
+    The best card play does not depend on the stake, so it is learned in the same way at 1 and at 256. Where a
+    move changes the unit, the ratio of the units enters as a discount, so that each seat bids and doubles for
+    its own score.
     """
 
     def __init__(self, recipe: Recipe, rules: Rules, parts: Parts, rehearsal: bool = False) -> None:
@@ -77,7 +78,7 @@ class Rewards:
     def step(
         self, envs: BatchedEnv, actions: np.ndarray, played: bool
     ) -> tuple[Batch, NDArray[np.float32], NDArray[np.float32]]:
-        """Play, and return the batch, the rewards and the discounts; those have the critic's shape.
+        """Play the actions. Return the batch, and rewards and discounts in the critic's shape, `[n, 2, 3]`.
 
         `played` is False for copies of the games, in which other moves are only tried.
         """
@@ -104,7 +105,7 @@ class Rewards:
         return batch, rewards, discounts
 
     def _units(self, envs: BatchedEnv, games: NDArray[np.int64]) -> NDArray[np.float64]:
-        """`[len(games), 3]`. They use nothing secret, which would weigh a seat's guesses unevenly."""
+        """Each seat's unit of value, `[len(games), 3]`. Secret facts in it would bias the values."""
         in_auction, in_doubling = (each[games] for each in phases(envs))
         units = stakes(envs, games)[:, self._columns].astype(float)
         units[in_auction] = self._auction_growth * (GRAB_GROWTH * units[in_auction] if self._grabbing else 1)
@@ -118,7 +119,7 @@ class Rewards:
 
 
 def _after(envs: BatchedEnv, batch: Batch, before: np.ndarray) -> np.ndarray:
-    """Where the step left each game, not the new deal that follows one that ended or that all passed."""
+    """The states after the step. A game that ended, or that all passed, is shown before its new deal."""
     states, (ended, last_states) = state_records(envs).copy(), finished_records(envs)
     states[ended], states[batch.truncated] = last_states, before[batch.truncated]
     return states

@@ -1,7 +1,7 @@
 """A move's logit, `sum(relu(move + shift) * weight)`, over a ragged list of moves.
 
-In plain PyTorch this takes a dozen passes over a `[moves, width]` array, a fifth of the training time
-on a CPU. There one compiled pass each way does the same.
+In plain PyTorch this takes a dozen passes over a `[moves, width]` array, a fifth of the training time on a
+CPU. So on a CPU, one compiled forward pass and one backward pass do the same work.
 """
 
 from collections.abc import Callable
@@ -29,7 +29,7 @@ def score_moves(moves: Tensor, shift: Tensor, weight: Tensor, offsets: NDArray[n
 
 def score_moves_in_torch(moves: Tensor, shift: Tensor, weight: Tensor, offsets: NDArray[np.int64]) -> Tensor:
     owner = on_device(owners(offsets), moves.device)
-    # Widened before they are spread over the moves, so that the backward pass sums in float32 too.
+    # Convert to float32 before indexing by move, so that the backward pass sums in float32 too.
     hidden = moves[: len(owner)].float() + shift.float()[owner]
     return (hidden.relu() * weight.float()[owner]).sum(1)
 
@@ -49,7 +49,7 @@ class _FusedScores(torch.autograd.Function):
 
 
 def _array(tensor: Tensor) -> np.ndarray:
-    """NumPy has no bfloat16, so those travel as their bits."""
+    """The tensor as an array. NumPy has no bfloat16, so such a tensor is passed as its bits."""
     tensor = tensor.detach().contiguous()
     return (tensor.view(torch.int16) if tensor.dtype == torch.bfloat16 else tensor).numpy()
 
@@ -60,7 +60,7 @@ def _widen(stored: Any) -> np.float32:
 
 
 def _narrow(value: Any, like: Any) -> Any:
-    """The reverse, rounded to the nearest."""
+    """The reverse of `_widen`, rounded to the nearest value of the type of `like`."""
     raise NotImplementedError("for compiled code only")
 
 

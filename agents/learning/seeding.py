@@ -22,7 +22,7 @@ def seeded(seed: int, device: torch.device = CPU) -> Iterator[None]:
 
 @contextmanager
 def random_state_restored(device: torch.device) -> Iterator[None]:
-    """The state is read and put back under the lock, or it might be that of another thread's draws."""
+    """Restore the random state after the block. The lock keeps another thread's draws out of it."""
     gpus = [] if device.type == "cpu" else [device]
     with ExitStack() as fork:
         with RANDOM_STATE:

@@ -1,7 +1,8 @@
-"""Training weighs only some of the kickers that a body could carry. Play weighs them all.
+"""Training considers only some of the kickers that a body could carry. In play, all are considered.
 
 Moves with kickers are nearly half of all moves, and under a tenth of those played. Each body keeps its two
-cheapest choices and now and then another, so that the policy also learns what those are worth.
+cheapest sets of kickers, and sometimes a random third, so that the policy also learns what the others are
+worth.
 """
 
 from dataclasses import replace
@@ -18,7 +19,7 @@ from ..features.plan import keep_sparing, list_splits, new_splits, shortest_plan
 from ..features.positions import Positions
 
 CHEAPEST, CHANCE_OF_ANOTHER = 2, 1 / 3
-BREAKS_A_PAIR, BREAKS_MORE, SPENDS_A_BOMB = 7, 14, 56  # in ranks; the last is above any four singles
+BREAKS_A_PAIR, BREAKS_MORE, SPENDS_A_BOMB = 7, 14, 56  # costs in ranks; the last exceeds any four singles
 SPENDS_A_WILD = 28
 
 
@@ -30,7 +31,7 @@ def shortlisted(positions: Positions, rng: np.random.Generator) -> Positions:
 
 @jit
 def _cost(kickers: int, spare: int) -> int:
-    """`spare` is what the best plan leaves outside its chains, once the body is played."""
+    """The cost of these kickers. `spare` is what the best plan leaves outside its chains, after the body."""
     ranks, cost = at_least(kickers, 1), 0
     while ranks:
         rank = lowest(ranks)
@@ -72,7 +73,7 @@ def _shortlist(
             )
             body = kernel.cards_with(body, kernel.fewest_stars(body, hand, wild), wild)
             spare = shortest_plan(splits, keep_sparing(splits, num_splits, body), body, 0, ANY_KICKERS)[1]
-            first = second = 1 << 62  # a cost, then a place
+            first = second = 1 << 62  # each packs a cost and an index
             for at in range(start, end):
                 kickers = kernel.spent_cards(table, publics[index], hand, legal[at]) - body
                 key = _cost(kickers, spare) + SPENDS_A_WILD * kernel.count_wilds(kickers, wild) << 32 | at

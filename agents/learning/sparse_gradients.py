@@ -23,7 +23,7 @@ from ..policy.sparse import (
     relu_layer,
 )
 
-NEGLIGIBLE = 1e-3  # of the largest gradient among a position's logits: most moves are hopeless
+NEGLIGIBLE = 1e-3  # as a share of a position's largest logit gradient; most moves fall below it
 
 
 class FirstLayer(torch.autograd.Function):
@@ -79,10 +79,10 @@ def _from_blocks(blocks: Floats, units: int) -> Tensor:
 
 @jit
 def without_negligible(logit_grad: Floats, offsets: np.ndarray) -> Floats:
-    """Hand each position's tiny gradients to its largest, which spares their backward pass.
+    """Move each position's tiny logit gradients onto its largest, which saves their backward pass.
 
-    Their sum must stay 0. Nothing holds all of a position's logits in place, so a bias there would drive
-    them off until float32 could not tell them apart.
+    The gradients must still sum to 0. The loss ignores a common shift of a position's logits, so a biased sum
+    would make them drift until float32 could not tell them apart.
     """
     kept = logit_grad.copy()
     for position in range(len(offsets) - 1):
@@ -133,7 +133,7 @@ def _move_logits_backward(
     logit_grad: Floats,
     weight_grad: Floats,
 ) -> tuple[Floats, Floats]:
-    """As in `move_logits`, a move costs only its change from the one before.
+    """The backward pass of `move_logits`. There too, each move costs only its change from the one before.
 
     The weights' gradient is summed by parts: `Σ xᵢ gᵢ = xₙ Gₙ - Σ (xᵢ - xᵢ₋₁) Gᵢ₋₁`, where `G` is the running
     sum of `g`. That sum is also the gradient of `shift`.

@@ -1,7 +1,8 @@
-"""Adding up a vector over the ranks, which every update does twice.
+"""Adding up a vector over the worker processes, which every update does twice.
 
-gloo sends it through sockets, even within one machine, which costs a tenth of an update. Ranks that we
-started ourselves write theirs into a mapped file instead, and use gloo only to wait for each other.
+gloo sends the vector through sockets, even within one machine, which costs a tenth of an update. Workers that
+the trainer started itself write their vectors into a mapped file instead, and use gloo only to wait for each
+other.
 """
 
 from collections.abc import Iterator
@@ -29,7 +30,7 @@ class _MappedSums:
         torch.sum(by_rank, 0, out=vector)
 
     def _map(self, length: int) -> Iterator[Tensor]:
-        """Two tables take turns, so that a fast rank never writes where a slow one still reads."""
+        """Two tables take turns, so that a fast worker never writes where a slow one still reads."""
         path, shape = self._folder / f"sums-{length}", (2, dist.get_world_size(), length)
         if dist.get_rank() == 0:
             path.write_bytes(np.zeros(shape, np.float32).data)
@@ -42,7 +43,7 @@ _mapped: list[_MappedSums] = []
 
 @contextmanager
 def sums_in(folder: Path) -> Iterator[None]:
-    """For ranks on one machine, who all name the same folder."""
+    """Inside the block, sum through files in this folder. All workers must be on one machine and name it."""
     _mapped.append(_MappedSums(folder))
     try:
         yield
@@ -51,7 +52,7 @@ def sums_in(folder: Path) -> Iterator[None]:
 
 
 def sum_over_ranks(vector: Tensor) -> None:
-    """In place, to the same bits on every rank."""
+    """Sum the vector over the workers, in place. Every worker gets exactly the same bits."""
     if _mapped and vector.is_cpu and vector.dtype == torch.float32 and len(vector):
         _mapped[-1].add_up(vector)
     else:

@@ -1,4 +1,4 @@
-"""Where a rank's time goes."""
+"""Measures how a worker process spends its time."""
 
 import time
 from collections import defaultdict

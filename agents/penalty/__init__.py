@@ -1,1 +1,1 @@
-"""A learned player for the penalty shoot-out, and its exact measure."""
+"""A learned player for the penalty shoot-out, and exact measures of its strength."""

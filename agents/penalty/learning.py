@@ -1,8 +1,8 @@
 """Self-play for the shoot-out.
 
-Plain policy gradients circle a mixed equilibrium for ever. Here each player also pays for straying
-from an anchor, a slow average of itself, which turns the circle into an inward spiral. Averaging
-the later weights then removes the noise.
+Plain policy gradients circle around a mixed equilibrium for ever. Here the loss also has a KL penalty towards
+an anchor, a slow moving average of the policy, which turns the circle into an inward spiral. Averaging the
+later weights then removes the noise.
 """
 
 import copy
@@ -19,8 +19,8 @@ from penalty_env.rules import DIRECTIONS, SIDES, other
 from .policy import HIDDEN, INPUTS, PenaltyPolicy, encode
 
 UPDATES = 4000
-MATCHES = 24  # played in step, to supply the situations
-KICKS = 256  # taken in each situation; only their results are seen, never the odds
+MATCHES = 24  # matches played side by side, which supply the situations
+KICKS = 256  # kicks sampled in each situation; the policy sees only their results, never the odds
 RATE, PULL, ANCHOR_RATE = 3e-3, 0.2, 0.02
 DECAY = 0.5
 

@@ -44,7 +44,7 @@ def situations() -> NDArray[np.float32]:
 
 
 def exploitability(policy: PenaltyPolicy) -> float:
-    """The goals a kick that a best response gains over the equilibrium, in the policy's worst situation."""
+    """The goals per kick that a best response gains over the equilibrium, in the policy's worst situation."""
     goals = policy.odds.goal_chances()
     value = equilibrium(goals)[1]
     shots, dives = policy.probabilities(situations()).astype(float).swapaxes(0, 1)

@@ -30,7 +30,7 @@ class PenaltyHeader(Header):
 
 
 def encode(observations: NDArray[np.float32]) -> NDArray[np.float32]:
-    """`[..., INPUTS]`. All rounds of sudden death look alike, as they play alike."""
+    """The network's input, `[..., INPUTS]`. All rounds of sudden death look alike, since they play alike."""
     is_striker, kicks_first, own, theirs, round_number = np.moveaxis(observations[..., :_USED], -1, 0)
     stage = np.minimum(round_number, ROUNDS + 1) / (ROUNDS + 1)
     situation = np.stack([kicks_first - 0.5, (own - theirs) / ROUNDS, stage - 0.5], -1)
@@ -44,7 +44,7 @@ class PenaltyPolicy:
         self.odds, self.weights = odds, weights
 
     def probabilities(self, observations: NDArray[np.float32]) -> NDArray[np.float32]:
-        """`[..., 3]`, of left, centre and right."""
+        """The probabilities of left, centre and right, `[..., 3]`."""
         weights = self.weights
         hidden = np.tanh(encode(observations) @ weights["layers.0.weight"].T + weights["layers.0.bias"])
         return softmax(hidden @ weights["layers.2.weight"].T + weights["layers.2.bias"], -1)
@@ -59,7 +59,7 @@ def save_penalty_policy(path: Path, policy: PenaltyPolicy, overwrite: bool = Fal
 
 
 def load_penalty_policy(path: Path) -> PenaltyPolicy:
-    """From a file, or from the folder that `ddz penalty train` wrote."""
+    """Load a policy from a file, or from the folder that `ddz penalty train` wrote."""
     path = path / FILE_NAME if path.is_dir() else path
     if not path.is_file():
         raise InputError(f"{path} does not exist; `ddz penalty train --out DIR` makes a policy")

@@ -15,16 +15,16 @@ _is_a_command = False
 
 
 class WarmUp(NamedTuple):
-    """A little work that makes the compiler run."""
+    """A small task that triggers the compilation of some functions."""
 
     run: Callable[[], object]
     function: Any = None
-    """The compiled function whose code in the cache shows that the work has been done, if one does."""
+    """A compiled function whose presence in the cache shows that the task has been run, if there is one."""
 
 
 @contextmanager
 def as_a_command() -> Iterator[None]:
-    """Inside the block, compiling is announced and may start processes. A library call does neither."""
+    """Inside the block, compiling prints a notice and may start processes. A library call does neither."""
     global _is_a_command
     _is_a_command = True
     notices.announce_compiling(True)
@@ -36,12 +36,12 @@ def as_a_command() -> Iterator[None]:
 
 
 def still_to_compile(warm_ups: Iterable[WarmUp]) -> list[WarmUp]:
-    """Those that are known to be missing from the cache, each once."""
+    """The warm-ups whose code is known to be missing from the cache, without repeats."""
     return [each for each in distinct(warm_ups) if each.function and needs_compiling(each.function)]
 
 
 def distinct(warm_ups: Iterable[WarmUp]) -> list[WarmUp]:
-    """The first for each compiled function."""
+    """Keep only the first warm-up for each compiled function."""
     found: dict[object, WarmUp] = {}
     for each in warm_ups:
         found.setdefault(each.function or each.run, each)
@@ -49,7 +49,7 @@ def distinct(warm_ups: Iterable[WarmUp]) -> list[WarmUp]:
 
 
 def announce(warm_ups: Iterable[WarmUp]) -> None:
-    """In a command, say now that it will compile, if it will."""
+    """In a command, print the notice about compiling now, if any of these warm-ups will compile."""
     if still_to_compile(warm_ups):
         notices.tell_compiling()
 
@@ -63,7 +63,7 @@ def compile_ahead(warm_ups: Iterable[WarmUp], is_stopping: Callable[[], bool] = 
 
 
 def run_on_all_cores(warm_ups: list[WarmUp], is_stopping: Callable[[], bool] = lambda: False) -> None:
-    """A process that is free takes the next, so put the longest first."""
+    """Run the warm-ups in child processes. Each free process takes the next one, so put the longest first."""
     waiting, busy = warm_ups[::-1], []
     with ExitStack() as stack:
         for _ in range(min(len(waiting), processes_that_fit(COMPILER_BYTES))):

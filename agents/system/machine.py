@@ -11,7 +11,7 @@ CGROUPS, MEMBERSHIP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 
 def processes_that_fit(bytes_each: int) -> int:
-    """One for each core, as far as the free memory goes."""
+    """How many processes to start: one for each core, as far as the free memory allows."""
     return max(1, min(usable_cores(), free_memory() // bytes_each))
 
 
@@ -43,13 +43,13 @@ def _groups(controller: str) -> Iterator[Path]:
     """This process's control groups and their parents, whose limits all apply. Only Linux has any."""
     for line in MEMBERSHIP.read_text().splitlines() if MEMBERSHIP.exists() else []:
         _, controllers, name = line.split(":", 2)
-        if not controllers or controller in controllers.split(","):  # version 2 names none
+        if not controllers or controller in controllers.split(","):  # cgroups version 2 names no controller
             group = Path(name.lstrip("/"))
             yield from (CGROUPS / controllers / each for each in (group, *group.parents))
 
 
 def _numbers(group: Path, *names: str) -> list[int]:
-    """`max` and `-1`, which mean no limit, are left out."""
+    """The numbers in these files. `max` and `-1`, which mean no limit, are left out."""
     return [int(word) for name in names for word in _words(group / name) if word.isdigit()]
 
 

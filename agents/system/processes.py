@@ -39,7 +39,7 @@ SAFE_PATH = "PYTHONSAFEPATH"  # without it, `python -c` and `python -m` import f
 
 @contextmanager
 def environment(variables: Mapping[str, str]) -> Iterator[None]:
-    """For the processes that are started inside the block."""
+    """Set environment variables inside the block, for the processes that are started there."""
     before = {name: os.environ.get(name) for name in variables}
     os.environ.update(variables)
     try:
@@ -57,7 +57,7 @@ def _restore(variables: Mapping[str, str | None]) -> None:
 
 
 class ChildEnded(Exception):
-    """Its text is the cause, to follow "the process"."""
+    """A child process has ended. The message is the cause, worded to follow "the process"."""
 
 
 class Child:
@@ -76,18 +76,19 @@ class Child:
         try:
             with environment(_ENVIRONMENT | {SAFE_PATH: "1"}), interrupts_held(), far_end:
                 self.process.start()
-            self.send(args)  # large ones wait for the child's imports, and Ctrl-C must work meanwhile
+            # Large arguments block until the child has imported, and Ctrl-C must work meanwhile.
+            self.send(args)
         except BaseException:
             if self.process.pid is not None:
                 self.kill()
             raise
 
     def send(self, message: Any) -> None:
-        with suppress(OSError):  # if it has ended, `receive` says why
+        with suppress(OSError):  # if the child has ended, `receive` says why
             self._pipe.send(message)
 
     def receive(self) -> Any:
-        """Waits for its next message, or raises `ChildEnded`."""
+        """Wait for the child's next message, or raise `ChildEnded`."""
         with suppress(EOFError, OSError):
             while not with_news([self]):
                 pass
@@ -113,7 +114,7 @@ class Child:
         return f"ended with exit status {status}"
 
     def kill(self) -> None:
-        """End it, and whatever it started."""
+        """Kill the child, and every process that it started."""
         assert self.process.pid is not None
         kill_tree(self.process.pid)
         self.process.join()
@@ -121,13 +122,13 @@ class Child:
 
 
 def with_news(children: Sequence[Child], seconds: float = WATCH_SECONDS) -> list[Child]:
-    """Those that have a message or have ended. A dead child's pipe stays open if its own child holds it."""
+    """The children that have a message or have ended. A grandchild may keep a dead child's pipe open."""
     ready = wait([child._pipe for child in children], seconds)
     return [child for child in children if child._pipe in ready or not child.process.is_alive()]
 
 
 def kill_tree(pid: int) -> None:
-    """The root goes last, since it may be this very process."""
+    """Kill a process and its descendants. The root goes last, since it may be this very process."""
     root, descendants = None, []
     with suppress(psutil.Error):
         root = psutil.Process(pid)
@@ -154,7 +155,7 @@ def _run_child(
     started.value = True
     notices.share(given_notices)
     gc.freeze()  # the libraries are imported, and a collection need not walk through them
-    _restore({SAFE_PATH: safe_path})  # a user's program that we start must still find its neighbours
+    _restore({SAFE_PATH: safe_path})  # a user's program that the child starts must still find its neighbours
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _gather_descendants()
     os.dup2(2, 1)  # what an agent prints must not end up in the parent's JSON
@@ -164,7 +165,7 @@ def _run_child(
 
 
 def _gather_descendants() -> None:
-    """So that they can be ended though this process has died, and no longer leads to them."""
+    """Group this process's descendants, so that they can be killed even after this process has died."""
     if sys.platform == "win32":  # a job, whose one handle closes with this process
         kernel, handle = ctypes.WinDLL("kernel32"), ctypes.c_void_p
         kernel.CreateJobObjectW.restype = handle

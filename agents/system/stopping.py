@@ -13,7 +13,7 @@ SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if 
 
 
 class Stop:
-    """Until the run writes its first file, a signal ends it. Then a signal asks for a last checkpoint."""
+    """Handles stop signals. Before a run's first file they end it; later they ask for a last checkpoint."""
 
     def __init__(self) -> None:
         self.requested = self.writing = False
@@ -50,8 +50,8 @@ def stop_on_signals() -> Iterator[Stop]:
 def interruptible() -> Iterator[Callable[[], None]]:
     """Make sure that an interrupt inside the block leaves it as `KeyboardInterrupt`.
 
-    Numba turns an interrupt into a `SystemError`, or swallows it while compiling. So the block remembers
-    the interrupt, and raises it again at its end, or sooner if the function that it gives is called.
+    Numba turns an interrupt into a `SystemError`, or swallows it while compiling. So the block remembers the
+    interrupt, and raises it again at its end, or sooner if the function that it yields is called.
     """
     handlers: dict[int, Any] = {each: signal.getsignal(each) for each in SIGNALS}
     was_interrupted = False
@@ -79,9 +79,9 @@ def interruptible() -> Iterator[Callable[[], None]]:
 
 @contextmanager
 def interrupts_held() -> Iterator[None]:
-    """Put Ctrl-C, and the other signals that this process handles, off to the end of the block.
+    """Delay Ctrl-C, and the other signals that this process handles, until the end of the block.
 
-    A child that starts in it cannot be caught half started or half imported.
+    A child process that is started inside the block cannot be interrupted while it starts or imports.
     """
     held: list[int] = []
     numbers = [each for each in SIGNALS if each == signal.SIGINT or callable(signal.getsignal(each))]
@@ -97,7 +97,7 @@ def interrupts_held() -> Iterator[None]:
 
 @contextmanager
 def _handlers(handlers: Mapping[int, Any]) -> Iterator[None]:
-    """Only the main thread gets signals, so in any other this does nothing."""
+    """Install signal handlers for the block. Only the main thread gets signals, so others do nothing."""
     is_main = threading.current_thread() is threading.main_thread()
     before = {number: signal.signal(number, handler) for number, handler in handlers.items() if is_main}
     try:

@@ -1,8 +1,8 @@
 """The actions of an environment: one for each move, or a compact set that spells a move in a few steps.
 
 A move's *path* is the actions that spell it. A full path is the move's id. A compact path is the move's body,
-and then the rank of each kicker, from the lowest. A move is played as soon as the actions taken so far
-start the path of only one legal move.
+and then the rank of each kicker, from the lowest. A move is played as soon as only one legal move has a path
+that starts with the actions taken so far.
 """
 
 from functools import lru_cache
@@ -26,7 +26,7 @@ from ..rules.options import RulesSpec
 
 Actions: TypeAlias = Literal["full", "compact"]
 Path: TypeAlias = NDArray[np.int32]  # padded with NOBODY
-MAX_KICKERS = 6  # of three fours in a row
+MAX_KICKERS = 6  # a shuttle of three fours carries six
 # What `move_after` gives in place of a move's id.
 NO_MOVE, SEVERAL_MOVES = NOBODY, -2
 
@@ -72,18 +72,18 @@ class ActionTable:
         return f"{format_cards(kernel.body_of(self.table.record, move))} ({self.table[move].kind})"
 
     def path(self, move: Move | str) -> list[int]:
-        """The actions that spell a move. An environment stops asking once only one legal move is left."""
+        """The actions that spell a move. An environment skips the last ones once only one legal move fits."""
         return [action for action in self.paths[self.table.id(move)].tolist() if action != NOBODY]
 
     def observation_space(self) -> spaces.Space[NDArray[np.int8]]:
         return spaces.Box(0, self.layout.highs(), dtype=np.int8)
 
     def empty_paths(self, *shape: int) -> Path:
-        """Room for the actions that have been taken towards a move."""
+        """Allocate arrays for the actions taken so far towards a move."""
         return np.full((*shape, self.paths.shape[1]), NOBODY, np.int32)
 
     def empty_rows(self, *shape: int) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
-        """Zeroed room for observations and their masks."""
+        """Allocate zeroed arrays for observations and their masks."""
         return np.zeros((*shape, self.layout.size), np.int8), np.zeros((*shape, self.size), np.int8)
 
     def refusal(self, state: np.void, taken: Path, action: int) -> IllegalMoveError:
@@ -91,7 +91,7 @@ class ActionTable:
         record, public = self.table.record, state["public"]
         hand = int(state["hands"][public["turn"]])
         if taken[0] == NOBODY and action < self._first_kicker:
-            # The reason is given for the move of this body that the hand comes nearest to holding.
+            # Of the moves with this body, explain the one for which the hand lacks the fewest cards.
             cards = record["cards"]
             nearest = min(self._moves_of(action), key=lambda move: count_cards(without(cards[move], hand)))
             return refusal(self.table, public, hand, nearest)
@@ -125,12 +125,12 @@ _table_for = lru_cache(maxsize=KEPT_TABLES)(ActionTable)
 
 
 def _compact_paths(table: MoveTable) -> NDArray[np.int32]:
-    """`[moves, steps]`. The bodies keep the order of the move ids, and the kickers come after them all."""
+    """Each move's path, `[moves, steps]`. The bodies' actions come first, in id order, then the kickers'."""
     record, ranks = table.record, np.arange(NUM_RANKS)
     shape_ids, lowest, cards = (record[field][: len(table)] for field in ("shape", "rank", "cards"))
     starts_a_body = np.ones(len(table), np.bool_)
     starts_a_body[1:] = (np.diff(shape_ids) != 0) | (np.diff(lowest) != 0)
-    starts_a_body[: record["first_card"] + 1] = True  # the pass and each word have an action of their own
+    starts_a_body[: record["first_card"] + 1] = True  # the pass and each bid have an action of their own
     bodies = starts_a_body.cumsum() - 1
 
     length, kicker_width = (record["shapes"][field][shape_ids, None] for field in ("length", "kicker_width"))
@@ -169,7 +169,10 @@ def show_choices(
     row: NDArray[np.int8],
     mask: NDArray[np.int8],
 ) -> None:
-    """Mark each action that leads on to a legal move, and end the observation with the move that is begun."""
+    """Set the mask for each action that leads to a legal move.
+
+    If a move is half chosen, also describe it in the observation's last fields.
+    """
     steps, example = _count_steps(taken), NO_MOVE
     for move in legal:
         if _continues(paths, move, taken, steps):
@@ -206,7 +209,7 @@ def note_action(taken: Path, action: int, move: int) -> None:
 
 @jit_apart
 def legal_ids(table: np.void, state: np.void) -> NDArray[np.int32]:
-    """Of the seat to act."""
+    """The legal action ids of the seat to act."""
     public, legal = state["public"], np.empty(MAX_LEGAL, np.int32)
     return legal[: kernel.list_legal(table, public, state["hands"][public["turn"]], legal, 0)]
 
@@ -232,7 +235,7 @@ def observe_seat(
     row: NDArray[np.int8],
     mask: NDArray[np.int8],
 ) -> None:
-    """Fill a zeroed observation and mask. Only the seat to act gets choices, and sees its begun move."""
+    """Fill a zeroed observation and mask. Only the seat to act has actions or a half-chosen move."""
     observe(table, state["public"], seat, state["hands"][seat], row)
     if is_live and seat == state["public"]["turn"]:
         show_choices(table, paths, legal_ids(table, state), taken, row, mask)

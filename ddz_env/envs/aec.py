@@ -24,7 +24,7 @@ _SEAT_OF = {agent: seat for seat, agent in enumerate(AGENTS)}
 class DouDizhuEnv(AECEnv):
     """`player_n` sits at seat n. `game` is the `Game` in progress: read it, but move with `step`.
 
-    It checks the order of calls itself: PettingZoo's wrapper for that costs more than a step.
+    The class checks the order of calls itself, since PettingZoo's wrapper for that is slower than a step.
 
     Args:
         actions: `"full"` has an action for each move. With `"compact"` an agent picks a body, and acts again
@@ -63,7 +63,8 @@ class DouDizhuEnv(AECEnv):
             for agent in self.possible_agents
         }
         self.state_space = spaces.Box(0, open_state_layout(self.table.rules).highs(), dtype=np.int8)
-        self._rng: np.random.Generator | None = None  # until seeded, so that copies deal other games
+        # None until seeded, so that copies of the environment deal different games.
+        self._rng: np.random.Generator | None = None
 
     def __setstate__(self, stored: dict[str, Any]) -> None:
         self.__dict__ = state = dict(stored)

@@ -28,7 +28,7 @@ from .actions import legal_ids
 
 MAX_GAMES, HISTORY_COLUMNS = 1 << 20, 160
 GAME_LAYOUT = str(kernel.STATE)
-# Stored states have the same bytes as ours, or lack the last ones. Only their fields' names differ.
+# States from older releases have today's bytes, or lack the last few. Only the fields' names differ.
 _SECOND_PUBLIC = [
     *kernel.PUBLIC.descr[:2],
     ("history", np.int32, 160),
@@ -43,7 +43,7 @@ _STORED_SIZES = {str(each): each.itemsize for each in (_FIRST_STATE, _SECOND_STA
 
 @dataclass(frozen=True, slots=True)
 class Batch:
-    """`n` games, each waiting for a move. Where a game has just ended, its successor is shown."""
+    """`n` games, each waiting for a move. Where a game has just ended, the next deal is shown."""
 
     seat: NDArray[np.int8]
     """`[n]` the seat to act."""
@@ -54,12 +54,12 @@ class Batch:
     offsets: NDArray[np.int64]
     """`[n + 1]` game `i` may play `legal[offsets[i]:offsets[i + 1]]`."""
     reward: NDArray[np.float32]
-    """`[n, seats]` by seat, for the games that the step ended."""
+    """`[n, seats]` each seat's reward in the games that the step ended; 0 elsewhere."""
     multiplier: NDArray[np.int32]
     """`[n]` the final multiplier of those games; 0 elsewhere."""
     terminated: NDArray[np.bool_]
     truncated: NDArray[np.bool_]
-    """`[n]` games given up, with no reward, after too many redeals."""
+    """`[n]` True where a game was abandoned, with no reward, after too many redeals."""
 
     def random_actions(self, rng: np.random.Generator) -> NDArray[np.int32]:
         """One uniformly drawn legal action for each game."""
@@ -68,12 +68,13 @@ class Batch:
 
 
 class BatchedEnv:
-    """Many games in step. A game that ends is dealt again within the same call.
+    """Many games that are stepped together. A game that ends is dealt again within the same call.
 
     Args:
-        bidding: on, off, or the share of games that have it.
+        bidding: True, False, or the share of games that start with an auction.
         skip_obvious: play a seat's only move, or one that goes out, without asking.
-        observations: False leaves `Batch.observation` with no columns, for callers with their own.
+        observations: False leaves `Batch.observation` with no columns, for callers that compute their own
+            features.
     """
 
     def __init__(
@@ -109,7 +110,7 @@ class BatchedEnv:
     ) -> "BatchedEnv":
         """Copies of unfinished games of one rule set, ready to step. `reset()` returns to these games.
 
-        `seed` fixes the games that follow them, which have bidding in the same share as these had.
+        `seed` fixes the later deals, which have bidding as often as the given games do.
         """
         games = list(games)
         if not games or not all(isinstance(game, Game) and not game.is_over for game in games):
@@ -123,7 +124,7 @@ class BatchedEnv:
         return envs
 
     def reset(self, seed: int | None = None) -> Batch:
-        """Deal every game. Without a seed, an environment that has had one continues its random stream."""
+        """Deal every game. Without a seed, an environment that was seeded continues its random stream."""
         if seed is not None or not self._seeded:
             self._seeded = seed is not None
             seeds = np.random.SeedSequence(seed_or_entropy(seed))
@@ -160,7 +161,7 @@ class BatchedEnv:
         return np.stack([open_state(self.table.record, state) for state in state_records(self)])
 
     def finished_game(self, index: int) -> Game:
-        """The game that the latest step terminated at this index, before its successor was dealt."""
+        """The game that the latest step terminated at this index, before the next one was dealt."""
         states, indices = self._finished, self._finished_at
         at = np.searchsorted(indices, whole_number("index", index, 0, self.num_games - 1))
         if at == len(indices) or indices[at] != index:
@@ -197,7 +198,7 @@ class BatchedEnv:
                 setattr(self, name, _as_states(stored[name].view(np.uint8), stored[name].itemsize))
 
     def _forget_finished(self) -> None:
-        # The games that a step ends fill this from the front, so most of its memory is never touched.
+        # Finished games are written to the front of this array, so most of its memory is never touched.
         self._finished = np.zeros(self.num_games, kernel.STATE)
         self._finished_at = np.zeros(0, np.int64)
 
@@ -261,7 +262,10 @@ def save_games(envs: BatchedEnv) -> NDArray[np.uint8]:
 
 
 def restore_games(envs: BatchedEnv, saved: NDArray[np.uint8], layout: str) -> Batch | None:
-    """Put back what `save_games` gave when `GAME_LAYOUT` was `layout`. None if it does not fit."""
+    """Restore the games that `save_games` wrote under the given `GAME_LAYOUT`, or return None if they differ.
+
+    They differ if the layout is unknown, or the number of games is not this environment's.
+    """
     size = _STORED_SIZES.get(layout)
     if size is None or len(saved) != size * envs.num_games:
         return None
@@ -270,14 +274,14 @@ def restore_games(envs: BatchedEnv, saved: NDArray[np.uint8], layout: str) -> Ba
 
 
 def _as_states(saved: NDArray[np.uint8], size: int) -> np.ndarray:
-    """From stored states of so many bytes each."""
+    """Convert stored states of `size` bytes each to today's `STATE`."""
     return np.pad(saved.reshape(-1, size), [(0, 0), (0, kernel.STATE.itemsize - size)]).view(kernel.STATE)[
         :, 0
     ]
 
 
 def checked_actions(actions: ArrayLike, count: int, num_actions: int) -> NDArray[np.int64]:
-    """`count` action ids that are all whole and in range."""
+    """Check that `actions` is `count` integers in range, and return them as an array."""
     try:
         ids = np.asarray(actions)
     except ValueError:
@@ -324,7 +328,7 @@ def _deal_all(table: np.void, states: np.ndarray, indices: NDArray[np.int64], bi
 
 @jit_batch
 def _play_all(table: np.void, states: np.ndarray, actions: NDArray[np.int64]) -> int:
-    """Return the first game whose action is illegal; only if there is none, play them all."""
+    """Return the index of the first game with an illegal action. If there is none, play all the actions."""
     for index in range(len(states)):
         public, action = states[index]["public"], actions[index]
         if action >= 0 and not kernel.is_legal(table, public, states[index]["hands"][public["turn"]], action):

@@ -1,4 +1,4 @@
-"""Words about a game, which its text, its picture and its replay share."""
+"""Captions that a game's text rendering, picture and replay share."""
 
 from ..game.game import Game, chosen_doubles
 from ..rules.moves import Move
@@ -22,7 +22,7 @@ def headline(game: Game) -> str:
 
 
 def latest_turns(game: Game) -> list[Move | None]:
-    """What each seat last said or played in this phase. A spectator sees secret choices too."""
+    """Each seat's latest bid, double or move in this phase. A spectator sees secret doubles too."""
     turns = (
         game.auction if game.phase == "bidding" else chosen_doubles(game) if game.is_bidding else game.history
     )

@@ -26,7 +26,7 @@ GAME_IS_OVER = "the game is over: call reset()"
 
 
 class Episode:
-    """A game, the actions taken towards its next move, and whether it has been cut short."""
+    """A game, the actions taken towards its next move, and whether the game was truncated."""
 
     def __init__(self, actions: ActionTable, bidding: bool, reward: Reward, max_redeals: int) -> None:
         self.actions, self.table, self.bidding = actions, actions.table, bidding
@@ -56,7 +56,7 @@ class Episode:
         self.is_live, self._taken = True, self.actions.empty_paths()
 
     def observe(self, seat: int) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
-        """A seat's observation and its mask, which is all zeros unless it is to act."""
+        """A seat's observation and its mask. The mask is all zeros unless it is that seat's turn."""
         actions = self.actions
         row, mask = np.zeros(actions.layout.size, np.int8), np.zeros(actions.size, np.int8)
         _observe(
@@ -79,7 +79,7 @@ class Episode:
         return True
 
     def ask(self, opponent: Act | None, rng: np.random.Generator) -> None:
-        """Let an opponent make the next move. None plays at random."""
+        """Let an opponent make the next move. If the opponent is None, the move is random."""
         game = self.game
         if opponent is None:
             legal = _legal_ids(self.table.records, game._states)
@@ -89,7 +89,7 @@ class Episode:
         self._check_for_the_end(game)
 
     def rewards(self) -> list[float]:
-        """By seat. They are zeros unless the game is over."""
+        """Each seat's reward, which is 0 until the game is over."""
         if self.is_live:
             return [0.0] * self.table.seats
         scores = self.game.scores
@@ -106,7 +106,7 @@ def starting_game(options: dict[str, Any] | None, rules: Rules) -> Game | None:
     return start
 
 
-# These take arrays of one record, which Python hands over far faster than the record.
+# These functions take an array of one record, which Numba accepts far faster than a bare record.
 
 
 @jit

@@ -7,7 +7,7 @@ from gymnasium import spaces
 
 
 class MaskedDiscrete(spaces.Discrete):
-    """`sample(mask)` draws what Gymnasium's own would. That one takes longer than two moves of a game."""
+    """A `Discrete` space with a faster `sample(mask)`, which draws the same actions as Gymnasium's."""
 
     def sample(self, mask: Any = None, probability: Any = None) -> np.int64:
         is_usual = type(mask) is np.ndarray and mask.dtype == np.int8 and mask.shape == (self.n,)

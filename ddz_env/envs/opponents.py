@@ -20,7 +20,7 @@ Opponents: TypeAlias = Opponent | Sequence[Opponent | None] | None
 
 
 def read_opponents(opponents: Opponents, count: int) -> list[Act | None]:
-    """A callable for each other seat, in playing order. None plays at random."""
+    """A callable for each other seat, in playing order. None stands for a random player."""
     given = opponents if isinstance(opponents, Sequence) else [opponents] * count
     acts: list[Any] = [each if callable(each) else getattr(each, "act", each) for each in given]
     if len(acts) != count or not all(each is None or callable(each) for each in acts):
@@ -31,7 +31,7 @@ def read_opponents(opponents: Opponents, count: int) -> list[Act | None]:
 
 
 def decide(act: Act, views: list[View]) -> Sequence[Move | str]:
-    """An agent with `act_batch` gets all the views at once."""
+    """Ask an opponent for its moves. An agent with `act_batch` gets all the views at once."""
     agent: Any = getattr(act, "__self__", None)
     if len(views) == 1 or not hasattr(agent, "act_batch") or act != agent.act:
         return [act(view) for view in views]
@@ -43,6 +43,6 @@ def decide(act: Act, views: list[View]) -> Sequence[Move | str]:
 
 def play_answer(game: Game, move: Move | str) -> None:
     try:
-        game.play(move)  # an id would lose which wilds it spends
+        game.play(move)  # an action id would not say which wild cards the move uses
     except IllegalMoveError as error:
         raise IllegalMoveError(f"the opponent at seat {game.turn}: {error}") from None

@@ -37,7 +37,7 @@ class _Canvas:
         self._pen.text((x * OVERSAMPLE, y * OVERSAMPLE), words, colour, _font(size), anchor)
 
     def cards(self, x: float, y: float, cards: str, wild: str | None, step: float = CARD_STEP) -> None:
-        """A fan from the highest card down. `?` is face down, and a wild is gold, as what it stands for."""
+        """Draw a fan of cards, highest first. `?` is face down; a wild is gold, with the rank it plays."""
         cards_and_stars = re.findall(r"(.)(\*?)", cards)
         for at, (card, star) in enumerate(reversed(cards_and_stars)):
             left = x + at * step
@@ -56,7 +56,7 @@ class _Canvas:
 
 
 def draw(game: Game) -> NDArray[np.uint8]:
-    """`[HEIGHT, WIDTH, 3]`."""
+    """The game as an RGB image, `[HEIGHT, WIDTH, 3]`."""
     canvas = _Canvas()
     canvas.text(28, 42, "Dou Dizhu", 30, GOLD)
     canvas.text(28, 76, headline(game).capitalize(), 18, CHALK)

@@ -20,7 +20,7 @@ ENDED = -1  # in place of the next player's distance from the learning seat
 
 
 class LearningSeats:
-    """Between calls, each game waits for its learning seat, or has ended and stays as it is until a restart.
+    """The games of a vector environment. Between calls, each waits for its learning seat or for a restart.
 
     All of a game's randomness comes from its own generator: its deals, its seat and its random opponents.
     """
@@ -33,7 +33,7 @@ class LearningSeats:
         self.games.reset()
         self.actions, self.seats = settings.actions, np.zeros(count, np.int64)
         self.is_finished = np.ones(count, np.bool_)
-        """The caller sets this for games that wait for a restart. Their masks hold only the pass."""
+        """The caller sets this flag for games that wait for a restart. Their masks allow only the pass."""
         self._wins, self._max_redeals = settings.rewards_are_wins, settings.max_redeals
         self._opponents, self._fixed_seat = opponents, fixed_seat
         self._taken = self.actions.empty_paths(count)
@@ -68,7 +68,7 @@ class LearningSeats:
         Returns the rewards, the terminations and the truncations of all games.
         """
         tables, states = self.actions.table.records, state_records(self.games)
-        if (stuck := self._distances(indices) != 0).any():  # an opponent has raised an error there
+        if (stuck := self._distances(indices) != 0).any():  # an opponent raised an error in such a game
             raise IllegalMoveError(f"game {indices[stuck.argmax()]}: {GAME_IS_OVER}")
         bad, moves = _take(tables, self.actions.paths, states, self._taken, indices, actions)
         if bad != NOBODY:
@@ -79,7 +79,7 @@ class LearningSeats:
         return np.sign(scores) if self._wins else scores, terminated, truncated
 
     def observe(self, only: Indices | None = None) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
-        """An observation and a mask for every game. With `only`, those of the other games are zeros."""
+        """An observation and a mask for every game. With `only`, the games that it omits get zeros."""
         indices = np.arange(len(self.seats)) if only is None else only
         rows, masks = self.actions.empty_rows(len(self.seats))
         is_live = self._distances(indices) == 0

@@ -25,9 +25,9 @@ class SingleAgentEnv(gymnasium.Env[NDArray[np.int8], Any]):
     Args:
         actions: `"full"` has an action for each move. With `"compact"` the agent picks a body, and acts again
             for each kicker as long as several moves are left.
-        opponents: an agent or a callable that takes a `View`, for all the other seats, or one for each in
-            playing order. None plays at random.
-        seat: with bidding off, 0 is the landlord. None draws a seat for each game.
+        opponents: an agent or a callable that takes a `View`, which plays all the other seats; or a list with
+            one for each other seat, in playing order. None stands for a random player.
+        seat: the learner's seat. With bidding off, 0 is the landlord. None draws a seat for each game.
     """
 
     metadata: dict[str, Any] = {"render_modes": list(RENDER_MODES), "render_fps": 1}  # noqa: RUF012
@@ -67,10 +67,11 @@ class SingleAgentEnv(gymnasium.Env[NDArray[np.int8], Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[NDArray[np.int8], dict[str, Any]]:
-        """Deal, or start from a copy of `options["game"]`: by default as its seat to act."""
+        """Deal, or start from a copy of `options["game"]`. By default the learner takes its seat to act."""
         episode = self._episode
         start = starting_game(options, episode.table.rules)
-        if seed is None and self._np_random is self._unseeded:  # afresh, so that copies deal other games
+        # Draw a new seed, so that copies of an unseeded environment deal different games.
+        if seed is None and self._np_random is self._unseeded:
             self._np_random = None
             self._unseeded = self.np_random
         super().reset(seed=seed)
@@ -116,7 +117,7 @@ class SingleAgentEnv(gymnasium.Env[NDArray[np.int8], Any]):
 
 
 class _Drawn(np.int64):
-    """An action from `sample()`. `check_env` keeps one across a reset; `step` then draws again."""
+    """Marks an action from `sample()`. `check_env` reuses one after a reset; if illegal, it is redrawn."""
 
 
 class _LegalActions(MaskedDiscrete):

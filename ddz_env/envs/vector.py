@@ -17,16 +17,16 @@ from .render import render
 from .seats import Indices, LearningSeats
 from .single import SingleAgentEnv
 
-MAX_MASK_BYTES = 1 << 31  # of all games together; every step returns their masks
+MAX_MASK_BYTES = 1 << 31  # the limit on all games' masks together, which every step returns
 MAX_STEPS = 1 << 30
 
 
 class SingleAgentVectorEnv(VectorEnv):
-    """Many games, each as in a `SingleAgentEnv` that takes `options`.
+    """Many games at once. Each behaves as `SingleAgentEnv(**options)` does.
 
     Args:
-        autoreset_mode: `SameStep` restarts a game in the step that ends it. Gymnasium's observation
-            wrappers need `NextStep` or `Disabled`; there a finished game's mask holds only the pass.
+        autoreset_mode: `SameStep` restarts a game in the step that ends it. Gymnasium's observation wrappers
+            need `NextStep` or `Disabled`; in those modes a finished game's mask allows only the pass.
         max_episode_steps: truncate a game after this many actions of the learning seat.
     """
 
@@ -91,7 +91,7 @@ class SingleAgentVectorEnv(VectorEnv):
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        """One seed gives the games `seed`, `seed + 1` and so on. `options["reset_mask"]` picks games."""
+        """One `seed` seeds the games with `seed`, `seed + 1`... `options["reset_mask"]` picks games."""
         seeds = self._seeds_of(seed)
         chosen = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, np.bool_)))
         if len(seeds) != self.num_envs or chosen.shape != (self.num_envs,):
@@ -100,7 +100,8 @@ class SingleAgentVectorEnv(VectorEnv):
             raise InputError("call reset() without a reset_mask first")
         start = starting_game(options, self._seats.actions.table.rules)
         indices = np.flatnonzero(chosen)
-        # A game that never had a seed draws afresh, so that copies of the environment deal other games.
+        # A game that was never seeded draws a new seed, so that copies of the environment deal different
+        # games.
         fresh = [at for at in indices.tolist() if seeds[at] is not None or not self._is_seeded[at]]
         self._seats.seed(fresh, [seed_or_entropy(seeds[at]) for at in fresh])
         self._is_seeded[fresh] = [seeds[at] is not None for at in fresh]

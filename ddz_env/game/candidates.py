@@ -1,4 +1,4 @@
-"""The moves that are offered to a host which can only say yes or no."""
+"""The moves to ask a host about, if it can check a move but cannot list the legal ones."""
 
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -16,7 +16,7 @@ from .plays import typed_wild
 
 @cache
 def widest_table(wild_cards: bool) -> MoveTable:
-    """It has every move of every rule set."""
+    """A move table that has every move of every rule set."""
     options = {"both_jokers_as_kickers": True, "shuttles": True, "fours_as_kickers": True}
     return move_table(Rules(wild_cards=wild_cards).model_copy(update=options))
 
@@ -24,7 +24,7 @@ def widest_table(wild_cards: bool) -> MoveTable:
 def candidates(
     table: MoveTable, hand: int, wild: str | int | None, may_play: bool, may_say: bool
 ) -> list[Move]:
-    """The pass, then the moves of cards, then the words."""
+    """The pass, then the moves of cards, then the bids, calls and doubles."""
     if not 0 < count_cards(hand) <= LANDLORD_SIZE:
         raise InputError(f"it must hold 1 to {LANDLORD_SIZE} cards, not {count_cards(hand)}", "hand")
     cards, moves = format_cards(hand), []
@@ -37,7 +37,7 @@ def candidates(
 
 
 def accepted(can_play: Callable[[str], object], offered: Sequence[Move]) -> list[str]:
-    """A check that accepts some cards is asked about no bid, since the card play has begun."""
+    """The offered moves that `can_play` accepts. Once it accepts any cards, it is not asked about bids."""
     if iscoroutinefunction(can_play):
         raise InputError("the check must answer at once, so it cannot be async", "allowed")
     moves: list[Move] = []

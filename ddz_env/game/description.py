@@ -1,4 +1,4 @@
-"""A view in words, in English or Chinese. It reads only public members, so it can tell no hidden card."""
+"""A view as English or Chinese text. It is built from the view alone, so it reveals no hidden card."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -14,7 +14,7 @@ LANGUAGES = ("en", "zh")
 
 
 def describe(view: Any, language: str) -> str:
-    """Of a `View`, whose module imports this one."""
+    """Describe a `View`. The type is `Any` because the module of `View` imports this one."""
     code = language.strip().lower() if isinstance(language, str) else None
     if code not in LANGUAGES:
         raise InputError(f"unknown language {language!r:.60}: choose {' or '.join(LANGUAGES)}")
@@ -32,7 +32,7 @@ class _Description:
         self._legal, self._is_chinese = view.legal_moves(), is_chinese
         seats = 2 if view._has_two_hands() else SEATS
         self._seats = [(self._seat + place) % seats for place in range(seats)]
-        if self._seat == seats:  # the view of an ending's empty seat
+        if self._seat == seats:  # this is the view of the empty seat, in an endgame with two hands
             self._seats = list(range(seats))
 
     def rules(self) -> Iterator[str]:
@@ -183,7 +183,7 @@ class _Description:
     def _auction(self) -> list[str]:
         view = self._view
         turns = list(view.auction)
-        if not turns:  # their order is lost
+        if not turns:  # the order of the bids is not known
             turns = [(seat, self._bid(bid)) for seat, bid in enumerate(view.bids) if bid is not None]
         said, is_called = [], False
         for seat, move in turns:
@@ -220,7 +220,7 @@ class _Description:
         )
 
     def _move(self, move: Move) -> str:
-        """Of this phase, and as `Game.play` reads it."""
+        """A move of the current phase, spelled so that `Game.play` accepts it."""
         view = self._view
         if move.cards:
             return str(move)

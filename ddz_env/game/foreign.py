@@ -1,7 +1,7 @@
-"""Card play in which the host is the referee: it tells the moves that it allows, and its log is trusted.
+"""Card play with the host as the referee: the host lists the legal moves, and its log is trusted.
 
 A house move, of the kind `FOREIGN`, is a set of cards that the rule set has no action id for. The kernel's
-record holds its stand-in instead.
+record holds a stand-in for it: the largest ordinary move among its cards.
 """
 
 from collections.abc import Sequence
@@ -19,11 +19,11 @@ from .move_table import MoveTable
 from .plays import move_of_play, natural_play, read_play, wild_of
 from .stand_ins import stand_in
 
-MAX_ENTRIES = 20_000  # a host that goes by suits lists one move many times
+MAX_ENTRIES = 20_000  # a host that tells suits apart lists the same move many times
 
 
 def read_move(table: MoveTable, text: Move | str, wild: int = 0) -> Move:
-    """A move of the rule set, or else a house move. So are cards with wilds whose reading is not told."""
+    """Read a move of the rule set, or else a house move. Ambiguous cards with wilds are a house move too."""
     try:
         return move_of_play(table, read_play(table, text, wild), wild)
     except IllegalMoveError:
@@ -40,7 +40,7 @@ def read_move(table: MoveTable, text: Move | str, wild: int = 0) -> Move:
 
 
 def _starred_house_move(text: str, wild: str) -> Move:
-    """It keeps its stars, so that the host gets it back as it was given."""
+    """A house move that keeps its stars, so that the host gets back the text that it gave."""
     *pieces, rest = map(card_names, text.split("*"))
     stars = [piece[-1] for piece in pieces if piece and piece[-1] != wild]
     if not stars or not all(pieces):
@@ -53,7 +53,7 @@ def _starred_house_move(text: str, wild: str) -> Move:
 
 @Blaming("moves")
 def record_on_trust(table: MoveTable, public: np.void, log: Sequence[str]) -> list[Move]:
-    """Return the moves that the record's history then stands for."""
+    """Record the log without checking its rules. Return the real move behind each entry of the history."""
     history: list[Move] = []
     wild = wild_of(public)
     for number, text in enumerate(log, 1):
@@ -63,7 +63,7 @@ def record_on_trust(table: MoveTable, public: np.void, log: Sequence[str]) -> li
         except InputError as error:
             raise InputError(f"move {number}: {error}") from None
         if not move.cards and public["trick"] == PASS:
-            # A history cannot show a lead that was given away, nor hold any number of passes.
+            # The history cannot hold a pass on the lead, or an endless run of passes, so it starts again.
             public["turn"] = (public["turn"] + 1) % table.seats
             kernel.forget_history(public)
             history.clear()
@@ -90,9 +90,9 @@ def _check_possible(table: MoveTable, public: np.void, move: Move) -> None:
 
 @Blaming("allowed")
 def allowed_cards(table: MoveTable, hand: int, wild: int, entries: Sequence[str]) -> dict[Move, int]:
-    """Each move with the index of its first entry.
+    """Map each allowed move to the index of its first entry.
 
-    They are in the order of their ids; then, by their cards, come those that no id names for this hand.
+    The moves are sorted by action id. Those without an id for this hand come last, sorted by their cards.
     """
     firsts: dict[str, int] = {}
     for index, text in enumerate(entries):
@@ -113,7 +113,7 @@ def allowed_cards(table: MoveTable, hand: int, wild: int, entries: Sequence[str]
 
 
 def has_an_id(table: MoveTable, move: Move, hand: int, wild: int) -> bool:
-    """False for a house move, and for one that spends a wild where the hand has the natural card."""
+    """Whether an id names this move: not if it is a house move, or uses a wild in place of a held card."""
     if move.kind is Kind.FOREIGN:
         return False
     return not wild or stand_in(table, move, wild) == natural_play(table, table.id(move), hand, wild)

@@ -16,7 +16,7 @@ from .plays import Play, natural_moves, read_trick, typed_wild
 def legal_moves(
     hand: str, to_beat: Move | str | None = None, rules: RulesSpec = "classic", *, wild: str | None = None
 ) -> list[Move]:
-    """The moves that a hand may lead or, with the pass, play on `to_beat`. `wild` is the wild rank."""
+    """The moves that a hand may lead, or its replies to `to_beat` and the pass. `wild` is the wild rank."""
     table = move_table(rules)
     cards, wild_card = table.from_deck(parse_cards(hand)), typed_wild(table, wild)
     ids = _legal_ids(table, cards, read_trick(table, to_beat, wild_card), wild_card)
@@ -38,7 +38,7 @@ def action_mask(
     *,
     wild: str | None = None,
 ) -> NDArray[np.int8]:
-    """The legal card play of any number of hands, in plain NumPy.
+    """The action masks of any number of hands, for the card play, in plain NumPy.
 
     Args:
         hands: one hand as text, or counts by rank, `[..., 15]`.

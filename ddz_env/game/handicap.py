@@ -1,4 +1,4 @@
-"""The auction of two players and the handicap that it sets, to and from the kernel's records."""
+"""The two-player auction and the handicap that it sets, converted to and from the kernel's records."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -22,7 +22,7 @@ def words_of_two(public: np.void) -> list[int]:
 
 
 def stakes_of_two(landlord: int, said: Sequence[int | None]) -> list[int]:
-    """The stakes of every auction that fits what is known of each seat's first word."""
+    """The stakes of every auction that fits what is known of each seat's first turn."""
     stakes = []
     for caller, other_spoke_first, grabs in product((0, 1), (False, True), range(MAX_GRABS + 1)):
         others_word = GRABBED if grabs and not other_spoke_first else PASS

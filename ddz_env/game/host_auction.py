@@ -1,7 +1,9 @@
 """A host's own auction and doubling, which may have other turns than the built-in ones.
 
-The kernel's record holds the built-in auction that is nearest to the host's, since that is what a robot has
-learned from, together with the host's true stake. Here a word is its action id, and None is not known.
+The kernel's record holds the host's true stake, and the built-in auction that is nearest to the host's, since
+a robot was trained on the built-in one.
+
+A *word* is a pass, a bid, a call, a grab or a double. Here it is given by its action id, or None if unknown.
 """
 
 from collections.abc import Collection, Sequence
@@ -56,7 +58,7 @@ def named_word(entry: object) -> int | None:
 
 
 def word_id(entry: Word) -> int:
-    """Here a number is a bid."""
+    """The action id of a bid, call or double. A bare number is read as a bid."""
     if entry is not None and not isinstance(entry, str | Move):
         return whole_number("before the first card, a bid", entry, 0, MAX_BID)
     if (word := named_word(entry)) is None:
@@ -67,7 +69,7 @@ def word_id(entry: Word) -> int:
 
 @Blaming("allowed")
 def phase_of(allowed: Collection[int]) -> int | None:
-    """The phase in which these words are said. None if there is only the pass."""
+    """The phase, bidding or doubling, that these action ids belong to. None if there is only the pass."""
     kinds = [kind for kind in (BIDS, CALLS, DOUBLES) if not kind.isdisjoint(allowed)]
     if len(kinds) > 1:
         one, other = (WORDS[min(kind.intersection(allowed))] for kind in kinds[:2])
@@ -81,7 +83,10 @@ def phase_of(allowed: Collection[int]) -> int | None:
 def fitting_rules(
     rules: Rules, is_given: bool, allowed: Collection[int], said: Collection[int | None]
 ) -> Rules:
-    """Rules that the host did not give are changed to have its words. Those that it gave must have them."""
+    """Rules that have the host's kind of auction and doubling.
+
+    Default rules are changed to fit. Rules that the host named must already fit.
+    """
     may_change = not is_given and rules.players != 2
     heard = {*allowed, *said} if may_change else set(allowed)
     in_auction = (BIDS | CALLS).intersection(allowed) or heard
@@ -103,7 +108,7 @@ def fitting_rules(
 
 
 def stand_in_word(table: MoveTable, public: np.void, word: int, allowed: Collection[int]) -> int:
-    """The word that a robot weighs for an allowed one: a grab with nothing to grab is a call, and so on."""
+    """The built-in action that stands for an allowed one: a grab before any call is a call, and so on."""
     other = _COUNTERPARTS.get(word, word)
     return other if other not in allowed and kernel.may_say(table.record, public, other) else word
 
@@ -120,7 +125,7 @@ def typed_stake(stake: object) -> int | None:
 def auction_on_trust(
     table: MoveTable, words: Sequence[int | None], phase: int, stake: int | None, handicap: int | None
 ) -> tuple[np.void, list[int | None]]:
-    """The record of the auction so far, and the words that are left for the doubling."""
+    """The record of the auction so far, and the remaining entries, which belong to the doubling."""
     if handicap is not None:
         handicap = typed_handicap(table, handicap)
     if stake is None:
@@ -137,7 +142,7 @@ def auction_on_trust(
             states, _ = _nearest_auction(table, implied, is_over=False)
         public = states[0]["public"]
         if stake > MAX_STAKE // 2:
-            stake = MAX_STAKE  # a robot would take a stake that it has never seen for none, and bid loosely
+            stake = MAX_STAKE  # a robot would read a stake that it has never seen as none, and bid too freely
     else:
         public, rest = _finished_auction(table, words)
     if handicap is None and table.rules.players == 2 and (words or phase == kernel.BIDDING):
@@ -147,7 +152,7 @@ def auction_on_trust(
 
 
 def _stake_set_by(words: Sequence[int | None]) -> tuple[int, int]:
-    """The stake, and the number of words up to the one that set it."""
+    """The stake, and the number of turns up to and including the one that set it."""
     stake = end = 0
     for number, word in enumerate(words, 1):
         if word in CALLS:
@@ -167,7 +172,7 @@ def _words_for(table: MoveTable, stake: int, handicap: int | None) -> list[int |
 
 
 def _nearest_auction(table: MoveTable, words: Sequence[int | None], is_over: bool) -> tuple[np.ndarray, int]:
-    """Say as many of the last words as the built-in auction has turns for. Also count those left out."""
+    """Replay as many of the last turns as the built-in auction has room for, and count those left out."""
     start, highest = max(len(words) - _LONGEST_AUCTION, 0), MAX_BID if is_over else MAX_BID - 1
     while True:
         states = np.zeros(1, kernel.STATE)
@@ -215,7 +220,7 @@ def _finished_auction(table: MoveTable, words: Sequence[int | None]) -> tuple[np
 def doubling_on_trust(
     table: MoveTable, public: np.void, said: Sequence[int | None], place: int | None, held: int, bottom: int
 ) -> None:
-    """After `auction_on_trust`. The player to act sits `place` seats after the landlord, if known."""
+    """Record the doubling, after `auction_on_trust`. The player sits `place` seats after the landlord."""
     rules, landlord, is_shown = table.rules, int(public["landlord"]), public["phase"] == kernel.PLAYING
     if public["phase"] == kernel.PLAYING:
         public["turn"] = landlord
@@ -225,7 +230,8 @@ def doubling_on_trust(
             place = 0 if is_landlord else 2 if said else 1
         public["turn"] = (landlord + place) % SEATS
         is_shown = bool(bottom) or not rules.bottom_after_doubling if place else held == LANDLORD_SIZE
-        said = said[-2:] if rules.doubling == "farmers_first" and not place else []  # the rest is secret
+        # The other doubles are secret.
+        said = said[-2:] if rules.doubling == "farmers_first" and not place else []
     if bottom and not is_shown:
         raise InputError("nobody has seen the bottom cards yet", "bottom")
     if landlord != NOBODY:
@@ -235,7 +241,7 @@ def doubling_on_trust(
 
 
 def forget_another_order(table: MoveTable, public: np.void, words: Sequence[int | None]) -> None:
-    """A game can be replayed from its deal only if its auction was the built-in one, word for word."""
+    """Forget the first bidder unless the auction matched the built-in one, which alone can be replayed."""
     if public["phase"] == kernel.BIDDING:
         return
     with suppress(InputError):

@@ -22,13 +22,13 @@ from .views import HostedView
 
 
 class HostedReader(PositionReader):
-    """What is allowed tells the phase and the legal moves. The bids and the moves are taken on trust."""
+    """Takes the phase and the legal moves from `allowed`. The bids and the moves are trusted, not checked."""
 
     def candidates(self) -> list[Move]:
         return candidates(self.table, self.held, self.wild, self._may_play(), may_say=not self.has_cards)
 
     def _may_play(self) -> bool:
-        """Before the first card, only a landlord with the bottom may be the one to lead."""
+        """Whether the player may play cards. Before the first card, only a landlord with 20 cards may."""
         if self.has_cards:
             return True
         if (size := count_cards(self.held)) not in (HAND_SIZE, LANDLORD_SIZE):
@@ -52,7 +52,7 @@ class HostedReader(PositionReader):
 
     @Blaming("allowed")
     def _allowed_words(self) -> list[int]:
-        """The id of each entry, or none if they are cards. A landlord's 2 or 3 is a card, not a bid."""
+        """The entries' ids as bids, or none if they are cards. From a landlord, a 2 or 3 is a card."""
         entries = self._entries
         if self.has_cards or (self._may_play() and not any(map(host_auction.named_word, entries))):
             return []
@@ -74,7 +74,7 @@ class HostedReader(PositionReader):
         return HostedView(table, record, seat, held, tuple(allowed), log, indices)
 
     def _hosted_opening(self, allowed: list[int]) -> np.void:
-        """The record before the first card. The table becomes one that has the host's words."""
+        """The record before the first card. `self.table` is changed to fit the host's auction."""
         given, role = self.given, self.role
         phase = host_auction.phase_of(allowed) if allowed else kernel.PLAYING
         with Blaming("bids"):
@@ -88,7 +88,7 @@ class HostedReader(PositionReader):
         return self._opening_on_trust(said, phase, place)
 
     def _record_on_trust(self, public: np.void, moves: list[str]) -> list[Move]:
-        """Record the card play, and return the moves that the record's history stands for."""
+        """Record the card play, and return the real move behind each entry of the history."""
         table, wild = self.table, wild_of(public)
         if not self.is_summary:
             log = foreign.record_on_trust(table, public, moves)

@@ -23,7 +23,7 @@ _PHASES: dict[int, Phase] = {
     kernel.PLAYING: "playing",
     kernel.OVER: "over",
 }
-# Every step asks for these three, and a byte is read several times faster than a field of a record.
+# Every step reads these three fields, and a byte is several times faster to read than a record's field.
 _OFFSETS = {name: field[1] for name, field in (kernel.PUBLIC.fields or {}).items()}
 _TURN_BYTE, _PHASE_BYTE, _WILD_BYTE = _OFFSETS["turn"], _OFFSETS["phase"], _OFFSETS["wild"]
 
@@ -33,11 +33,11 @@ def seat_or_none(seat: int) -> int | None:
 
 
 class Knowledge:
-    """`Game` and `View` both answer these."""
+    """The public facts, which `Game` and `View` both have."""
 
     __slots__ = ()
     _table: MoveTable
-    _memory: bytes | bytearray  # it begins with the bytes of `_public`
+    _memory: bytes | bytearray  # this buffer begins with the bytes of `_public`
 
     @property
     def _public(self) -> np.void:
@@ -51,7 +51,7 @@ class Knowledge:
     def turn(self) -> int:
         """The seat to act."""
         turn = self._memory[_TURN_BYTE]
-        return turn if turn < self._table.seats else 0  # a game for two may end at the empty seat
+        return turn if turn < self._table.seats else 0  # a two-player game may end on the empty seat's turn
 
     @property
     def phase(self) -> Phase:
@@ -59,7 +59,7 @@ class Knowledge:
 
     @property
     def is_bidding(self) -> bool:
-        """True until the first card may be played, so during the doubling too."""
+        """True during the auction and the doubling."""
         return self._memory[_PHASE_BYTE] in (kernel.BIDDING, kernel.DOUBLING)
 
     @property
@@ -68,7 +68,7 @@ class Knowledge:
 
     @property
     def first_bidder(self) -> int | None:
-        """None with bidding off."""
+        """The seat that bids first, or None with bidding off."""
         return seat_or_none(self._public["first_bidder"])
 
     @property
@@ -77,15 +77,15 @@ class Knowledge:
 
     @property
     def bids(self) -> tuple[int | None, ...]:
-        """By seat: 0 for a pass, None where no bid was made or it is not known.
+        """Each seat's bid: 0 for a pass, and None where no bid was made or it is not known.
 
-        Under call and grab it is each seat's first word: 1 for a call and 2 for a grab.
+        Under call and grab it is what each seat did on its first turn: 1 for a call and 2 for a grab.
         """
         return tuple(None if bid == NOBODY else bid for bid in self._by_seat("bids"))
 
     @property
     def bid(self) -> int:
-        """The standing bid, then the landlord's. A call makes it 1, and each grab doubles it."""
+        """The highest bid so far, and then the landlord's. A call makes it 1, and each grab doubles it."""
         return int(self._public["bid"])
 
     @property
@@ -95,12 +95,12 @@ class Knowledge:
 
     @property
     def doubles(self) -> tuple[int | None, ...]:
-        """By seat, the factor chosen: 1, 2 or 4. None until it is revealed, and for a seat with no say."""
+        """Each seat's factor: 1, 2 or 4. It is None until revealed, and for a seat that had no turn."""
         return tuple(factor or None for factor in self._by_seat("doubles"))
 
     @property
     def stakes(self) -> tuple[int, ...]:
-        """By seat, the points that it now stands to win or lose; zeros until there is a landlord."""
+        """The points that each seat now stands to win or lose; zeros until there is a landlord."""
         if self.landlord is None:
             return (0,) * self._table.seats
         table, public, multiplier = self._table.record, self._public, self.multiplier
@@ -112,7 +112,7 @@ class Knowledge:
 
     @property
     def bottom(self) -> str:
-        """Empty until the landlord takes the cards."""
+        """The three bottom cards; empty until the landlord takes them."""
         return format_cards(int(self._public["bottom"]))
 
     @property
@@ -135,7 +135,7 @@ class Knowledge:
 
     @property
     def cards_to_go(self) -> tuple[int, ...]:
-        """By seat, how many cards it must still play: those left, less a farmer's handicap."""
+        """How many cards each seat must still play to win: its cards left, less a farmer's handicap."""
         spared, landlord = int(self._public["handicap"]), self.landlord
         return tuple(
             left if landlord in (None, seat) else max(left - spared, 0)
@@ -149,7 +149,7 @@ class Knowledge:
 
     @property
     def to_beat(self) -> Move | None:
-        """None for a lead."""
+        """The move to beat, or None for a lead."""
         trick = int(self._public["trick"])
         if not trick:
             return None
@@ -191,13 +191,13 @@ class Knowledge:
 
     @property
     def scores(self) -> tuple[int, ...]:
-        """By seat; zeros until the game is over."""
+        """Each seat's score; zeros until the game is over."""
         return tuple(
             kernel.score(self._table.record, self._public, seat) for seat in range(self._table.seats)
         )
 
     def role_of(self, seat: int) -> Role | None:
-        """None during the auction."""
+        """A seat's role, or None during the auction."""
         landlord = self.landlord
         return None if landlord is None else ROLES[(seat - landlord) % self._table.seats]
 
@@ -205,7 +205,7 @@ class Knowledge:
         return self._public[field].tolist()[: self._table.seats]
 
     def _with_seats(self, moves: Sequence[Move]) -> tuple[tuple[int, Move], ...]:
-        """From a move for each entry of the record's history, which has passes for an empty seat."""
+        """Pair each move of the record's history with its seat, and drop the passes of an empty seat."""
         first = int(self._public["turn"]) - len(moves)
         turns = [((first + at) % SEATS, move) for at, move in enumerate(moves)]
         if self._has_two_hands():

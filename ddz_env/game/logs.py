@@ -1,4 +1,4 @@
-"""From a log as people type or keep it to a list with one entry for each turn."""
+"""Parses a move log, as people type or store it, into a list with one entry for each turn."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ from .plays import move_of_play, read_play, readings
 
 _LINE_END = re.compile(r"[\r\n]")
 _CHINESE_ROLES = dict(zip(("地主", "地主下家", "地主上家"), ROLES, strict=True))
-# Neither 0 nor 1 is a move, so a log that only has semicolons for commas never matches.
+# Neither 0 nor 1 is a move, so a log that merely separates its moves by semicolons never matches.
 _NAMES_SEATS = re.compile(r"[:：]|\A\s*[01] ?[,，][^;；]*[;；]|[;；]\s*[01] ?[,，]")
 _SEAT_NAMES = {"0": 0, "1": 1, "2": 2, "landlord_down": 1, "landlord_up": 2}  # the last two are DouZero's
 
@@ -34,7 +34,7 @@ def _folded(name: str) -> str:
 
 
 def entries(text: str) -> list[str]:
-    """Commas and line ends separate them. An empty field is an empty entry, but an empty line is none."""
+    """Split at commas and line ends. An empty field gives an empty entry, but a blank line is skipped."""
     fields = COMMA.split(text) if text.strip() else []
     if not _LINE_END.search(text):
         return fields
@@ -46,7 +46,7 @@ def _lines(text: str) -> list[str]:
 
 
 def spoken_words(text: str) -> list[str]:
-    """Spaces separate them too, except within a word such as `super double` or `bid 2`."""
+    """Split a log of bids as `entries` does, and also at spaces, except within `super double` or `bid 2`."""
     return [word for entry in entries(text) for word in _words_in(entry) or [""]]
 
 
@@ -57,7 +57,7 @@ def _words_in(entry: str) -> list[str]:
 
 
 def listed_moves(text: str) -> list[str]:
-    """The entries of `allowed`. If nothing else separates them, spaces do, unless all could be one move."""
+    """Split `allowed` into moves. Without commas, spaces separate them, unless they could be one move."""
     listed = entries(text)
     if len(listed) != 1 or len(parts := _words_in(listed[0])) < 2:
         return listed
@@ -71,7 +71,7 @@ def listed_moves(text: str) -> list[str]:
 
 
 def move_lists(table: MoveTable, wild: int, text: str, on_trust: bool) -> Iterator[list[str]]:
-    """The ways to read a log without seats. In the first, every comma ends a move.
+    """Yield each way to split a log that names no seats. In the first way, every comma ends a move.
 
     `33,44,55` may also be one move that is written in parts, and `3 4 5 6 7` may also be five moves.
     """
@@ -92,9 +92,9 @@ def move_lists(table: MoveTable, wild: int, text: str, on_trust: bool) -> Iterat
 
 
 def _moves_in(table: MoveTable, wild: int, entry: str, on_trust: bool) -> list[str]:
-    """Text with spaces is one move if the rules have it, or if it is a house move, card by card.
+    """Split an entry at its spaces, unless it is one move: a legal one, or a house move typed card by card.
 
-    Two different cards are far likelier to be two moves.
+    Just two different cards are far more likely to be two moves than one house move.
     """
     parts = entry.split()
     if len(parts) < 2 or spelled(table, wild, entry):
@@ -110,7 +110,7 @@ def _without_stars(text: str) -> str:
 
 
 def spelled(table: MoveTable, wild: int, text: str) -> str | None:
-    """None unless the text is one move. Cards with wilds are, even if they could stand for several moves."""
+    """The standard spelling of one move, or else None. Ambiguous cards with wilds count as one move."""
     with suppress(InputError):
         return str(move_of_play(table, read_play(table, text, wild), wild))
     with suppress(InputError):
@@ -125,7 +125,7 @@ def names_seats(log: object) -> bool:
 
 @Blaming("moves")
 def seated_moves(text: str, seats: int) -> list[str]:
-    """From a log such as `0,33;2,55`, or lines such as `landlord: 33`. Those whom it skips have passed."""
+    """The moves of a log such as `0,33;2,55`, or of lines such as `landlord: 33`. Skipped seats passed."""
     moves: list[str] = []
     for entry in _lines(re.sub("[;；]", "\n", text)):
         name, *move = re.split("[,，:：]", entry, maxsplit=1)
@@ -147,5 +147,5 @@ def _place_of(name: str, seats: int) -> int | None:
 
 
 def passes_until(place: int, turns: int, seats: int) -> list[str]:
-    """The passes that give the turn, after so many turns, to the player so many places after the landlord."""
+    """The passes needed after `turns` turns, until the player `place` seats after the landlord is to act."""
     return ["pass"] * ((place - turns) % seats)

@@ -14,13 +14,13 @@ from ..rules.moves import Kind, Move, moves_of, shapes
 from ..rules.notation import PASS_WORDS, normalise, typed_bid, typed_word
 from ..rules.options import Rules, RulesSpec, has_new_words, load_rules
 
-KEPT_TABLES = 8  # unused ones; the options allow thousands, of up to 15 MB each
+KEPT_TABLES = 8  # how many unused tables are cached; the options allow thousands, of up to 15 MB each
 _WORDS = (Kind.CALL, Kind.GRAB, Kind.DOUBLE, Kind.SUPER_DOUBLE, Kind.REDOUBLE)  # from the id CALL on
 _DOUBLINGS = {"none": kernel.NO_DOUBLING, "together": kernel.TOGETHER, "farmers_first": kernel.FARMERS_FIRST}
 
 
 class MoveTable:
-    """Every action of one rule set: `table[id]` is a `Move` and `table.id(move)` the way back."""
+    """Every action of one rule set: `table[id]` is a `Move` and `table.id(move)` is its id."""
 
     def __init__(self, rules: Rules) -> None:
         self.rules, self.seats = rules, rules.players
@@ -55,7 +55,7 @@ class MoveTable:
 
         self._id_of_cards = {packed: action for action, packed in enumerate(cards) if packed}
         if len(self._id_of_cards) != len(cards) - self._first_card:
-            raise InputError("these rule options give a set of cards two readings")
+            raise InputError("these rule options let one set of cards count as two different moves")
         # Moves are made on first use: most of the table is never played.
         self._moves: list[Move | None] = [None] * len(cards)
         self._id_of_text: dict[str, int] = {}
@@ -74,7 +74,7 @@ class MoveTable:
     def id(self, move: Move | str) -> int:
         """The action id of a `Move` or of typed text, which must be a move of this rule set.
 
-        With wild cards it is the id of the reading, so text needs its stars.
+        With wild cards, the id is that of the move which the cards stand for, so text must have its stars.
         """
         text = str(move) if isinstance(move, Move) else move
         if self.rules.wild_cards and isinstance(text, str) and "*" in text:
@@ -91,7 +91,7 @@ class MoveTable:
         return action
 
     def from_deck(self, cards: int) -> int:
-        """The same cards, unless the deck of these rules lacks one."""
+        """Return the cards, or raise `InputError` if the deck of these rules lacks one of them."""
         if self.rules.players == 2 and (absent := without(cards, self.deck)):
             raise InputError(f"the deck for two players has no 3s or 4s, so no {format_cards(absent)}")
         return cards

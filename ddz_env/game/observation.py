@@ -124,7 +124,7 @@ def observe(table: np.void, public: np.void, seat: int, hand: int, row: NDArray[
 
 
 def observe_turns(table: MoveTable, publics: np.ndarray, hands: NDArray[np.int64]) -> NDArray[np.int8]:
-    """The observations of the seats to act, which hold `hands`."""
+    """The observation of the seat to act in each game. `hands` has that seat's hand."""
     rows = np.empty((len(hands), observation_size(table.record)), np.int8)
     _observe_turns(table.record, publics, hands, rows)
     return rows
@@ -138,7 +138,7 @@ def _observe_turns(table: np.void, publics: np.ndarray, hands: np.ndarray, rows:
 
 @jit
 def open_state(table: np.void, state: np.void) -> NDArray[np.int8]:
-    """As `open_state_layout` has it."""
+    """The whole state with every hand, in the layout of `open_state_layout`."""
     hands_at = observation_size(table)
     doubles_at = hands_at + (SEATS + 1) * NUM_RANKS
     row = np.empty(doubles_at + (SEATS if _has_words(table) else 0), np.int8)

@@ -1,4 +1,4 @@
-"""What a description calls the kinds of move, and says of each rule that differs from `classic`."""
+"""The phrases of `View.describe`: the kinds of move, and each rule that differs from `classic`."""
 
 from ..rules.moves import Kind
 

@@ -1,4 +1,4 @@
-"""From a move, or its text, to what the kernel takes, and back. Under wild cards an id alone does not tell.
+"""Converts between a move or its text and a `Play`: an action id, plus what any wild cards stand for.
 
 `wild` and `stars` are as in `kernel/wilds.py`. Under other rules both are 0.
 """
@@ -27,7 +27,7 @@ class Play(NamedTuple):
 
 @Blaming("wild")
 def typed_wild(table: MoveTable, typed: str | int | None) -> int:
-    """The wild rank as a user gives it, which these rules may need or lack."""
+    """Parse a user's wild rank into one packed card, or 0 under rules without wild cards."""
     if typed is None or typed == "":
         if table.rules.wild_cards:
             raise InputError("these rules have wild cards, so give the wild rank, such as 7")
@@ -43,7 +43,7 @@ def typed_wild(table: MoveTable, typed: str | int | None) -> int:
 
 
 def stored_wild(wild: int) -> int:
-    """As the kernel's records hold it."""
+    """Convert a packed wild card to the form in the kernel's records: its rank plus 1, or 0 for none."""
     return (wild.bit_length() + 3) // 4
 
 
@@ -71,7 +71,7 @@ def natural_moves(table: MoveTable, actions: NDArray[np.int32], hand: int, wild:
 
 
 def essence(move: Move) -> tuple[object, ...]:
-    """Moves that share this differ only in what a wild kicker is called."""
+    """A key that is equal for moves which differ only in the rank that a wild kicker stands for."""
     return move.kind, move.rank, move.cards, move.bid
 
 
@@ -83,7 +83,7 @@ def natural_play(table: MoveTable, action: int, hand: int, wild: int) -> Play:
 
 
 def read_play(table: MoveTable, move: Move | str, wild: int) -> Play:
-    """Without stars, cards mean their natural reading, or else their only one."""
+    """Parse a move. Cards without stars count at face value if that is a move, or else as their only move."""
     if not wild:
         return Play(table.id(move))
     try:
@@ -104,7 +104,7 @@ def readings(table: MoveTable, cards: int, wild: int) -> list[Play]:
 
 
 def why_no_reading(table: MoveTable, play: Play, wild: int) -> str:
-    """Empty if wilds may stand for these stars."""
+    """Why wilds may not stand for these stars, or an empty string if they may."""
     if _has_a_reading(table.records, *play, wild):
         return ""
     if play.stars & JOKERS:
@@ -139,7 +139,7 @@ def _reading_and_stars(text: str) -> tuple[str, int]:
 
 
 def _packed(names: str) -> int:
-    """In rising order, no `BJ` can be taken for RLCard's name of a joker."""
+    """Pack the cards. They are sorted first, so that `BJ` is never read as RLCard's name for a joker."""
     return parse_cards("".join(sorted(names, key=RANKS.index)))
 
 
@@ -166,13 +166,13 @@ def _unstarred(table: MoveTable, text: str, wild: int) -> Play:
 def _readings_of_text(table: MoveTable, text: str, wild: int) -> list[Play]:
     try:
         cards = parse_cards(text)
-    except InputError:  # it may be a word, and the table's error says more
+    except InputError:  # the text may be a bid, and the table's error explains more
         return []
     return readings(table, cards, wild) if kernel.count_wilds(cards, wild) and text != "0" else []
 
 
 def read_trick(table: MoveTable, to_beat: Move | str | None, wild: int) -> Play:
-    """A move to beat; the pass stands for a lead."""
+    """Parse a move to beat. None or a pass means that the player leads."""
     play = Play(PASS) if to_beat is None else read_play(table, to_beat, wild)
     if PASS < play.action < table.record["first_card"]:
         raise InputError(f"{to_beat} belongs to the bidding, which cards cannot beat")

@@ -29,7 +29,7 @@ TRY_ALLOWED = "; if your game has it, list the moves that it accepts now in "
 
 
 class PositionReader:
-    """`given` is a `Position`, whose module imports this one."""
+    """Reads `given`, a `Position`. Its type is `Any` because the module of `Position` imports this one."""
 
     def __init__(self, given: Any, default_rules: RulesSpec) -> None:
         self.given = given
@@ -43,7 +43,7 @@ class PositionReader:
         self.is_summary = bool(given.bombs) or any(field is not None for field in summary)
         has_moves = given.moves.strip() if isinstance(given.moves, str) else as_list(given.moves, "moves")
         if has_moves and self.is_summary:
-            raise InputError("give either them, or the cards played and left", "moves")
+            raise InputError("give either the moves, or the cards played and left", "moves")
         self.has_cards = bool(has_moves) or self.is_summary
 
     def view(self) -> View:
@@ -61,7 +61,7 @@ class PositionReader:
         return self._first_that_fits(self._decisions_among)
 
     def move_lists(self) -> Iterator[list[str]]:
-        """Each reading of the log."""
+        """Yield each way to split the log into moves."""
         moves, on_trust = self.given.moves, self.given.allowed is not None
         if not isinstance(moves, str):
             yield [move if type(move) is str else as_text(move, "moves") for move in moves or ()]
@@ -75,13 +75,13 @@ class PositionReader:
 
     @cached_property
     def _wild_if_valid(self) -> int:
-        """A fault is named later, once it is known whether the position needs a wild rank yet."""
+        """The wild card, or 0. An error is raised later, once it is known whether a wild rank is needed."""
         with suppress(InputError):
             return typed_wild(self.table, self.wild)
         return 0
 
     def _first_that_fits(self, read: Callable[[list[str]], Result]) -> Result:
-        """What `read` gives for the first reading of the log that fits, or else the first one's error."""
+        """Call `read` on each way to split the log, until one works. If none does, raise the first error."""
         readings = self.move_lists()
         moves = next(readings)
         if isinstance(self.given.moves, str) and moves and not moves[-1].strip() and self.role is None:
@@ -157,7 +157,7 @@ class PositionReader:
         if stake not in (None, public["bid"]):
             raise InputError(f"the bids make it {public['bid']}, not {given.stake}: give only one", "stake")
         if self.has_cards and public["phase"] != kernel.PLAYING:
-            raise InputError("cards were played, but these are not finished: give all, or none", "bids")
+            raise InputError("cards were played, but the bids are not finished: give all, or none", "bids")
         reader.show_wild(table, public, self.wild)
         return public
 
@@ -187,7 +187,7 @@ class PositionReader:
             raise InputError(f"{when}, it is {to_act}'s turn", "role")
 
     def _summarise(self, public: np.void, to_beat: str, true_cards: int = 0) -> None:
-        """A house move to beat is given as its stand-in, with its `true_cards`."""
+        """Record a position that is given without its moves. For a house move, `to_beat` is its stand-in."""
         table, given, role = self.table, self.given, self.role
         if given.played is None:
             raise InputError("without the moves, give the cards played", "played")
@@ -210,7 +210,9 @@ class PositionReader:
             played = [as_text(heaps[place], "played") for place in places]
         elif isinstance(given.played, str) and len(heaps) > 1:
             number = "two" if table.rules.players == 2 else "three"
-            raise InputError(f"give one heap, or {number} that / parts, not {len(heaps)}", "played")
+            raise InputError(
+                f"give all the cards together, or {number} groups separated by /, not {len(heaps)}", "played"
+            )
         else:
             played = as_text(given.played, "played")
         reader.record_played(
@@ -220,7 +222,7 @@ class PositionReader:
 
 @Blaming("hand")
 def _first_hand(table: MoveTable, public: np.void, role: str, hand: str) -> int:
-    """The cards that a role held before the first move, from those or from the ones it has left."""
+    """The cards that a role held before the first move. `hand` has those, or the cards that it has left."""
     seat, held = (public["landlord"] + ROLES.index(role)) % table.seats, parse_cards(hand)
     own, left = int(public["played"][seat]), int(public["cards_left"][seat])
     dealt = left + count_cards(own)
@@ -251,9 +253,9 @@ def as_text(cards: object, field: str) -> str:
 
 
 def as_word(entry: Word) -> Word:
-    """Here a number is a bid, never a card."""
+    """Normalise one entry of `bids`. A number is a bid here, never a card."""
     if not isinstance(entry, str):
         return entry
     if not (word := normalise(entry)):
-        raise InputError("one is empty: write pass, or ? if it is not known")
+        raise InputError("an entry is empty: write pass, or ? if it is not known")
     return None if word == "?" else int(word) if re.fullmatch(r"-?[0-9]+", word) else word

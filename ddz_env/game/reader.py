@@ -1,4 +1,4 @@
-"""The one reader of what a player reports. It builds a public record, and refuses what no game could reach.
+"""Builds the kernel's public record from what a player reports, and refuses what no game could reach.
 
 A record starts from `opening` or `words.replay_words`, goes on with `record_moves`, or with `place_trick`
 and `record_played`, and ends in `with_hand`.
@@ -52,7 +52,7 @@ def parse_hand(table: MoveTable, hand: str) -> int:
 
 @Blaming("bottom")
 def parse_bottom(table: MoveTable, bottom: str) -> int:
-    """Three cards, or none where they are not known."""
+    """Parse the bottom: three cards, or none if they are not known."""
     cards = table.from_deck(parse_cards(bottom))
     if count_cards(cards) not in (0, BOTTOM_SIZE):
         raise InputError(f"the bottom has {BOTTOM_SIZE} cards, not {count_cards(cards)}")
@@ -68,7 +68,7 @@ def opening(
     doubles: Sequence[Word] = UNKNOWN,
     handicap: int | None = None,
 ) -> np.void:
-    """The record just before the landlord's first move, from what each seat said."""
+    """The record just before the landlord's first move, from each seat's bid and double."""
     by_seat(table, "bids", bids)
     by_seat(table, "doubles", doubles)
     landlord = seat_number(table, "landlord", landlord)
@@ -88,7 +88,7 @@ def opening(
 
 @Blaming("wild")
 def show_wild(table: MoveTable, public: np.void, wild: str | int | None) -> None:
-    """Once the words are replayed."""
+    """Record the wild rank. Call this after the bids have been replayed."""
     if public["phase"] != kernel.BIDDING or not table.rules.wild_cards:
         public["wild"] = stored_wild(typed_wild(table, wild))
     elif wild not in (None, ""):
@@ -98,9 +98,9 @@ def show_wild(table: MoveTable, public: np.void, wild: str | int | None) -> None
 @Blaming("moves")
 def record_moves(table: MoveTable, public: np.void, moves: Sequence[Move | str]) -> None:
     if isinstance(moves, str):
-        raise InputError("moves must be a list of moves, not one text")
+        raise InputError("moves must be a list of moves, not a single string")
     moves, recorded, wild = list(moves), 0, wild_of(public)
-    with suppress(InputError):  # the slow way below finds the first fault
+    with suppress(InputError):  # the slow loop below then finds the first error
         plays = (
             [read_play(table, move, wild) for move in moves]
             if wild
@@ -152,7 +152,7 @@ def place_trick(
             "the move to beat cannot be one's own: once the others pass, its player leads", "to_beat_by"
         )
     public["trick"], public["trick_owner"] = trick, owner
-    if public["wild"]:  # of the earlier bombs the class is not known, so they count as soft
+    if public["wild"]:  # the class of each earlier bomb is not known, so they count as soft
         played = public["played"].copy()
         kernel.note_spending(table.record, public, trick, stars)
         public["played"] = played
@@ -160,7 +160,7 @@ def place_trick(
 
 
 def trick_cards(table: MoveTable, public: np.void) -> int:
-    """Of the move to beat that `place_trick` has placed."""
+    """The cards of the move to beat that `place_trick` recorded."""
     return cards_of_play(table, Play(public["trick"], kernel.stars_at(public, 0)), wild_of(public))
 
 
@@ -173,7 +173,7 @@ def record_played(
     cards_left: Sequence[int],
     foreign_trick: int = 0,
 ) -> None:
-    """`foreign_trick` is the cards of a move to beat for which the record has a stand-in."""
+    """Record the cards played and left. `foreign_trick` has the cards of a house move to beat."""
     by_seat(table, "cards_left", cards_left)
     seats = range(table.seats)
     roles = [ROLES[(seat - public["landlord"]) % table.seats] for seat in seats]
@@ -203,18 +203,19 @@ def record_played(
         )
     _check_bombs(table, public, [sum(heaps)] if isinstance(played, str) else heaps, gone)
     public["played"][seats], public["first_bidder"] = heaps, NOBODY
-    # A seat's count of moves is lost, unless it played only the move to beat. 2 rules out a spring.
+    # A seat's number of moves is unknown, unless it played only the move to beat. A count of 2 rules out a
+    # spring.
     public["plays"][seats] = [1 if 0 < heaps[seat] == known[seat] else min(gone[seat], 2) for seat in seats]
 
 
 def _check_bombs(table: MoveTable, public: np.void, heaps: list[int], gone: list[int]) -> None:
-    """`heaps` are the cards played: by seat, or all in one."""
+    """Refuse more bombs than the played cards can hold. `heaps` has those cards by seat, or all together."""
     trick, heaps, gone = public["trick"], list(heaps), list(gone)
     if PASS < trick < table.record["first_bomb"]:  # the cards of an ordinary move were no bomb
         cards, owner = trick_cards(table, public), public["trick_owner"]
         heaps[owner if len(heaps) > 1 else 0] -= cards
         gone[owner] -= count_cards(cards)
-    # The 2 makes room for the rocket, which only one seat can have played.
+    # Two cards left over make room for the rocket, which only one seat can have played.
     room = sum(size // 4 for size in gone) + any(size % 4 >= 2 for size in gone)
     wilds = sum(kernel.count_wilds(heap, wild_of(public)) for heap in heaps)  # each may have made a soft bomb
     most = min(sum(map(count_bombs, heaps)) + wilds, room)
@@ -242,9 +243,10 @@ def _share_out(public: np.void, hand: int, heap: int, gone: list[int], known: li
 
 
 def _spend_doubtful_bottom(public: np.void, played: int, unclaimed: int, room: int) -> int:
-    """The bottom cards to count as played, so that the landlord is bound to hold none that it may have spent.
+    """The bottom cards to count as played, so that the landlord need not hold any that it may have played.
 
-    It played `room` of the `unclaimed` cards. If that is too few for all in doubt, the rest leave the bottom.
+    The landlord played `room` of the `unclaimed` cards. If more bottom cards than that are in doubt, the rest
+    are removed from the known bottom.
     """
     kept = without(public["bottom"], played)
     in_heap = rank_counts(kept - without(kept, unclaimed))
@@ -254,7 +256,7 @@ def _spend_doubtful_bottom(public: np.void, played: int, unclaimed: int, room: i
 
 
 def spread_evenly(cards: int, heaps: list[int], gone: list[int]) -> list[int]:
-    """Add the cards to the seats' heaps, which are to reach the sizes `gone`."""
+    """Share the cards out among the seats' played cards, `heaps`, until each has its size in `gone`."""
     for rank in np.repeat(range(NUM_RANKS), rank_counts(cards)).tolist():
         room = [(size - count_cards(heaps[seat]), size) for seat, size in enumerate(gone)]
         neediest = max(range(len(gone)), key=lambda seat: room[seat][0] / max(room[seat][1], 1))
@@ -271,7 +273,7 @@ def check_one_deck(public: np.void, hand: int) -> None:
 
 @Blaming("hand")
 def with_hand(table: MoveTable, public: np.void, hand: str) -> tuple[bytes, int, int]:
-    """What a `View` is made of: the record, the seat to act and its hand."""
+    """Check the hand against the record. Return a `View`'s arguments: the record, the seat and the hand."""
     if public["phase"] == kernel.OVER:
         raise InputError("the game is over after these moves", "moves")
     seat, landlord, cards = int(public["turn"]), public["landlord"], parse_hand(table, hand)

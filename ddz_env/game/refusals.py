@@ -1,4 +1,4 @@
-"""Words for why the kernel refused a move."""
+"""Error messages that say why the kernel refused a move."""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ _NO_DOUBLING = "these rules have no doubling"
 def refusal(
     table: MoveTable, public: np.void, hand: int, action: int, stars: int | None = None
 ) -> IllegalMoveError:
-    """Without `stars`, natural cards are spent first."""
+    """The error for an illegal action. Without `stars`, natural cards are used before wild ones."""
     play = natural_play(table, action, int(hand), wild_of(public)) if stars is None else Play(action, stars)
     rule, message = _reason(table, public, int(hand), play)
     error = IllegalMoveError(message)

@@ -24,7 +24,7 @@ def stand_in(table: MoveTable, move: Move, wild: int = 0) -> Play:
 
 @jit
 def _largest_within(tables: np.ndarray, cards: int, wild: int) -> int:
-    """Wilds count at their own rank."""
+    """The id of the largest move within these cards that is not a bomb. Wilds count at their own rank."""
     table, within, best = tables[0], np.empty(MAX_LEGAL, np.int32), PASS
     for action in within[: kernel.list_card_moves(table, cards, PASS, within, 0)]:
         is_larger = count_cards(table["cards"][action]) > count_cards(table["cards"][best])

@@ -1,4 +1,4 @@
-"""Whole states that no shuffle led to: from known hands of any size, or drawn to fit what a seat knows."""
+"""Full states that are not dealt: built from known hands, or drawn at random to fit one seat's view."""
 
 from collections.abc import Sequence
 
@@ -29,7 +29,7 @@ from .reader import by_seat, parse_bottom, place_trick, seat_number, show_wild, 
 def set_deal(
     table: MoveTable, state: np.void, hands: Sequence[str], bottom: str, first_bidder: int, wild: str | None
 ) -> None:
-    """As `Game.from_hands` says."""
+    """Fill the state for `Game.from_hands`."""
     by_seat(table, "hands", hands)
     packed, shown = [table.from_deck(parse_cards(hand)) for hand in hands], parse_bottom(table, bottom)
     rest, public = table.deck - join_cards(*packed), state["public"]
@@ -54,7 +54,7 @@ def set_deal(
 
 
 def _bottom_among(rest: int, named: int) -> int:
-    """`rest` is what the hands leave of the deck."""
+    """The bottom, given the cards that are in no hand, `rest`, and any that the caller `named`."""
     if count_cards(rest) == BOTTOM_SIZE:
         if named not in (0, rest):
             raise InputError(f"these hands leave the bottom {format_cards(rest)}, not {format_cards(named)}")
@@ -106,7 +106,7 @@ def set_position(
 
 
 def draw_state(table: MoveTable, public: np.void, seat: int, hand: int, rng: np.random.Generator) -> np.void:
-    """As `View.sample` says."""
+    """Draw the state for `View.sample`."""
     state: np.void = np.zeros(1, kernel.STATE)[0]
     state["public"], state["bottom"], state["doubles"] = public, public["bottom"], public["doubles"]
     state["rng"] = rng.integers(1 << 63)

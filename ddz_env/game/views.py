@@ -1,4 +1,4 @@
-"""Views as agents take them in."""
+"""Helpers that agents use on views, and the view whose legal moves come from a host."""
 
 from collections.abc import Sequence
 
@@ -32,7 +32,7 @@ class HostedView(View):
         log: Sequence[Move],
         indices: Sequence[int] = (),
     ) -> None:
-        """`log` has a move for each entry of the record's history. `indices` place `allowed` in a list."""
+        """`log` has the real move behind each history entry; `indices`, where the host listed each move."""
         super().__init__(table, public, seat, hand)
         self._allowed, self._log, self._indices = tuple(allowed), tuple(log), tuple(indices)
 
@@ -62,14 +62,14 @@ class HostedView(View):
 
 
 def listed_action(view: View, move: Move) -> int:
-    """The id that an environment lists for a legal move. Under wild cards it spends natural cards first."""
+    """The id under which an environment lists a legal move. Natural cards are used before wild ones."""
     action = view._table.id(move)
     if not (wild := view.wild):
         return action
     natural = view._move_of(action, view._hand)
     if wild not in natural.cards:
         return action
-    # A wild kicker may be called by several ranks, and only one of those ids is listed.
+    # A wild kicker may stand for several ranks, and only one of those ids is listed.
     return view._table.id(next(each for each in view.legal_moves() if essence(each) == essence(natural)))
 
 
@@ -91,7 +91,7 @@ def unnamed_moves(view: View) -> list[Move]:
 
 
 def play_of(view: View, move: Move) -> Play:
-    """The action id and the stars of a move, or of its stand-in if it is a house move or a host's word."""
+    """The action id and the stars of a move. A house move or a host's bid gives those of its stand-in."""
     if isinstance(view, HostedView) and view.is_bidding:
         allowed = set(map(view._table.id, view._allowed))
         return Play(stand_in_word(view._table, view._public, view._table.id(move), allowed))
@@ -99,7 +99,7 @@ def play_of(view: View, move: Move) -> Play:
 
 
 def as_move(view: View, answer: Move | str) -> Move:
-    """An agent's answer or a person's text, whether or not it may be played."""
+    """Parse an agent's answer or a person's text into a `Move`, which need not be legal."""
     table, wild = view._table, view._wild
     if isinstance(view, HostedView):
         return read_move(table, answer, wild)
@@ -107,14 +107,14 @@ def as_move(view: View, answer: Move | str) -> Move:
 
 
 def may_play(view: View, move: Move) -> bool:
-    """Under wild cards a move may use any fitting cards, though `legal_moves` lists only one choice."""
+    """Whether a move is legal. With wilds any fitting cards may be used, not only the listed ones."""
     if not view.wild or isinstance(view, HostedView) or move.kind is Kind.FOREIGN or view.turn != view.seat:
         return move in view.legal_moves()
     return kernel.is_legal_with(view._table.record, view._public, view._hand, *play_of(view, move))
 
 
 def nearest_allowed(view: View, wanted: Move) -> Move:
-    """For an agent that thinks by other rules than the view's: that move, or else a legal one like it."""
+    """Return `wanted` if it is legal, or else a similar legal move, for an agent that assumes other rules."""
     if may_play(view, wanted):
         return wanted
     legal = view.legal_moves()

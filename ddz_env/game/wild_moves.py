@@ -1,6 +1,6 @@
 """Moves in which wilds stand for other ranks.
 
-A hand with wilds may have hundreds of them, and few come up twice. So compiled code writes their text.
+A hand with wilds may have hundreds of such moves, and few come up twice, so compiled code writes their text.
 """
 
 import numpy as np
@@ -45,7 +45,7 @@ def moves_with_wilds(table: MoveTable, actions: NDArray[np.int32], hand: int, wi
 def _spell(
     tables: np.ndarray, actions: NDArray[np.int32], hand: int, wild: int
 ) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
-    """`[5, m]` facts about the moves, and two words for each that has stars: its cards, and its reading."""
+    """Five numbers for each move, `[5, m]`, and for each move with stars two strings: its cards and text."""
     table, columns = tables[0], np.empty((5, len(actions)), np.int64)
     letters, end = np.empty(_MOST_LETTERS * len(actions), np.uint8), 0
     for at in range(len(actions)):
@@ -63,7 +63,7 @@ def _spell(
 
 @jit
 def _write(cards: int, stars: int, letters: NDArray[np.uint8], end: int) -> int:
-    """Append a word to `letters[:end]`, and return the new end. Of each rank, the stars come last."""
+    """Append the cards' text to `letters[:end]`, and return the new end. In each rank, stars come last."""
     while cards:
         rank = lowest(cards)
         letters[end], letters[end + 1] = _LETTERS[rank], _STAR

@@ -1,4 +1,7 @@
-"""What is said before the first card: the auction and the doubling, to and from the kernel's records."""
+"""The auction and the doubling, converted to and from the kernel's records.
+
+In this package, a *word* is any move before the first card: a pass, a bid, a call, a grab or a double.
+"""
 
 from collections.abc import Sequence
 from itertools import product
@@ -35,7 +38,7 @@ def auction_turns(table: MoveTable, public: np.void) -> list[tuple[int, int]]:
 
 
 def doubling_turns(table: MoveTable, landlord: int, factors: Sequence[int]) -> list[tuple[int, int]]:
-    """The same for the doubling, from the factors by seat; 0 has not spoken."""
+    """The seat and the action id of each turn of the doubling. A factor of 0 means no turn yet."""
     seats = [(landlord + place) % SEATS for place in (1, 2, 0)]
     turns = [(seat, _WORD_OF_FACTOR[factors[seat]]) for seat in seats if factors[seat]]
     if table.record["doubling"] == kernel.FARMERS_FIRST and turns[2:] == [(landlord, DOUBLE)]:
@@ -46,12 +49,12 @@ def doubling_turns(table: MoveTable, landlord: int, factors: Sequence[int]) -> l
 def replay_words(
     table: MoveTable, words: Sequence[Word], first_bidder: int, bottom: int, in_play: bool = False
 ) -> np.void:
-    """The public record after these words, in speaking order. For whose turn it is, None counts as a pass.
+    """The public record after these bids and doubles, in order. An unknown one, None, counts as a pass.
 
-    A doubling that has been revealed may be None only if the cards are `in_play`.
+    Once the doubling is revealed, a double may be None only if the card play has begun, as `in_play` says.
     """
     if isinstance(words, str):
-        raise InputError("bids must be a list, not one text")
+        raise InputError("bids must be a list, not a single string")
     states = np.zeros(1, kernel.STATE)
     public, states["bottom"] = states[0]["public"], bottom
     untold_bids: list[int] = []
@@ -59,7 +62,7 @@ def replay_words(
     kernel.open_bidding(table.record, public, first_bidder)
     for number, word in enumerate(words):
         if public["phase"] == kernel.PLAYING:
-            raise InputError(f"the bidding is over after {number} of these, in speaking order")
+            raise InputError(f"the bidding is over after {number} of these bids, in speaking order")
         if word is None:
             (untold_bids if public["phase"] == kernel.BIDDING else untold_doubles).append(int(public["turn"]))
         action = PASS if word is None else _action(table, word)
@@ -83,7 +86,7 @@ def replay_words(
 def set_bids(
     table: MoveTable, public: np.void, landlord: int, bids: Sequence[Word], stake: int | None
 ) -> int:
-    """Record each seat's word of a finished auction, and return the stake that it set."""
+    """Record each seat's bid or call in a finished auction, and return the stake that it set."""
     if table.record["call_and_grab"]:
         said = [None if word is None else _grabbing_code(table, word) for word in bids]
         stakes = (stakes_of_two if table.rules.players == 2 else _stakes_of_grabs)(landlord, said)
@@ -105,7 +108,7 @@ def set_bids(
 
 
 def set_doubles(table: MoveTable, public: np.void, doubles: Sequence[Word]) -> None:
-    """Record each seat's word of a finished doubling, or its factor. All None leaves it unknown."""
+    """Record each seat's double, as text or as a factor. If all are None, the doubling stays unknown."""
     if all(word is None for word in doubles):
         return
     if not table.record["doubling"]:
@@ -138,9 +141,9 @@ def _doubling_action(table: MoveTable, word: Word, is_landlord: bool) -> int:
 
 
 def _grabbing_code(table: MoveTable, word: Word) -> int:
-    """A number is as `bids` gives it."""
+    """The code that `View.bids` has for a pass, a call or a grab. A number is already such a code."""
     if not isinstance(word, str | Move):
-        return whole_number("a word of call and grab", word, PASS, GRABBED)
+        return whole_number("the code of a pass, a call or a grab", word, PASS, GRABBED)
     codes = {action: code for code, action in _WORD_OF_BID.items()}
     if table.id(word) not in codes:
         raise InputError(f"this auction has pass, call and grab, not {word}")
@@ -148,7 +151,7 @@ def _grabbing_code(table: MoveTable, word: Word) -> int:
 
 
 def _stakes_of_grabs(landlord: int, said: Sequence[int | None]) -> list[int]:
-    """The stakes of every auction that fits what is known of each seat's first word."""
+    """The stakes of every auction that fits what is known of each seat's first turn."""
     stakes = []
     for words in product((PASS, CALLED, GRABBED), repeat=SEATS):
         fits = all(each in (None, word) for each, word in zip(said, words, strict=True))

@@ -24,17 +24,17 @@ def jit(function: Function) -> Function:
 
 
 def jit_batch(function: Function) -> Function:
-    """As `jit`, for a pass over many games: other threads run meanwhile."""
+    """As `jit`, for a loop over many games. It releases the GIL."""
     return _compile(function, nogil=True)
 
 
 def jit_apart(function: Function) -> Function:
-    """As `jit`, for what is large and seldom called: its callers stay small, and compile sooner."""
+    """As `jit`, without inlining, for a large function that is seldom called: its callers compile sooner."""
     return _compile(function)
 
 
 def jit_floats(function: Function) -> Function:
-    """As `jit`, free to reorder sums so that they vectorise."""
+    """As `jit`, but the compiler may reorder sums so that they vectorise."""
     return _compile(function, fastmath={"reassoc", "contract", "nsz"})
 
 

@@ -1,8 +1,8 @@
 """Machine code on disk, in a file for each function, processor and list of argument types.
 
-Numba's own cache ignores a folder that it cannot write, and watches only a function's own source file,
-although machine code holds the functions and constants of others. Here a file's name holds a digest of every
-source that imports `jit` or Numba, so keep the constants that compiled code reads in such sources.
+Numba's own cache does not read from a read-only folder. It also watches only a function's own source file,
+although the machine code includes functions and constants from other files. Here a file's name holds a digest
+of every source that imports `jit` or Numba, so keep the constants that compiled code reads in such sources.
 """
 
 import hashlib
@@ -46,7 +46,7 @@ class DiskCache(NullCache):
         self._digest = _sources_digest(function.__module__.partition(".")[0])
 
     def folder_with_code(self) -> Path | None:
-        """The first that has a file for this function, whatever the argument types."""
+        """The first cache folder that has a file for this function, whatever the argument types."""
         for folder in self._folders:
             with suppress(OSError):
                 if any(folder.glob(f"{self._prefix}.*.nbc")):
@@ -90,7 +90,7 @@ class DiskCache(NullCache):
 
     @cached_property
     def _folders(self) -> list[Path]:
-        """Those that Numba would use, in its order."""
+        """The cache folders that Numba would use, in its order."""
         package = self._source.parent
         subfolder = f"{package.name}_{hashlib.sha1(bytes(package), usedforsecurity=False).hexdigest()}"
         if numba.config.CACHE_DIR:
@@ -126,7 +126,7 @@ def _read(path: Path) -> bytes | None:
 
 
 def _write(path: Path, content: bytes) -> None:
-    """No other process sees half a file."""
+    """Write the file atomically, so that no other process sees half of it."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f"{secrets.token_hex(8)}.partial")
     try:
@@ -142,7 +142,7 @@ def _write(path: Path, content: bytes) -> None:
 
 @cache
 def _sources_digest(package: str) -> str:
-    """Of Numba's version, and of the files with compiled code in this package and in `ddz_env`."""
+    """A digest of Numba's version, and of the files with compiled code in this package and in `ddz_env`."""
     digest = hashlib.sha256(numba.__version__.encode())
     for name in dict.fromkeys([__name__.partition(".")[0], package]):
         for folder in getattr(sys.modules[name], "__path__", ()):

@@ -1,7 +1,8 @@
 """Functions that compiled code calls.
 
 Numba would compile such a callee once for each set of options among its callers, and each time optimise it
-and make machine code that nobody runs. Here it is translated once, and its caller does the rest.
+and make machine code that nobody runs. Here a callee is translated to LLVM code once, and is optimised only
+as a part of its caller.
 """
 
 from collections.abc import Callable, Mapping

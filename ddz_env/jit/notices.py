@@ -1,4 +1,4 @@
-"""What the user is told about the compiler: each notice once, by whichever process first has cause."""
+"""Notices about the compiler. Each is printed once, by the first process that has a reason to."""
 
 import sys
 from contextlib import suppress
@@ -7,7 +7,7 @@ from typing import Any
 
 COMPILING = "Compiling for this machine. The result is kept, so later runs start sooner."
 _COMPILING, _FAULT = range(2)
-_is_due: Any = [False, True]  # a library compiles in silence
+_is_due: Any = [False, True]  # a library call compiles without a notice
 
 
 def announce_compiling(is_wanted: bool) -> None:

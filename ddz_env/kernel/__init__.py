@@ -1,7 +1,7 @@
-"""The rules, once: compiled functions over plain records. Callers check their input first.
+"""The rules, as compiled functions over NumPy records. Callers must check their input first.
 
-`PUBLIC` is what every seat knows and `STATE` adds the hidden cards and the secret doubling, so code
-that is handed the first and one hand cannot cheat.
+`PUBLIC` is what every seat knows and `STATE` adds the hidden cards and the secret doubling, so code that gets
+only a `PUBLIC` and one hand cannot cheat.
 """
 
 from .bidding import close_auction, may_say

@@ -100,7 +100,7 @@ def bid_points(table: np.void, state: np.void, bid: int) -> None:
 
 @jit
 def call_or_grab(table: np.void, state: np.void, action: int) -> None:
-    """Each seat speaks once. If anyone grabbed, the caller then has the last word."""
+    """Each seat has one turn. If anyone grabbed, the caller then has one more."""
     public, seat = state["public"], state["public"]["turn"]
     if action != PASS:
         public["bid"] = max(2 * public["bid"], 1)
@@ -122,7 +122,7 @@ def call_or_grab(table: np.void, state: np.void, action: int) -> None:
 
 @jit
 def double(table: np.void, state: np.void, action: int) -> None:
-    """The farmers choose, then the landlord. Nothing public tells of a choice until it is revealed."""
+    """The farmers choose, then the landlord. The public record shows no double until they are revealed."""
     public, doubles = state["public"], state["doubles"]
     seat, landlord = public["turn"], public["landlord"]
     doubles[seat] = 1 if action == PASS else MAX_FACTOR if action == SUPER_DOUBLE else 2

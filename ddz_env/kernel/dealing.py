@@ -1,4 +1,4 @@
-"""Chance: the generator, the shuffle and the deal."""
+"""The random number generator, the shuffle and the deal."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,14 +35,14 @@ def rank_of(card: int) -> int:
 
 @jit
 def swap_at_random(state: np.void, items: NDArray[np.int64], at: int, first: int) -> None:
-    """With one of `items[first:]`."""
+    """Swap `items[at]` with a random one of `items[first:]`."""
     drawn = first + random_below(state, len(items) - first)
     items[at], items[drawn] = items[drawn], items[at]
 
 
 @jit
 def stack_ranks(state: np.void, deck: NDArray[np.int64]) -> None:
-    """No shuffle: the ranks lie in a random order, and only a few cards change places."""
+    """Stack the deck for `no_shuffle`: whole ranks in a random order, with only a few cards swapped."""
     groups, at = np.arange(rank_of(deck[0]), TWO + 2), 0  # the jokers are the last group
     for placed in range(len(groups)):
         swap_at_random(state, groups, placed, placed)
@@ -51,18 +51,18 @@ def stack_ranks(state: np.void, deck: NDArray[np.int64]) -> None:
             at += 1
     for _ in range(NO_SHUFFLE_SWAPS):
         swap_at_random(state, deck, random_below(state, len(deck)), 0)
-    for bottom in range(len(deck) - BOTTOM_SIZE, len(deck)):  # else the bottom would be three of a rank
+    for bottom in range(len(deck) - BOTTOM_SIZE, len(deck)):  # otherwise the bottom would be three of a rank
         swap_at_random(state, deck, bottom, 0)
 
 
 @jit_apart
 def shuffle(table: np.void, state: np.void) -> None:
-    """The bottom is the last three cards. Any between the hands and those are set aside."""
+    """Deal the hands from the top, and the last three cards as the bottom. Any other cards are set aside."""
     deck = np.arange(count_cards(THREES_AND_FOURS) if has_two_players(table) else 0, CARDS)
     above_bottom, cut = len(deck) - BOTTOM_SIZE, 0
     if table["no_shuffle"]:
         stack_ranks(state, deck)
-        cut = random_below(state, above_bottom)  # so that all seats fare alike
+        cut = random_below(state, above_bottom)  # a random cut gives every seat the same odds
     else:
         for dealt in range(above_bottom):
             swap_at_random(state, deck, dealt, dealt)

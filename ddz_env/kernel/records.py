@@ -5,24 +5,24 @@ import numpy as np
 from ..jit import jit
 from ..rules.cards import BOTTOM_SIZE, DECK, HAND_SIZE, NUM_RANKS, THREES_AND_FOURS, without
 
-SEATS = 3  # of a record; a game may have fewer
-EMPTY_SEAT = SEATS - 1  # where there are only two hands
+SEATS = 3  # in a record; a game may have fewer players
+EMPTY_SEAT = SEATS - 1  # the unused seat of a game with only two hands
 NOBODY = -1  # no seat, or a bid that is not yet made or not known
 BIDDING, PLAYING, OVER, DOUBLING = range(4)
 PASS, MAX_BID = 0, 3  # the action id of a bid is the bid
-# Rule sets that have any of these words give all of them ids, before those of the cards.
+# A rule set that has any of these actions gives all five an id, before the ids of the cards.
 CALL, GRAB, DOUBLE, SUPER_DOUBLE, REDOUBLE = range(MAX_BID + 1, MAX_BID + 6)
 CALLED, GRABBED = 1, 2  # a seat's entry in `bids` under call and grab
 GAVE_UP, GRABBED_BACK = 1, 2  # the caller's `last_word`
 NO_DOUBLING, TOGETHER, FARMERS_FIRST = range(3)
-MAX_STAKE, MAX_FACTOR = 8, 4  # of an auction, and of one seat's doubling
+MAX_STAKE, MAX_FACTOR = 8, 4  # the highest stake of an auction, and factor of one seat's double
 
 MAX_ACTIONS = 160_000  # every option at once makes 155,915
 MAX_SHAPES = 64
 MAX_LEGAL = 4500  # for 20 cards; `classic` reaches 528, `wild` 3,194, and with every option for kickers 4,306
 MAX_HAND = HAND_SIZE + BOTTOM_SIZE
 MAX_BOMBS = 14
-MAX_HISTORY = 157  # 52 plays with two passes between them are 154
+MAX_HISTORY = 157  # 52 moves with two passes after each but the last make 154 turns
 WILDS = 4
 
 SHAPE = np.dtype(
@@ -43,7 +43,7 @@ TABLE = np.dtype(
         ("shapes", SHAPE, MAX_SHAPES),
         ("num_actions", np.int32),
         ("num_shapes", np.int32),
-        ("first_card", np.int32),  # the pass and the words begin the table
+        ("first_card", np.int32),  # the pass, bids, calls and doubles begin the table
         ("first_bomb", np.int32),  # bombs, then the rocket, end the table
         ("spring", np.bool_),
         ("redeal", np.bool_),
@@ -54,7 +54,7 @@ TABLE = np.dtype(
         ("no_shuffle", np.bool_),
         ("wild_cards", np.bool_),
         ("seats", np.int8),
-        ("handicap", np.int8),  # the farmer's before any grab; 0 with three players
+        ("handicap", np.int8),  # the farmer's handicap before any grab; 0 with three players
     ],
     align=True,
 )
@@ -63,13 +63,13 @@ PUBLIC = np.dtype(
         ("played", np.int64, SEATS),
         ("bottom", np.int64),  # 0 until the landlord takes it
         ("history", np.int32, MAX_HISTORY),  # card play only; it ends with the seat before `turn`
-        # The next six are 0 under rules that lack them. In older states their bytes are the history's end.
-        ("star_turns", np.uint8, WILDS),  # for each wild that stood for another rank, its turn from 1
-        ("star_ranks", np.int8, WILDS),  # and that rank
-        ("wild", np.int8),  # its rank plus 1, once it is shown
-        ("trick_class", np.int8),  # of the latest move of cards, as a bomb
-        ("hard_bombs", np.int8),  # those of `bombs` that double the stake twice
-        ("handicap", np.int8),  # of the farmer, so far; 0 with three players
+        # The next six fields are 0 under rules that lack them. Older states used these bytes for the history.
+        ("star_turns", np.uint8, WILDS),  # the turn, from 1, of each wild that stood for another rank
+        ("star_ranks", np.int8, WILDS),  # the rank that each of those wilds stood for
+        ("wild", np.int8),  # the wild rank plus 1, once it is shown
+        ("trick_class", np.int8),  # the bomb class of the latest move of cards
+        ("hard_bombs", np.int8),  # how many of the `bombs` multiply the stake by 4
+        ("handicap", np.int8),  # the farmer's handicap so far; 0 with three players
         ("history_length", np.int32),
         ("trick", np.int32),  # the action to beat, or PASS for a lead
         ("redeals", np.int32),
@@ -83,7 +83,8 @@ PUBLIC = np.dtype(
         ("bid", np.int8),
         ("trick_owner", np.int8),
         ("bombs", np.int8),
-        # Chance in our agents follows from these bytes, so both are 0 under rules that lack them.
+        # The agents seed their randomness from this record, so these two must be 0 under rules that lack
+        # them.
         ("doubles", np.int8, SEATS),  # each seat's factor, once it is revealed
         ("last_word", np.int8),
     ]
@@ -94,9 +95,9 @@ STATE = np.dtype(
         ("hands", np.int64, SEATS),
         ("bottom", np.int64),
         ("rng", np.uint64),
-        # New fields go last, and 0 must mean what their absence meant: stored states are padded to fit.
+        # Add new fields last, with 0 as the old behaviour, since stored states are padded with zeros.
         ("doubles", np.int8, SEATS),  # each seat's factor, once it is chosen
-        ("wild", np.int8),  # as in PUBLIC, but from the deal on
+        ("wild", np.int8),  # as in PUBLIC, but set from the deal on, while it is still hidden
         ("padding", np.int8, 4),  # named, so that equal records are equal bytes
     ]
 )
@@ -104,7 +105,7 @@ STATE = np.dtype(
 
 @jit
 def has_two_players(record: np.void) -> bool:
-    """Takes a `TABLE` or a `PUBLIC`: only a game for two has a handicap."""
+    """Whether a `TABLE` or a `PUBLIC` is for two players. Only those have a handicap."""
     return record["handicap"] != 0
 
 
@@ -132,7 +133,7 @@ def open_play(public: np.void, landlord: int, bid: int, bottom: int) -> None:
 
 @jit
 def seat_at(public: np.void, at: int) -> int:
-    """Whose turn an entry of the history was."""
+    """The seat that made the move at this index of the history."""
     return (public["turn"] - public["history_length"] + at) % SEATS
 
 

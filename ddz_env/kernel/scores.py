@@ -27,7 +27,7 @@ def farmers_stake(table: np.void, public: np.void, seat: int) -> int:
         return 0  # the empty seat, where there are two hands
     own, landlords = max(public["doubles"][seat], 1), max(public["doubles"][public["landlord"]], 1)
     if table["doubling"] == FARMERS_FIRST and own == 1:
-        landlords = 1  # a redouble is aimed at those who doubled
+        landlords = 1  # a redouble applies only to the farmers who doubled
     return public["bid"] * own * landlords
 
 

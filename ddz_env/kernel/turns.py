@@ -23,13 +23,13 @@ def beats(table: np.void, action: int, trick: int) -> bool:
 
 @jit
 def natural_stars(table: np.void, public: np.void, hand: int, action: int) -> int:
-    """What wilds stand for when this hand plays this id. Without wild cards, nothing."""
+    """The cards that wilds stand for when this hand plays this id; 0 without wild cards."""
     return fewest_stars(table["cards"][action], hand, wild_card(public)) if public["wild"] else 0
 
 
 @jit
 def spent_cards(table: np.void, public: np.void, hand: int, action: int) -> int:
-    """What leaves this hand when it plays this id."""
+    """The cards that leave this hand when it plays this id."""
     if not public["wild"]:
         return table["cards"][action]
     return cards_with(table["cards"][action], natural_stars(table, public, hand, action), wild_card(public))
@@ -44,7 +44,7 @@ def is_legal(table: np.void, public: np.void, hand: int, action: int) -> bool:
 
 @jit
 def is_legal_with(table: np.void, public: np.void, hand: int, action: int, stars: int) -> bool:
-    """For an id of the table, and stars within its cards."""
+    """Whether a move is legal. The id must be in the table, and `stars` must be among its cards."""
     if public["phase"] == OVER:
         return False
     if public["phase"] != PLAYING:
@@ -58,7 +58,7 @@ def is_legal_with(table: np.void, public: np.void, hand: int, action: int, stars
 
 @jit
 def list_card_moves(table: np.void, hand: int, trick: int, out: NDArray[np.int32], end: int) -> int:
-    """Append the ids of the legal card play without wilds to `out[:end]`, rising; return the new end."""
+    """Append the ids of the legal moves without wilds to `out[:end]`, in order, and return the new end."""
     bomb_shape = table["num_shapes"] - 2
     index = 0
     if trick != PASS:
@@ -100,7 +100,7 @@ def list_legal(table: np.void, public: np.void, hand: int, out: NDArray[np.int32
 def obvious_move(table: np.void, public: np.void, legal: NDArray[np.int32], start: int, end: int) -> int:
     """The only move in `legal[start:end]`, or one that goes out; else NOBODY.
 
-    Those that go out all score alike, but for a bomb that leaves cards which the handicap spares.
+    All moves that go out score the same, except that under a handicap a bomb may go out too. It is preferred.
     """
     if end - start == 1:
         return legal[start]
@@ -170,7 +170,7 @@ def try_play(table: np.void, state: np.void, action: int) -> bool:
 
 @jit
 def try_play_first(tables: np.ndarray, states: np.ndarray, action: int) -> bool:
-    """For calls from Python, which hands over an array of one record far faster than the record."""
+    """`try_play` for calls from Python, where an array of one record is passed far faster than a record."""
     return try_play(tables[0], states[0], action)
 
 

@@ -1,7 +1,7 @@
 """Two players: their auction and the farmer's handicap.
 
-The records keep three seats. The last is empty, as in an ending with two hands, and the kernel passes for it.
-The nine cards that are set aside are in no record: they are only what is left of the deck.
+The records keep three seats. The last is empty, as in an endgame with two hands, and the kernel passes for
+it. The nine cards that are set aside are in no record: they are only what is left of the deck.
 """
 
 import numpy as np
@@ -54,5 +54,5 @@ def cards_spared(public: np.void, seat: int) -> int:
 
 @jit
 def is_out(rest: int, spared: int) -> bool:
-    """Whether a hand that is left with `rest` has won."""
+    """Whether a player who is left with the cards `rest` has won, if it may keep `spared` cards."""
     return rest == 0 or (spared != 0 and count_cards(rest) <= spared)

@@ -17,7 +17,7 @@ SOFT_BOMB, HARD_BOMB, WILD_BOMB, ROCKET = range(1, 5)
 
 @jit
 def wild_card(public: np.void) -> int:
-    """0 until the rank is shown, and under other rules."""
+    """One packed card of the wild rank. It is 0 until the rank is shown, and under rules without wilds."""
     return 1 << 4 * int(np.int64(public["wild"])) >> 4
 
 
@@ -33,13 +33,13 @@ def count_wilds(cards: int, wild: int) -> int:
 
 @jit
 def fewest_stars(reading: int, hand: int, wild: int) -> int:
-    """Natural cards are spent first."""
+    """The cards of the reading that wilds must stand for, if the hand uses its natural cards first."""
     return naturals(without(reading, hand), wild)
 
 
 @jit
 def cards_with(reading: int, stars: int, wild: int) -> int:
-    """What leaves the hand."""
+    """The cards that leave the hand: the reading, with a wild in place of each star."""
     return reading - stars + count_cards(stars) * wild
 
 
@@ -51,14 +51,14 @@ def body_of(table: np.void, action: int) -> int:
 
 @jit
 def lacks_a_natural(table: np.void, action: int, stars: int, wild: int) -> bool:
-    """A body of wilds alone keeps their own rank."""
+    """Whether the body is all wilds that stand for another rank, which the rules forbid."""
     body = body_of(table, action)
     return not naturals(without(body, stars), wild) and naturals(body, wild) != 0
 
 
 @jit
 def is_only_a_bomb(table: np.void, action: int, stars: int, wild: int) -> bool:
-    """Four cards that can be a bomb are nothing else."""
+    """Whether four cards that could be a bomb are played as another move, which the rules forbid."""
     reading = table["cards"][action]
     plain = at_least(naturals(reading - stars, wild), 1)
     is_four_of_a_rank = count_cards(reading) == 4 and not plain & (plain - 1) and not plain & JOKERS
@@ -67,7 +67,7 @@ def is_only_a_bomb(table: np.void, action: int, stars: int, wild: int) -> bool:
 
 @jit
 def may_stand_for(table: np.void, action: int, stars: int, wild: int) -> bool:
-    """For stars that lie within the reading."""
+    """Whether the rules let wilds stand for these stars, which must be among the reading's cards."""
     return (
         not stars & JOKERS
         and count_cards(stars) + count_wilds(table["cards"][action], wild) <= WILDS
@@ -151,7 +151,7 @@ def list_readings(
 def _list_with_body(
     table: np.void, hand: int, wild: int, gaps: int, first: int, last: int, out: NDArray[np.int32], end: int
 ) -> int:
-    """`gaps` are the cards of the body that wilds must fill."""
+    """Append the legal ids among `first` to `last`, which share a body. Wilds must fill the body's `gaps`."""
     plain, wilds, start = naturals(hand, wild), count_wilds(hand, wild), end
     has_a_spare_wild = count_cards(gaps) < wilds
     for action in range(first, last):
@@ -170,7 +170,7 @@ def _list_with_body(
 
 @jit
 def _any_spends(table: np.void, plain: int, spent: int, ids: NDArray[np.int32], start: int, end: int) -> bool:
-    """Whether a reading in `ids[start:end]` takes these natural cards, and so as many wilds."""
+    """Whether a reading in `ids[start:end]` takes these natural cards, and so the same number of wilds."""
     for at in range(end - 1, start - 1, -1):
         reading = table["cards"][np.uint64(ids[np.uint64(at)])]
         if reading - without(reading, plain) == spent:
@@ -180,7 +180,7 @@ def _any_spends(table: np.void, plain: int, spent: int, ids: NDArray[np.int32], 
 
 @jit_apart
 def note_spending(table: np.void, public: np.void, action: int, stars: int) -> None:
-    """Call just before `record_turn`, which takes a reading for the cards themselves."""
+    """Record the wilds of a move. Call it just before `record_turn`, which records the reading as played."""
     if action == PASS:
         return
     wild = wild_card(public)
@@ -198,7 +198,7 @@ def note_spending(table: np.void, public: np.void, action: int, stars: int) -> N
 
 @jit
 def stars_at(public: np.void, place: int) -> int:
-    """Of the turn at this place in the history."""
+    """The stars of the move at this index of the history."""
     stars = 0
     for slot in range(WILDS):
         if public["star_turns"][slot] == place + 1:

@@ -47,7 +47,7 @@ def join_cards(*parts: int) -> int:
 
 
 def _is_within_deck(cards: int) -> bool:
-    """For counts of up to 8."""
+    """Whether one deck has all these cards. Each count must be 8 or less."""
     return ((DECK | GUARDS) - cards) & GUARDS == GUARDS
 
 
@@ -68,7 +68,7 @@ def format_cards(cards: int) -> str:
 
 @cache
 def _format(cards: int) -> str:
-    """Five ranks have few enough sets of cards that the text of each can be kept."""
+    """Format five ranks. They have few enough sets of cards that every text can be cached."""
     return "".join([name * count for name, count in zip(RANKS, rank_counts(cards), strict=True)])
 
 
@@ -92,7 +92,7 @@ def copies(cards: int, rank: int) -> int:
 @jit
 def count_cards(cards: int) -> int:
     by_byte = (cards + (cards >> 4)) & 0x0F0F0F0F0F0F0F0F
-    # Unsigned, since the compiler may take it that a signed product never overflows.
+    # The product is unsigned, since the compiler may assume that a signed one never overflows.
     return int(np.int64(np.uint64(by_byte) * np.uint64(0x0101010101010101) >> np.uint64(56)))
 
 

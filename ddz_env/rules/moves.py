@@ -39,16 +39,16 @@ class Kind(StrEnum):
     BOMB = "bomb"
     WILD_BOMB = "wild bomb"
     ROCKET = "rocket"
-    FOREIGN = "foreign"  # cards that a host's rules allow, and the rule set lacks
+    FOREIGN = "foreign"  # a house move: cards that the host allows, but the rule set does not
 
 
 @dataclass(frozen=True, slots=True)
 class Move:
-    """A pass, a word such as a bid, or a set of cards. It means the same under every rule set that has it."""
+    """A pass, a bid, a call, a double or a set of cards. It means the same under every rule set."""
 
     kind: Kind
     cards: str = ""
-    """The ranks that leave the hand, in rising order; empty for a pass or a word."""
+    """The ranks that leave the hand, in rising order; empty for a pass, a bid, a call or a double."""
     rank: str = ""
     """The lowest rank of the body, which is what a reply must exceed."""
     bid: int = 0
@@ -70,14 +70,14 @@ class WildMove(Move):
     """A move in which wilds stand for other ranks."""
 
     text: str = ""
-    """Its reading, with `*` after each of those: `5555*`."""
+    """The ranks that the cards stand for, with `*` after each one that is a wild: `5555*`."""
 
     def __str__(self) -> str:
         return self.text
 
 
 class Shape(NamedTuple):
-    """Moves that answer one another: a body of `length` ranks in a row, `width` of each, and kickers."""
+    """Moves that can beat one another: a body of `length` ranks in a row, `width` of each, and kickers."""
 
     kind: Kind
     width: int
@@ -155,12 +155,12 @@ def moves_of(shape: Shape, rank: int, rules: Rules) -> Iterator[int]:
 
 
 def _run(rank: int, length: int) -> int:
-    """One card of each of so many ranks in a row."""
+    """One card of each of `length` ranks in a row, from `rank` up."""
     return ONES >> 4 * (NUM_RANKS - length) << 4 * rank
 
 
 def _reads_otherwise(cards: int, shape: Shape, rank: int, rules: Rules) -> bool:
-    """Whether fours with kickers are also a bare shuttle, or have a higher body. Those come first."""
+    """Whether fours with kickers also form a bare shuttle or a higher body, which then takes precedence."""
     if shape.length == 1 and cards & JOKERS == JOKERS:  # the rocket with two pairs
         return rules.rocket_with_two and rules.four_kickers == "both"
     fours = cards >> 2 & ONES

@@ -1,4 +1,4 @@
-"""Cards and moves as people type them. Text means what it seems to, or is refused with the cause."""
+"""Parses cards and moves as people type them. Ambiguous text is refused, with the reason."""
 
 import re
 import unicodedata
@@ -87,7 +87,7 @@ def _split_at_hyphens(word: str, text: str) -> list[str]:
 
 
 def _with_coloured_joker(tokens: list[str], text: str) -> list[str]:
-    """Beside `BJ`, and with no other card that has a suit, `CJ` and `SJ` need not be jacks."""
+    """If `BJ` is present and no other card has a suit, read `CJ` as the big joker, and refuse `SJ`."""
     suited = [token for token in tokens if _SUITED.fullmatch(token)]
     if "BJ" not in tokens or "RJ" in tokens:
         return tokens
@@ -122,7 +122,7 @@ def _ranks(token: str, text: str) -> str:
         if name not in _RISING:
             hint = "; letters are suits only if every card has one, with spaces between" * (name in "SHC")
             raise InputError(f"{name!r} in {text!r} is not a card; the ranks are {' '.join(_RISING)}{hint}")
-    # A few cards in any order may end so by chance; a sorted hand does not.
+    # A few unsorted cards may end in BJ or RJ by chance, but a sorted hand does not.
     is_sorted_hand = len(names) > 5 and names[:-1] == "".join(sorted(names[:-1], key=_RISING.find))
     if "RJBJ" in names or "BJRJ" in names or (is_sorted_hand and names[-2:] in _RLCARD_JOKERS):
         raise InputError(f"BJ or RJ in {text!r} may be a joker, or a joker and a jack: put spaces around it")

@@ -24,7 +24,7 @@ class Rules(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     rocket_with_two: bool = True
-    """Both jokers may carry what a four may, as an ordinary move."""
+    """The two jokers may carry the same kickers as four of a rank, as an ordinary move."""
     both_jokers_as_kickers: bool = False
     """Both jokers may be single kickers of one move, as in `7777BR`."""
     repeated_kickers: bool = True
@@ -32,21 +32,21 @@ class Rules(BaseModel):
     shuttles: bool = False
     """Two or more fours in a row are an ordinary move, bare or with kickers."""
     triple_kickers: Kickers = "both"
-    """What a triple or a plane may carry."""
+    """The kickers that a triple or a plane may carry."""
     four_kickers: Kickers = "both"
-    """What a four, a shuttle or the rocket may carry, where it may carry any."""
+    """The kickers that four of a rank, a shuttle or the rocket may carry, if the rules allow those moves."""
     fours_as_kickers: bool = False
     """Four of a rank may be kickers, as four singles or two pairs: `333444KKKK`."""
     spring: bool = False
     """The stake doubles if the farmers never play, or the landlord loses after one move."""
     all_pass: Literal["redeal", "first_bidder"] = "redeal"
-    """When nobody bids: deal again, or make the first bidder landlord at 1."""
+    """When nobody bids: deal again, or make the first bidder the landlord at a bid of 1."""
     auction: Literal["points", "call_and_grab"] = "points"
     """Bids of 1 to 3, or a call and then grabs that each double the stake."""
     doubling: Literal["none", "together", "farmers_first"] = "none"
-    """After the auction all three may double in secret; or the farmers may, and the landlord redouble."""
+    """`together`: all three may double in secret. `farmers_first`: the farmers may, then the landlord."""
     super_double: bool = False
-    """Whoever may double may instead multiply by four."""
+    """A player who may double may multiply the stake by four instead."""
     bottom_after_doubling: bool = False
     """The bottom stays hidden from all until the doubling is over."""
     no_shuffle: bool = False
@@ -54,7 +54,7 @@ class Rules(BaseModel):
     wild_cards: bool = False
     """Once the landlord is settled a rank is drawn, whose four cards may stand for any rank but a joker."""
     players: int = Field(default=3, ge=2, le=3)
-    """Two play without 3s and 4s and with nine cards set aside, and each grab spares the farmer a card."""
+    """With 2, the deck has no 3s or 4s, nine cards are set aside, and each grab adds 1 to the handicap."""
 
     @field_validator("triple_kickers", "four_kickers", "all_pass", "auction", "doubling", mode="before")
     @classmethod
@@ -76,7 +76,7 @@ class Rules(BaseModel):
         return self
 
     def __setstate__(self, state: dict[Any, Any]) -> None:
-        # A pickle from before an option existed has its default.
+        # An option that an older pickle lacks gets its default.
         super().__setstate__(state | {"__dict__": dict(Rules()) | state["__dict__"]})
 
     @property
@@ -126,7 +126,7 @@ def load_rules(spec: RulesSpec) -> Rules:
 
 
 def typed_options(text: str) -> dict[str, str] | None:
-    """Those of `happy,spring=false` or `spring=true`. None for other text, such as a name."""
+    """Parse the options in `happy,spring=false` or `spring=true`. Other text, such as a name, gives None."""
     entries = [entry.partition("=") for entry in text.lower().split(",")]
     if not entries[0][1]:
         entries[0] = ("base", "=", entries[0][0])
@@ -139,14 +139,14 @@ def stored_rules(rules: Rules) -> str | dict[str, Any]:
     """The form in which files hold a rule set: a preset's name, or its options."""
     if rules.name in PRESETS:
         return rules.name
-    # A reader refuses any option that it lacks, so a file names these only if it needs them.
+    # An older release refuses an option that it does not know, so these are written only if they are used.
     later = (*HOUSE_KICKERS, "wild_cards", "players")
     unused = {name for name in later if getattr(rules, name) == Rules.model_fields[name].default}
     return rules.model_dump(exclude=unused)
 
 
 def load_stored_rules(stored: str | Mapping[str, Any]) -> Rules:
-    """The reverse of `stored_rules`. A name must be a preset, so that no file can make us open another."""
+    """The reverse of `stored_rules`. A name must be a preset, so that no file can point to another."""
     return load_rules({"base": stored} if isinstance(stored, str) else stored)
 
 
@@ -161,7 +161,7 @@ def rules_text(rules: Rules) -> str:
 
 
 def has_new_words(rules: Rules) -> bool:
-    """Whether there is more to say before the first card than a bid of points."""
+    """Whether the rules have calls and grabs or a doubling, and not only bids of points."""
     return rules.auction != "points" or rules.doubling != "none"
 
 
