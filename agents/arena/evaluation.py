@@ -50,7 +50,7 @@ class Evaluation:
     """Resume although an agent's code, weights or identity have changed."""
     overwrite: bool = False
     on_progress: Callable[[float], None] = lambda share: None
-    """It is called with the share of the games that has been played."""
+    """A function that is called with the share of the games that has been played."""
 
     def __post_init__(self) -> None:
         if self.on_failure not in get_args(OnFailure):

@@ -77,7 +77,7 @@ def lineup(
     trust_code: bool = False,
     **options: Any,
 ) -> dict[str, Any]:
-    """What `ddz evaluate --lineup --json` gives: three agents in fixed roles, without bidding.
+    """Play three agents in fixed roles, without bidding, as `ddz evaluate --lineup --json` does.
 
     The figures at the top are the landlord's. The `options` are those of `league`.
     """

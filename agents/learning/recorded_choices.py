@@ -31,7 +31,7 @@ CHOICE = np.dtype(
 
 
 class Made(NamedTuple):
-    """Positions of one rule set, with the moves made in them."""
+    """A batch of positions of one rule set, with the moves that were made in them."""
 
     positions: Positions
     rows: np.ndarray  # [n] the index of each move made, in the list of all legal moves

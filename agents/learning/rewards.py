@@ -28,7 +28,7 @@ SUPER_DOUBLE_GROWTH = 2.5
 class OwnReward:
     """Wraps a custom `reward(game)` or `shaping(before, after)`, and passes `played` if it has that keyword.
 
-    In a `rehearsal` no game counts as played.
+    In a `rehearsal`, the trial before a run, `played` is always False.
     """
 
     def __init__(self, part: str, function: Callable[..., Any], rehearsal: bool) -> None:

@@ -27,6 +27,6 @@ class Bot:
 def main(args: Sequence[str]) -> None:
     options = parse(Bot, args, "bot")
     answers = sys.stdout
-    with redirect_stdout(sys.stderr):  # what an agent prints is not for the judge
+    with redirect_stdout(sys.stderr):  # what an agent prints must not reach the judge
         agent = load(options.agent, trust_code=options.trust_code)
         serve(agent, sys.stdin.buffer, answers, options.keep_running)

@@ -19,15 +19,15 @@ from .flags import parse
 class Compile:
     """Compile all that the commands and the library need, on all cores, as in a container's build step.
 
-    The code is for this kind of processor. It is kept in NUMBA_CACHE_DIR if that is set, and else in the
-    install or in your cache folder. From then on that folder may be read-only.
+    The compiled code fits this kind of processor. It is kept in NUMBA_CACHE_DIR if that is set, and otherwise
+    in the installed package or in your cache folder. Afterwards that folder may be read-only.
     """
 
 
 def main(args: Sequence[str]) -> None:
     parse(Compile, args, "compile")
     if not can_be_cached(kernel.deal):
-        raise SystemExit(1)  # the cache has named its folder and the cause
+        raise SystemExit(1)  # the cache has already printed its folder and the cause
     try:
         for warm_ups in stages():
             announce(warm_ups)

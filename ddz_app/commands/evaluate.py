@@ -32,24 +32,26 @@ class Evaluate:
     """Measure one agent against another, or several in a league, on duplicate deals.
 
     An agent is heuristic, random, pretrained, rlcard-rule, a run folder, a policy file, module:factory,
-    file.py:factory, rlcard:FACTORY, douzero:FACTORY, a folder of DouZero checkpoints or botzone:COMMAND.
+    file.py:factory, rlcard:FACTORY, douzero:FACTORY, a folder of DouZero or DouZero-ResNet checkpoints or
+    botzone:COMMAND.
     """
 
     agents: Annotated[
         tyro.conf.Positional[list[str]], tyro.conf.arg(help_behavior_hint="(required without --lineup)")
     ] = field(default_factory=list)
-    """Each plays --against. Without it, several play a league, which the heuristic joins as its anchor.
-    NAME=PATTERN, such as 'base=runs/base-*', is a group of runs, which gets an interval over its seeds."""
+    """The agents. Each plays --against; without it, several play a league, with the heuristic rated 0.
+    NAME=PATTERN, such as 'base=runs/base-*', is a group of runs, which gets an interval over its seeds.
+    """
     against: Annotated[str | None, default(ANCHOR)] = None
-    """Every agent's one opponent."""
+    """The opponent that every agent plays."""
     lineup: Annotated[
         tuple[str, ...] | None, tyro.conf.arg(metavar="LANDLORD DOWN UP"), default("duplicate deals")
     ] = None
     """Seat three agents at one table, without bidding, and measure the landlord."""
     deals: Annotated[int | None, default(f"{DEFAULT_DEALS}, the whole deal file, or those resumed")] = None
-    """Each is played twice, or six times if three players bid, or once by a --lineup."""
+    """How many deals. Each is played twice, or six times if three players bid, or once by a --lineup."""
     bidding: bool = True
-    """--no-bidding is the papers' setting."""
+    """Start each game with an auction. The published papers use --no-bidding."""
     rules: Annotated[str | None, default(TRAINED_RULES)] = None
     """classic, rlcard, botzone, happy, competitive, wild, two-player or a rules file."""
     seed: int = 0
@@ -57,7 +59,7 @@ class Evaluate:
     deal_file: Annotated[Path | None, default("deals from the seed")] = None
     """An eval_data.pkl: DouZero's, with --no-bidding, or AlphaDou's deals for bidding."""
     snapshots: Flag = False
-    """Rate the snapshots of the run that is named first; with --against or groups, measure every run's."""
+    """Also rate the first run's snapshots. With --against or groups, measure the snapshots of every run."""
     why: Flag = False
     """Also print each agent's results by role and by bid, its bombs and its time per decision."""
     json: Flag = False
@@ -73,9 +75,9 @@ class Evaluate:
     overwrite: Flag = False
     """Replace earlier results, answers or records."""
     on_failure: OnFailure = "stop"
-    """If an agent raises or moves illegally: it stops, the heuristic moves for it, or it loses that game."""
+    """If an agent raises an error or moves illegally: stop, let the heuristic move, or forfeit the game."""
     workers: Annotated[int | None, default("one for each core")] = None
-    """Processes. The result does not depend on it."""
+    """How many processes play. The result does not depend on their number."""
     timeout: float = TIMEOUT
     """Seconds that an agent may take to answer."""
     trust_code: TrustCode = False

@@ -27,5 +27,5 @@ def workers_or_cores(workers: int | None) -> int:
 
 
 def default(meaning: object) -> Any:
-    """For `Annotated`: what `--help` gives as the default of a flag whose own is None or empty."""
+    """Sets the default shown by `--help`, for a flag whose real default is None or empty."""
     return tyro.conf.arg(help_behavior_hint=f"(default: {meaning})")

@@ -29,10 +29,10 @@ MAX_MINUTES = 10_000
 
 @dataclass
 class TrainGuesser:
-    """Learn to guess the hidden hands from a policy's games against itself, on one core.
+    """Train a belief network, which guesses the hidden hands, on a policy's self-play games, on one core.
 
-    search:RUN uses the guesser in that run's folder, and otherwise the shipped one. Ctrl-C saves and stops.
-    The games have wild cards, or two players, if the policy was trained so.
+    search:RUN uses the belief network in that run's folder, or else the shipped one. Ctrl-C saves and stops.
+    The games have wild cards, or two players, if the policy was trained with them.
     """
 
     policy: tyro.conf.Positional[str]
@@ -40,11 +40,11 @@ class TrainGuesser:
     out: Annotated[Path | None, default("the run's own folder")] = None
     """The folder for guesser.safetensors."""
     minutes: float = 10
-    """Training time, start-up aside."""
+    """Training time, not counting the start-up."""
     seed: int = 0
     """Fixes the initial weights and the games."""
     overwrite: Flag = False
-    """Replace the guesser in that folder."""
+    """Replace the belief network in that folder."""
     trust_code: TrustCode = False
 
 
@@ -60,7 +60,7 @@ def main(args: Sequence[str]) -> None:
     from ddz_agents.learning.guessing import rule_sets_for, train_guesser  # only training needs torch
 
     rule_sets = rule_sets_for(read_header(policy_file(options.policy), PolicyHeader))
-    tempfile.TemporaryFile(dir=path.parent).close()  # a folder that cannot be written must show now
+    tempfile.TemporaryFile(dir=path.parent).close()  # fail now if the folder cannot be written
     say(STARTING)
     with stop_on_signals() as stop, progress_bar("Training") as on_progress:
 
@@ -71,11 +71,11 @@ def main(args: Sequence[str]) -> None:
             on_progress(done)
 
         content, nats = train_guesser(policy, rule_sets, minutes, seed, report, stop.is_requested)
-        gain = f"It finds the true deal {nats:.2f} nats likelier than chance does"
+        gain = f"Its log-likelihood of the true deal is {nats:.2f} nats above a uniform guess's"
         if not nats > 0:
             fail(f"not saved, since it guesses no better than chance ({nats:.2f} nats): train for longer", 1)
         if stop.requested and nats < (earlier := _nats_of(path)):
-            fail(f"interrupted, so {path} stays. {gain}, and that one {earlier:.2f}", 130)
+            fail(f"interrupted, so {path} stays. {gain}, and that file's is {earlier:.2f}", 130)
         write_together({path: content}, replace=options.overwrite)
     say(
         f"Saved {path}. {gain}; the shipped one has {_nats_of(SHIPPED_GUESSER):.2f} in its own robot's games."

@@ -21,13 +21,13 @@ MOST_NAMED_LINES = 20
 
 @dataclass
 class Imitate:
-    """Train our network to make the moves and bids of recorded games, on one core.
+    """Train the built-in network to imitate the moves and bids of recorded games, on one core.
 
-    The run plays, exports and serves as ddz train --init. Ctrl-C saves and stops.
+    The run folder is an agent spec, and a start for ddz train --init. Ctrl-C saves and stops.
     """
 
     records: tyro.conf.Positional[Path]
-    """A record file of any size, a folder of them such as the table's, or a text file of games."""
+    """A record file of any size, a folder of them such as the web table's, or a text file of games."""
     out: Path
     """The run folder."""
     player: Annotated[str | None, default("everyone")] = None
@@ -37,21 +37,21 @@ class Imitate:
     epochs: Annotated[int | None, default("10, or fewer for a large file")] = None
     """Passes over the games."""
     held_back: float = 0.1
-    """The share of the deals that is not learned from, and on which accuracy is measured."""
+    """The share of the deals that is held out from training, to measure the accuracy on."""
     init: Annotated[str | None, default("fresh weights")] = None
     """The policy to start from: a level such as medium, pretrained, a run folder or a policy file."""
     features: Annotated[str | None, default(f"as --init has, or else {DEFAULT_LAYOUT}")] = None
-    """A layout, as for ddz train. Rules add the blocks that they need, such as +auction."""
+    """A feature layout, as for ddz train. The rules add the blocks that they need, such as +auction."""
     width: Annotated[int | None, default(f"as --init has, or else {DEFAULT.width}")] = None
     """Units in each layer of the trunk."""
     depth: Annotated[int | None, default(f"as --init has, or else {DEFAULT.depth}")] = None
     """Residual layers in the trunk."""
     move_width: Annotated[int | None, default(f"as --init has, or else {DEFAULT.move_width}")] = None
-    """Units that score each move."""
+    """Units in the layer that scores each move."""
     seed: int = 0
-    """Fixes the initial weights and the order of the choices."""
+    """Fixes the initial weights and the order of the training examples."""
     skip_bad_lines: Flag = False
-    """Name a line that is no valid record and go on, where it would otherwise stop."""
+    """Report each line that is not a valid record and go on, instead of stopping."""
     overwrite: Flag = False
     """Replace the run in that folder."""
 

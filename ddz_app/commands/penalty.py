@@ -52,7 +52,7 @@ class Evaluate:
     policy: tyro.conf.Positional[str] = "pretrained"
     """A folder from `ddz penalty train`, or pretrained."""
     matches: int = 5000
-    """Played against the computer."""
+    """How many matches to play against the computer."""
     seed: int = 0
     """Fixes the matches."""
     json: Flag = False

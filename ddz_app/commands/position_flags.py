@@ -1,4 +1,4 @@
-"""From flags to a `Position`, and from its errors back to the flags."""
+"""Reads a `Position` from flags, and names the flag at fault in its errors."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -20,7 +20,7 @@ def as_lines(arguments: Sequence[str]) -> str:
 def read_fitting(
     position: Position, rules: RulesSpec, roles: Sequence[str | None], read: Callable[[Position], Result]
 ) -> Result:
-    """What `read` gives for the one reading of the log, and the one of the roles, that fit the position."""
+    """Call `read` on the position, with the one way to split its log and the one role that are possible."""
     fitting: dict[str, Result] = {}
     faults: dict[str, InputError] = {}
     with naming_flags():
@@ -38,7 +38,7 @@ def read_fitting(
         return fitting.popitem()[1]
     if fitting:
         raise InputError(f"more than one reading fits, so give one of these: {'; or '.join(fitting)}")
-    # A reading whose moves are legal is likelier to be the one that was meant.
+    # A way to split the log that gives legal moves is more likely to be the one that was meant.
     faults = {flags: error for flags, error in faults.items() if error.field != "moves"} or faults
     causes = {_as_flag(error, error.field): flags for flags, error in faults.items()}
     several = "no reading fits. " + " ".join(f"With {flags}, {cause}." for cause, flags in causes.items())
@@ -47,7 +47,7 @@ def read_fitting(
 
 @contextmanager
 def naming_flags(field: str = "") -> Iterator[None]:
-    """Begin an error with the flag of its field, or else of this one."""
+    """Begin an error's message with the flag of the error's field, or else with the flag of `field`."""
     try:
         yield
     except InputError as error:

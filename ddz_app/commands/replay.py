@@ -22,9 +22,9 @@ class Replay:
     """Print the games of a record file, move by move."""
 
     file: tyro.conf.Positional[Path]
-    """A record file, a folder of them such as the table's, or a text file with one game to a line."""
+    """A record file, a folder of them such as the web table's, or a text file with one game to a line."""
     game: Annotated[int | None, default("all")] = None
-    """Print only this one, counting from 1."""
+    """Print only this game, counting from 1."""
     rules: Annotated[str | None, default("classic")] = None
     """For a text file of games: a preset with any options, or a rules file."""
 
@@ -49,7 +49,7 @@ def numbered_games(path: Path, only: int | None, rules: str | None) -> Iterator[
 
 
 def _handicap(game: Game) -> list[str]:
-    """Once the auction has settled it."""
+    """A line about the handicap, once the auction has settled it."""
     return [f"  the farmer's handicap is {game.handicap}"] if game.handicap and not game.is_bidding else []
 
 

@@ -27,17 +27,17 @@ class SelfPlay:
     out: Path
     """The file for the records, such as games.jsonl."""
     games: int = 1000
-    """How many."""
+    """How many games to record."""
     bidding: bool = True
-    """With --no-bidding, seat 0 is the landlord."""
+    """Start each game with an auction. With --no-bidding, seat 0 is the landlord."""
     rules: Annotated[str | None, default(TRAINED_RULES)] = None
     """classic, rlcard, botzone, happy, competitive, wild, two-player or a rules file."""
     seed: int = 0
     """Fixes the deals, which are never those of ddz evaluate."""
     overwrite: Flag = False
-    """Replace that file, once every game is played."""
+    """Replace the file in --out, once every game is played."""
     workers: Annotated[int | None, default("one for each core")] = None
-    """Processes. The records do not depend on it."""
+    """How many processes play. The records do not depend on their number."""
     timeout: float = TIMEOUT
     """Seconds that the agent may take to answer."""
     trust_code: TrustCode = False

@@ -31,11 +31,11 @@ class Solve:
     hands: Annotated[tyro.conf.Positional[tuple[str, ...]], default("none, with --make")] = ()
     """Two or three hands in playing order. The first is to act."""
     landlord: Annotated[int | None, default(0)] = None
-    """The landlord's place among the hands, counting from 0."""
+    """Which hand is the landlord's, counting from 0."""
     to_beat: Annotated[str | None, default("the first hand leads")] = None
     """The move to beat."""
     to_beat_by: Annotated[int | None, default("the last")] = None
-    """The place of the hand that played it."""
+    """Which hand played --to-beat, counting from 0."""
     rules: str = PUZZLE_RULES
     """A preset with any options, such as classic,shuttles=true, or a rules file."""
     wild: Annotated[str | None, default("none")] = None
@@ -43,17 +43,17 @@ class Solve:
     handicap: Annotated[int | None, default("none")] = None
     """With --rules two-player, the cards that the farmer need not play."""
     seconds: Annotated[float | None, default(SECONDS)] = None
-    """After this long, what is not yet proved is unknown."""
+    """The time limit. Moves that are not solved by then are reported as unknown."""
     megabytes: Annotated[int | None, default(MEGABYTES)] = None
-    """Memory for the positions that it has proved."""
+    """Memory for the table of solved positions."""
     make: Flag = False
     """Make puzzles in which the landlord leads and exactly one move wins."""
     grade: Annotated[Grade | None, default("all three")] = None
     """How hard the puzzles are."""
     count: Annotated[int | None, default(COUNT)] = None
-    """Puzzles of each grade."""
+    """How many puzzles to make of each grade."""
     players: Annotated[Literal[2, 3] | None, default(PLAYERS)] = None
-    """Hands in a puzzle."""
+    """How many hands a puzzle has."""
     seed: Annotated[int | None, default(0)] = None
     """The same seed makes the same puzzles."""
     json: Flag = False

@@ -58,7 +58,7 @@ def _with_config_flags() -> type:
 
 
 def _keyword(typed: str) -> tuple[str, Any]:
-    """A value is read as in a config file, or else as text."""
+    """Parse NAME=VALUE. The value is read as in a config file, or else as text."""
     name, equals, value = (part.strip() for part in typed.partition("="))
     if not equals:
         raise InputError(f"--network-args takes NAME=VALUE, such as width=64, not {typed!r}")
@@ -84,14 +84,14 @@ def main(args: Sequence[str]) -> None:
         flags.trust_code,
         by_flags=True,
     )
-    # torchrun starts this command once for each rank.
+    # torchrun starts this command once for each worker process.
     is_first = os.environ.get("RANK", "0") == "0"
     tell = say if is_first else lambda line: None
     if not is_first:
         notices.announce_compiling(False)
 
     def on_accepted(job: Job) -> None:
-        announce(for_training())  # the ranks would say so only once they have imported PyTorch
+        announce(for_training())  # the workers would say so only after importing PyTorch
         tell(STARTING)
 
     try:

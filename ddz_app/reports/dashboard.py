@@ -14,7 +14,7 @@ STARTING = "Starting."
 
 
 class Dashboard(Bar):
-    """A run's live bar on a terminal, and everywhere a line for each check of strength."""
+    """Shows a run's progress: a live bar on a terminal, and always a line for each check of strength."""
 
     def __init__(self, stderr: bool = False) -> None:
         screen = console(stderr)
@@ -37,7 +37,7 @@ class Dashboard(Bar):
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
-    """Gives a function that takes the share of the work that is done."""
+    """Show a progress bar, and yield a function that sets the share of the work that is done."""
     screen = console(stderr=True)
     with Bar(console=screen, transient=True, disable=not screen.is_terminal) as bar:
         task = bar.add_task(label, total=1)

@@ -1,4 +1,4 @@
-"""One-line notices, which go to the standard error so that JSON output stays whole."""
+"""One-line notices, which go to the standard error so that JSON output stays valid."""
 
 from collections.abc import Collection, Iterable
 

@@ -87,7 +87,7 @@ def _figure(value: float | None, style: str = ".3f") -> str:
 
 
 def _with_interval(row: Result, measure: str, is_difference: bool = False) -> str:
-    """An interval that ± would take past what a share can be is given by its ends."""
+    """Format a figure with its interval. An interval that would leave WP's range is shown by its ends."""
     half_width = row[f"{measure}_ci"]
     if half_width is None:
         return _figure(row[measure])

@@ -15,19 +15,19 @@ class _Screen(Console):
     def print(self, *objects: Any, **options: Any) -> None:
         try:
             super().print(*objects, **options)
-        except OSError as error:  # rich knows only the form that it has on POSIX
+        except OSError as error:  # rich recognises a broken pipe only by its POSIX error
             if not reader_has_left(error):
                 raise
             self.on_broken_pipe()
 
     def on_broken_pipe(self) -> None:
-        """The reader has left, as `head` does. The work goes on."""
+        """Discard further output when the pipe's reader has closed it, as `head` does. The work goes on."""
         self.quiet = True
         os.dup2(os.open(os.devnull, os.O_WRONLY), (sys.stderr if self.stderr else sys.stdout).fileno())
 
 
 def console(stderr: bool = False) -> Console:
-    """Markup is off, so that a user's text stays text."""
+    """A console with markup off, so that a user's text is printed as it is."""
     made = _Screen(stderr=stderr, markup=False, highlight=False, emoji=False)
     if not made.is_terminal:
         made.width = 200
@@ -35,12 +35,12 @@ def console(stderr: bool = False) -> Console:
 
 
 def say(line: str) -> None:
-    """Print a line whole, whether or not anyone still reads."""
+    """Print a line without wrapping it. A closed pipe is no error."""
     console().print(line, soft_wrap=True)
 
 
 def table(*headings: str, title: str | None = None) -> Table:
-    """A label column, then figures."""
+    """A table with one column of labels, and then columns of figures."""
     made = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, min_width=len(title or ""))
     for at, heading in enumerate(headings):
         made.add_column(heading, justify="right" if at else "left", overflow="fold")
@@ -48,5 +48,5 @@ def table(*headings: str, title: str | None = None) -> Table:
 
 
 def printable(text: str) -> str:
-    """Text from a file, without the characters that a terminal would obey."""
+    """Replace control characters in text from a file, so that the terminal does not act on them."""
     return "".join(character if character.isprintable() else "?" for character in text)

@@ -74,7 +74,7 @@ def phase_of(allowed: Collection[int]) -> int | None:
     if len(kinds) > 1:
         one, other = (WORDS[min(kind.intersection(allowed))] for kind in kinds[:2])
         raise InputError(
-            f"{one} and {other} belong to different auctions or phases: list only this turn's words"
+            f"{one} and {other} belong to different auctions or phases: list only this turn's moves"
         )
     return None if not kinds else kernel.DOUBLING if kinds == [DOUBLES] else kernel.BIDDING
 
@@ -102,7 +102,7 @@ def fitting_rules(
         options = ",".join(f"{option}={value}".lower() for option, value in changes.items())
         advice = f": add {options}, or name no rules" * (rules.players != 2)
         raise InputError(
-            f"{WORDS[max(allowed)]} is allowed, but {rules_text(rules)} has no such word{advice}"
+            f"{WORDS[max(allowed)]} is allowed, but {rules_text(rules)} has no such move{advice}"
         )
     return rules.model_copy(update=changes) if changes else rules
 

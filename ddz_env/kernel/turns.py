@@ -100,7 +100,8 @@ def list_legal(table: np.void, public: np.void, hand: int, out: NDArray[np.int32
 def obvious_move(table: np.void, public: np.void, legal: NDArray[np.int32], start: int, end: int) -> int:
     """The only move in `legal[start:end]`, or one that goes out; else NOBODY.
 
-    All moves that go out score the same, except that under a handicap a bomb may go out too. It is preferred.
+    Under a handicap, different moves may go out. They score the same, except that a bomb scores more, so a
+    bomb is preferred.
     """
     if end - start == 1:
         return legal[start]

@@ -67,7 +67,7 @@ def test_sure_runs_equal_pythons(runtime):
         ({"bottom": "499"}, "bottom", "no 3s or 4s"),
         (SUMMARY | {"to_beat": "33"}, "to_beat", "no 3s or 4s"),
         (SUMMARY | {"played": "377/", "left": "17,17"}, "played", "no 3s or 4s"),
-        (SUMMARY | {"played": "77//"}, "played", "or two that / parts"),
+        (SUMMARY | {"played": "77//"}, "played", "or two groups separated by /"),
         (SUMMARY | {"left": "18,17,17"}, "left", "for landlord, farmer_down"),
         (SUMMARY | {"left": "18,2"}, "left", "already won: it holds 2, at a handicap of 2"),
         (SUMMARY | {"to_beat_by": "farmer_up"}, "to_beat_by", "choose landlord, farmer_down"),

@@ -26,7 +26,7 @@ static bool parse_said(Text list, Said *said, ddz_error *error) {
 static bool phase_of(int allowed, int *phase, ddz_error *error) {
     *phase = allowed & DOUBLES ? (int)DOUBLING : allowed & BIDS_AND_CALLS ? (int)BIDDING : (int)NOBODY;
     return !!(allowed & BIDS) + !!(allowed & CALLS) + !!(allowed & DOUBLES) < 2 ||
-           fail(error, "allowed: these belong to different auctions or phases: list only this turn's words");
+           fail(error, "allowed: these belong to different auctions or phases: list only this turn's moves");
 }
 
 /* Rules that the host did not give are changed to have its words. Those that it gave must have them. */

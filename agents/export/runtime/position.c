@@ -140,7 +140,7 @@ static bool open_record(View *view, const ddz_position *position, int role, ddz_
     if (!check_handicap(known, handicap, error)) return false;
     if (stake != NOBODY && stake != known->bid) return fail_with_number(error, "stake: the bids make it ", known->bid);
     if (has_cards(position) && known->phase != PLAYING)
-        return fail(error, "bids: cards were played, but these are not finished: give all, or none");
+        return fail(error, "bids: cards were played, but the bids are not finished: give all, or none");
     return show_wild(rules, known, text_of(position->wild), error);
 }
 
@@ -212,7 +212,7 @@ static bool fill_view(View *view, const ddz_position *position, int role, ddz_er
     if (role == NOBODY && ends_empty(moves))
         return fail(error, "moves: the last move is empty: write pass, or remove the stray comma");
     if (moves.start && is_summary(position))
-        return fail(error, "moves: give either them, or the cards played and left");
+        return fail(error, "moves: give either the moves, or the cards played and left");
     if (view->is_hosted && !has_cards(position) && !find_allowed_words(view, position, role, entries, &words, error))
         return false;
     const bool is_open = view->is_hosted ? open_hosted_record(view, position, role, words.set, error)

@@ -139,8 +139,8 @@ static bool record_played(View *view, Text hand, Text played, const int *left, S
         Text heap = next_entry(&played, '/');
         const int seat = player_after(known, known->landlord, role);
         if (!played.start != (role == players - 1)) {
-            fail(error, "played: give one heap, or ");
-            return fail(error, players == SEATS ? "three that / parts" : "two that / parts");
+            fail(error, "played: give all the cards together, or ");
+            return fail(error, players == SEATS ? "three groups separated by /" : "two groups separated by /");
         }
         if (!parse_dealt(known, heap, &shares->heaps[seat], "played", error)) return false;
     }

@@ -6,7 +6,8 @@ enum { UNKNOWN_WORD = NUM_WORDS };
 static bool parse_word(Text text, int *word, const char *field, ddz_error *error) {
     Typed typed;
     if (!normalise(text, &typed, field, error)) return false;
-    if (is_empty(typed.text)) return fail_in(error, field, "one is empty: write pass, or ? if it is not known");
+    if (is_empty(typed.text))
+        return fail_in(error, field, "an entry is empty: write pass, or ? if it is not known");
     *word = UNKNOWN_WORD;
     if (equals(typed.text, "?")) return true;
     *word = number_in(typed.text);
