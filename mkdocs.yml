@@ -26,11 +26,25 @@ plugins:
             show_root_full_path: false
             show_signature_annotations: true
             show_source: false
+hooks: [docs/reference/generate.py]
+exclude_docs: |
+  *.py
+  __pycache__/
 nav:
-  - Start here: index.md
-  - Train: [training.md, research.md, from-games.md, recipe.md, environments.md]
-  - Benchmark: [evaluating.md, agents.md, language-models.md, search.md]
-  - Plug in: [plug-in.md, exports.md, service.md]
-  - Play: [playing.md, penalty.md]
-  - Look up: [rules.md, glossary.md, model-card.md, compiling.md, benchmarks.md, api.md]
+  - The short path: [index.md, training.md, evaluating.md, plug-in.md]
+  - 快速上手: [zh/index.md, zh/training.md, zh/evaluating.md, zh/plug-in.md]
+  - Research: [research.md, recipe.md, environments.md, from-games.md, agents.md, language-models.md]
+  - Deploy: [exports.md, service.md, compiling.md]
+  - Play: [playing.md, search.md, penalty.md]
+  - Background: [rules.md, glossary.md, model-card.md, benchmarks.md]
+  - Reference:
+      - reference/commands.md
+      - reference/training.md
+      - reference/hardware.md
+      - reference/components.md
+      - reference/environments.md
+      - reference/evaluation.md
+      - reference/positions.md
+      - reference/exports.md
+      - api.md
   - contributing.md

@@ -23,7 +23,11 @@ MOVE_ROWS = 1024  # the moves are padded to a multiple of this
 
 
 def _is_sparse(features: Tensor) -> bool:
-    """The sparse layers work in float32 on a CPU."""
+    """The sparse layers work in float32 on a CPU.
+
+    They are near the speed that the caches allow, so tiling them gains nothing. Nor does skipping zeros in
+    the backward pass of the hidden layers.
+    """
     return features.is_cpu and features.dtype in (torch.int8, torch.float32) and features.shape[1] >= LANES
 
 

@@ -1,4 +1,7 @@
-"""The algorithm's settings. The defaults are the best that we know, and change when the recipe does."""
+"""The algorithm's settings. The defaults are the best that we know, and change when the recipe does.
+
+Late in a long run, the objective, the entropy bonus and `gae_lambda` have no measurable effect.
+"""
 
 from typing import Any, Literal
 
@@ -71,6 +74,7 @@ class Recipe(BaseModel):
     avoids_losses: bool = Field(
         True, description="The saved policy rules out the moves that the unseen cards prove to lose."
     )
+    # In a run of minutes, wider layers, layer norm, gated layers and `+order` do not repay their time.
     width: int = Field(128, ge=8, le=2048, description="Units in each layer of the policy's trunk.")
     depth: int = Field(2, ge=0, le=16, description="Residual layers in that trunk.")
     move_width: int = Field(64, ge=8, le=2048, description="Units that score each move.")
@@ -89,6 +93,7 @@ class Recipe(BaseModel):
         0, ge=0, le=MAX_GAMES, description="Games in step on each rank; 0 goes by the budget and the ranks."
     )
     horizon: int = Field(8, ge=1, le=64, description="Choices of each game in a batch, and updates for it.")
+    # A second pass over each batch gains about as much as the time that it takes would.
     epochs: int = Field(1, ge=1, le=64, description="Passes over each batch.")
     shortlist: bool = Field(
         True,

@@ -29,7 +29,8 @@ from .shortlist import shortlisted
 from .timing import Stopwatch
 
 Floats = NDArray[np.float32]
-LIKELY = 0.07  # moves this probable are all shown to the critic
+# The critic values every move that is this probable. Valuing more moves gains about what it costs.
+LIKELY = 0.07
 RANDOM_DOUBLING = 0.25  # of the share of random bids: more would make the others' doubles mean nothing
 
 

@@ -16,7 +16,9 @@ from .config import TrainConfig
 from .ranks import rank_and_count
 
 RANK_BYTES, GPU_RANK_BYTES = 1 << 30, 3 << 30
-SPARSE_WINS_UP_TO = 128  # units: so far the sparse float32 layers beat AVX-512's bfloat16
+# On an EPYC, the sparse float32 layers are about 5% faster than AVX-512's bfloat16 at this width, and 10%
+# slower at 320. AMX has not been measured.
+SPARSE_WINS_UP_TO = 128
 _ONE_RUN = threading.RLock()
 
 

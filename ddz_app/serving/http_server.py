@@ -1,4 +1,16 @@
-"""uvicorn, with no more connections than this process has files for."""
+"""uvicorn, with no more connections than this process has files for.
+
+It has its own accept loop and timers, because no stock server below keeps the limits in docs/service.md.
+Each ran a small FastAPI app with its nearest options. The cost is its CPU time for an empty route under
+`wrk`, over three seconds, as a ratio to this server's.
+
+server                   cost  a request that stalls for 12 s   503 when full             HTTP/2 offer's body
+uvicorn 0.58, httptools  0.9   stays open                       yes, but keeps accepting  lost
+uvicorn 0.58, zttp       1.0   stays open                       yes, but keeps accepting  kept
+uvicorn 0.58, h11        1.5   stays open                       yes, but keeps accepting  kept
+Granian 3.0              1.0   closed only in the headers       no                        kept
+Hypercorn 0.18           2.4   closed; in the body, with a 500  no                        kept
+"""
 
 import asyncio
 import gc
