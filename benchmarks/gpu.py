@@ -51,7 +51,7 @@ def logits_and_gradients(learner: Learner, model: ActorCritic) -> dict[str, torc
     """On the positions that the learner's games have reached, for a loss that weighs every output."""
     envs, rng = learner.rollouts[0].envs, np.random.default_rng(0)
     logits, wins, _ = model.logits(model.choices(Positions.of(envs)))
-    values = model.values(model.hands(envs))
+    values = model.values(model.critic_batch(envs))
     outputs = [each.flatten() for each in (logits, wins, values)]
     loss = sum(each @ model.tensor(rng.uniform(0.5, 1.5, len(each)).astype(np.float32)) for each in outputs)
     gradients = {

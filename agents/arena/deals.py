@@ -19,7 +19,7 @@ CHECK_SEED = (1 << 32) - 1  # the seed of the trainer's own checks; an evaluatio
 MAX_DEAL_FILE_BYTES = 256 << 20
 BIDDING_KEYS = ("first", "second", "third", "three_landlord_cards")
 
-Hands = tuple[list[str], str]  # the hands by seat, from the landlord or the first bidder on; then the bottom
+DealtCards = tuple[list[str], str]  # the hands, from the landlord or the first bidder on; then the bottom
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Deals:
     rules: Rules
     bidding: bool
     seed: int = 0
-    fixed: Mapping[int, Hands] | None = None
+    fixed: Mapping[int, DealtCards] | None = None
     first: int = 0  # the first deal's number
 
     def __post_init__(self) -> None:
@@ -84,7 +84,7 @@ class _PlainData(pickle.Unpickler):
         )
 
 
-def read_deal_file(path: Path) -> dict[int, Hands]:
+def read_deal_file(path: Path) -> dict[int, DealtCards]:
     if path.stat().st_size > MAX_DEAL_FILE_BYTES:
         raise InputError(f"{path}: a deal file may hold 256 MB at most")
     with path.open("rb") as file:
@@ -97,7 +97,7 @@ def read_deal_file(path: Path) -> dict[int, Hands]:
     return {number: _hands(row, f"{path}, deal {number}") for number, row in enumerate(rows)}
 
 
-def _hands(row: Any, source: str) -> Hands:
+def _hands(row: Any, source: str) -> DealtCards:
     keys = BIDDING_KEYS if isinstance(row, dict) and BIDDING_KEYS[0] in row else DEAL_KEYS
     if not isinstance(row, dict) or not all(isinstance(row.get(key), list) for key in keys):
         raise InputError(

@@ -59,12 +59,12 @@ class ResNet:
 
     def values(self, views: Sequence[View]) -> list[np.ndarray]:
         """For each view, the values of its legal moves, in the order of `view.legal_moves()`."""
-        found = {}
-        for role in {view.role for view in views}:
-            inputs = {at: encode(view) for at, view in enumerate(views) if view.role == role}
-            values = self._networks[role](np.concatenate(list(inputs.values())))
-            ends = np.cumsum([len(each) for each in inputs.values()])
-            found.update(zip(inputs, np.split(values, ends[:-1]), strict=True))
+        found: dict[int, np.ndarray] = {}
+        for role, network in self._networks.items():
+            if inputs := {at: encode(view) for at, view in enumerate(views) if view.role == role}:
+                values = network(np.concatenate(list(inputs.values())))
+                ends = np.cumsum([len(each) for each in inputs.values()])
+                found.update(zip(inputs, np.split(values, ends[:-1]), strict=True))
         return [found[at] for at in range(len(views))]
 
 

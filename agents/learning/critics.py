@@ -1,4 +1,4 @@
-"""What values a position in training: the built-in critic, a blind one, or a custom one."""
+"""The critics, which estimate a position's value in training: built-in, blind or custom."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -29,26 +29,26 @@ from .recipe import Recipe
 CRITIC_ROWS = 128  # the games are padded to a multiple of this
 
 
-class Hands(NamedTuple):
-    """What a critic is told about `n` games, on its device."""
+class CriticBatch(NamedTuple):
+    """The critic's input for `n` games, on its device."""
 
     features: Tensor
     places: Tensor  # [n, 3], where each seat stands among the critic's outputs
     games: OpenGames | None = None  # kept only for a user's critic or loss
 
-    def subset(self, kept: NDArray[np.int64]) -> "Hands":
+    def subset(self, kept: NDArray[np.int64]) -> "CriticBatch":
         games = None if self.games is None else self.games[kept]
-        return Hands(rows_of(self.features, kept), rows_of(self.places, kept), games)
+        return CriticBatch(rows_of(self.features, kept), rows_of(self.places, kept), games)
 
 
 class Critic(nn.Module):
-    """It exists in training only, so it may be shown every hand.
+    """The built-in critic. Only training uses it, so it may see every hand.
 
     Its features leave out a greedy playout of the hands. That would lower its held-out error by 7%, which
     is about what the playout costs in time.
 
     Args:
-        zero_sum: whether the farmers' reward is the negative of the landlord's. A custom one need not be.
+        zero_sum: whether the farmers' reward is the negative of the landlord's. A custom reward need not be.
     """
 
     def __init__(self, encoder: Encoder, recipe: Recipe, zero_sum: bool) -> None:
@@ -64,29 +64,29 @@ class Critic(nn.Module):
         return self._encoder.layout.sizes.critic, CRITIC.at.bidding
 
     def encode(self, envs: BatchedEnv, players: NDArray[np.int64] | None) -> OpenHands:
-        """`players` has the opponents' seats, if the run has any."""
+        """The critic's features of the games. With opponents, `players` says who sits at each seat."""
         hands = self._encoder.layout.encode_open_hands(envs)
         if players is not None:
             mark_opponents(hands.features, hands.places, players)
         return hands
 
-    def forward(self, hands: Hands, dtype: torch.dtype) -> Tensor:
+    def forward(self, batch: CriticBatch, dtype: torch.dtype) -> Tensor:
         """`[n, 2, 3]`: the expected REWARD and WIN (+1 or -1) of each seat.
 
-        Before the card play the sides or the stakes are open, so each seat has its own output. Afterwards
-        one output serves both sides.
+        Before the card play, the sides or the stakes are not settled, so each seat has its own output. During
+        the card play, the farmers' value is the negative of the landlord's, if the reward is zero-sum.
         """
-        hidden = self.trunk(layer_input(hands.features, dtype, CRITIC_ROWS))
-        outputs = self.values(hidden)[: len(hands.places)].float().view(-1, 2, 1 + SEATS)
+        hidden = self.trunk(layer_input(batch.features, dtype, CRITIC_ROWS))
+        outputs = self.values(hidden)[: len(batch.places)].float().view(-1, 2, 1 + SEATS)
         landlord, by_place = outputs[..., :1], outputs[..., 1:]
         if self._zero_sum:
-            bidding = hands.features[:, self._bidding_column, None, None] > 0
+            bidding = batch.features[:, self._bidding_column, None, None] > 0
             by_place = torch.where(bidding, by_place, torch.cat([landlord, -landlord, -landlord], 2))
-        return by_place.gather(2, hands.places[:, None].expand(-1, 2, -1))
+        return by_place.gather(2, batch.places[:, None].expand(-1, 2, -1))
 
 
 class BlindCritic(Critic):
-    """It is told the policy's features of the acting seat's view, and whether the card play has begun."""
+    """A critic that sees no hidden card: only the policy's features, and whether the card play has begun."""
 
     def _columns(self) -> tuple[int, int]:
         return self._encoder.sizes[0] + LANES, self._encoder.sizes[0]
@@ -101,14 +101,14 @@ class BlindCritic(Critic):
 
 @dataclass
 class CriticInputs:
-    """`n` games with all hands open. They are listed from the landlord on, or from the bidder on."""
+    """A custom critic's input: `n` games with all hands open, listed from the landlord or the bidder on."""
 
     features: Tensor
-    """`[n, size]` what the built-in critic is told."""
+    """`[n, size]` the built-in critic's features."""
     games: OpenGames
     """The same games in NumPy, by seat."""
     places: Tensor
-    """`[n, seats]` where each seat comes in that order."""
+    """`[n, seats]` each seat's index among the listed hands."""
 
     @cached_property
     def hands(self) -> Tensor:
@@ -128,14 +128,14 @@ class CustomCritic(nn.Module):
         self.own = build_module("critic", make, size=built_in.trunk.input.in_features)
         self.ours, self.encode = built_in, built_in.encode  # `own` and `ours` are keys in checkpoints
 
-    def forward(self, hands: Hands, dtype: torch.dtype) -> Tensor:
-        assert hands.games is not None
+    def forward(self, batch: CriticBatch, dtype: torch.dtype) -> Tensor:
+        assert batch.games is not None
         self.own.train(torch.is_grad_enabled())
-        places = hands.places[:, : hands.games.table.seats]
-        values = self.own(CriticInputs(hands.features.float(), hands.games, places))
+        places = batch.places[:, : batch.games.table.seats]
+        values = self.own(CriticInputs(batch.features.float(), batch.games, places))
         if shapes_of(values) != [list(places.shape)] or not isinstance(values, Tensor):
             raise InputError(
                 f"the critic {name_of(self.own)} must return a tensor with a value for each hand, of shape "
                 f"{list(places.shape)}, not {' and '.join(map(str, shapes_of(values)))}"
             )
-        return torch.stack([values.float().gather(1, hands.places), self.ours(hands, dtype)[:, WIN]], 1)
+        return torch.stack([values.float().gather(1, batch.places), self.ours(batch, dtype)[:, WIN]], 1)

@@ -16,7 +16,7 @@ from .model import arrays_of
 from .networks import EncodedNetwork
 from .optimiser import Optimiser
 from .ragged import log_softmax
-from .recorded_choices import Accuracy, Made, RecordedChoices
+from .recorded_choices import Accuracy, RecordedBatch, RecordedChoices
 
 BATCH, RATE, WARM_UP_UPDATES, WEIGHT_DECAY = 512, 6e-3, 16, 0.1
 SMALLEST_BATCH, UPDATES_IN_AN_EPOCH = 64, 100  # a few games need smaller batches, to get enough updates
@@ -47,7 +47,7 @@ class Imitator:
             self.choices += sum(len(made.positions) for made in batch)
             yield self.choices / total
 
-    def _loss(self, made: Made) -> Tensor:
+    def _loss(self, made: RecordedBatch) -> Tensor:
         """`-log π(move made)`, and the cross-entropy of the result where the game has one."""
         logits, win_logits = self._judge(made.positions)
         log_probs = log_softmax(logits, torch.from_numpy(made.positions.owners()), len(made.positions))

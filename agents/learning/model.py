@@ -20,20 +20,20 @@ from ..features.sets import FEATURE_SETS
 from ..policy.agent import Policy
 from ..policy.own_network import Inputs, build_network
 from ..policy.storage import make_network
-from .critics import BlindCritic, Critic, CustomCritic, Hands
+from .critics import BlindCritic, Critic, CriticBatch, CustomCritic
 from .networks import CustomPolicy, PolicyNetwork
-from .own_loss import OwnLoss
+from .own_loss import CustomLoss
 from .ragged import on_device, rows_of
 from .recipe import BLIND, Recipe
 from .seeding import seeded
 
 
-class Choices(Inputs):
-    def subset(self, kept: NDArray[np.int64]) -> tuple["Choices", NDArray[np.int64]]:
+class PolicyBatch(Inputs):
+    def subset(self, kept: NDArray[np.int64]) -> tuple["PolicyBatch", NDArray[np.int64]]:
         """Some of the positions, and the indices that their moves had in the full list."""
         rows, _ = ragged_rows(self.positions.offsets, kept)
         states, moves = rows_of(self.states, kept), rows_of(self.moves, rows)
-        return Choices(states, moves, self.positions.subset(kept)), rows
+        return PolicyBatch(states, moves, self.positions.subset(kept)), rows
 
 
 class ActorCritic:
@@ -41,7 +41,7 @@ class ActorCritic:
         self.device, self.dtype = device, dtype
         self.encoder = Encoder(FEATURE_SETS[recipe.features], parts.extra_features, recipe.kinds_of_rules)
         self.skills, self._recipe = recipe.skills(), recipe
-        self.is_all_ours = parts.network is None and parts.extra_features is None
+        self.is_built_in = parts.network is None and parts.extra_features is None
         self._make_custom = with_arguments(parts.network, recipe.network_args)
         self._keeps_games = parts.critic is not None or parts.loss is not None
         with seeded(recipe.seed, device):  # every worker process gets the same initial weights
@@ -59,34 +59,34 @@ class ActorCritic:
         built_in = (BlindCritic if recipe.critic == BLIND else Critic)(self.encoder, recipe, zero_sum)
         return built_in if parts.critic is None else CustomCritic(parts.critic, built_in)
 
-    def _new_loss(self, recipe: Recipe, loss: Callable[..., Any]) -> OwnLoss:
+    def _new_loss(self, recipe: Recipe, loss: Callable[..., Any]) -> CustomLoss:
         with torch.no_grad():
             hidden = self.logits(self.choices(sample_positions(recipe.rules[0])))[2]
-        return OwnLoss(loss, hidden_size=hidden.shape[1])
+        return CustomLoss(loss, hidden_size=hidden.shape[1])
 
     def agent(self, weights: Mapping[str, np.ndarray]) -> Policy:
         """A frozen agent with this policy's architecture and the given weights."""
         network = make_network(self.encoder, self._make_custom, weights)
         return Policy(network, self.skills, self._recipe.sure_wins, avoids_losses=self._recipe.avoids_losses)
 
-    def choices(self, positions: Positions) -> Choices:
+    def choices(self, positions: Positions) -> PolicyBatch:
         states, moves = self.encoder(positions)
-        return Choices(self.tensor(states), self.tensor(moves), positions)
+        return PolicyBatch(self.tensor(states), self.tensor(moves), positions)
 
-    def hands(self, envs: BatchedEnv, players: NDArray[np.int64] | None = None) -> Hands:
+    def critic_batch(self, envs: BatchedEnv, players: NDArray[np.int64] | None = None) -> CriticBatch:
         features, places = self.critic.encode(envs, players)
         games = OpenGames(envs.table, state_records(envs).copy()) if self._keeps_games else None
-        return Hands(self.tensor(features), self.tensor(places), games)
+        return CriticBatch(self.tensor(features), self.tensor(places), games)
 
-    def logits(self, choices: Choices) -> tuple[Tensor, Tensor, Tensor]:
+    def logits(self, choices: PolicyBatch) -> tuple[Tensor, Tensor, Tensor]:
         """The logits of the moves, `[m]`, and of each position's win, `[n]`; then the hidden layer."""
         with self._autocast():
             return self.policy(choices, self.dtype)
 
-    def values(self, hands: Hands) -> Tensor:
+    def values(self, critic_batch: CriticBatch) -> Tensor:
         """`[n, 2, 3]`: the expected REWARD and WIN of each seat."""
         with self._autocast():
-            return self.critic(hands, self.dtype)
+            return self.critic(critic_batch, self.dtype)
 
     def tensor(self, array: np.ndarray) -> Tensor:
         return on_device(array, self.device)

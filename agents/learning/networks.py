@@ -23,7 +23,7 @@ MOVE_ROWS = 1024  # the moves are padded to a multiple of this
 
 
 def _is_sparse(features: Tensor) -> bool:
-    """The sparse layers work in float32 on a CPU.
+    """Whether the sparse layers can take these features. They work only in float32 on a CPU.
 
     They are near the speed that the caches allow, so tiling them gains nothing. Nor does skipping zeros in
     the backward pass of the hidden layers.
@@ -34,7 +34,8 @@ def _is_sparse(features: Tensor) -> bool:
 def layer_input(features: Tensor, dtype: torch.dtype, multiple: int = 1) -> Tensor:
     """Features as the first layer takes them: unchanged for the sparse one, and padded for the dense one.
 
-    MPS, and the CPU in bfloat16, build and keep a kernel for each number of rows that they meet.
+    Padding limits the number of shapes, since MPS, and the CPU in bfloat16, build and keep a kernel for each
+    number of rows that they meet.
     """
     if features.is_cpu and dtype == torch.float32:
         return features
@@ -109,7 +110,7 @@ class CustomPolicy(nn.Module):
         self.network, self.__name__ = network, name_of(network)  # errors give the user's name for it
 
     def forward(self, inputs: Inputs, dtype: torch.dtype) -> tuple[Tensor, Tensor, Tensor]:
-        """It gets float32 without padding, whatever the `dtype`, and dropout only in the updates."""
+        """Run the custom network on unpadded float32, whatever the `dtype`. Dropout is on only in updates."""
         self.network.train(torch.is_grad_enabled())
         floats = Inputs(inputs.states.float(), inputs.moves.float(), inputs.positions)
         return run_network(self.network, floats)

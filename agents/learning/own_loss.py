@@ -54,7 +54,7 @@ class LossOutputs:
     """`[n, hidden_size]` the last layer of the built-in trunk, or the third output of a custom network."""
 
 
-class OwnLoss(nn.Module):
+class CustomLoss(nn.Module):
     """Wraps a custom `loss(batch, outputs)`. A class is built as `Loss(hidden_size)`, and is trained too."""
 
     def __init__(self, loss: Callable[..., Any], hidden_size: int) -> None:

@@ -39,12 +39,12 @@ class PPO:
 
     def __init__(self, model: ActorCritic, recipe: Recipe) -> None:
         self._model, self._clip, self._keep = model, recipe.clip, recipe.keep
-        self._keeps_ours = recipe.loss_mode == "add" or model.loss is None
+        self._keeps_built_in_loss = recipe.loss_mode == "add" or model.loss is None
 
     def critic_gradients(self, step: Step, targets: Targets, rng: np.random.Generator) -> dict[str, Tensor]:
         """Accumulate the gradients of the loss `mean (V(s) - G)²`."""
         kept, weights = self._sample(np.abs(targets.returns - step.transitions.values)[:, REWARD, 0], rng)
-        values = self._model.values(step.hands.subset(kept))
+        values = self._model.values(step.critic_batch.subset(kept))
         loss = weights @ (values - self._model.tensor(targets.returns[kept])).square().mean((1, 2))
         loss.backward()
         return {"losses/value_loss": loss.detach()}
@@ -83,12 +83,12 @@ class PPO:
             "losses/approx_kl": move_weights @ (old_probs * (old_probs.log() - log_probs.detach())),
         }
         if model.loss is not None:
-            assert step.hands.games is not None
+            assert step.critic_batch.games is not None
             batch = LossBatch(
                 choices.states.float(),
                 choices.moves.float(),
                 choices.positions,
-                step.hands.games[kept],
+                step.critic_batch.games[kept],
                 played=model.tensor(np.searchsorted(rows, transitions.tried[kept])),
                 old_probs=old_probs,
                 advantages=advantages,
@@ -96,7 +96,7 @@ class PPO:
                 weights=weights,
             )
             own = model.loss(batch, LossOutputs(logits, log_probs, win_logits, hidden.float()))
-            loss, figures["losses/own_loss"] = loss + own if self._keeps_ours else own, own.detach()
+            loss, figures["losses/own_loss"] = loss + own if self._keeps_built_in_loss else own, own.detach()
         loss.backward()
         return figures
 

@@ -1,4 +1,4 @@
-"""The algorithm's settings. The defaults are the best that we know, and change when the recipe does.
+"""The algorithm's settings. The defaults are the best known, and change when the recipe improves.
 
 Late in a long run, the objective, the entropy bonus and `gae_lambda` have no measurable effect.
 """
@@ -37,24 +37,27 @@ class Recipe(BaseModel):
         0,
         ge=0,
         lt=MAX_RULE_SETS,
-        description="So many more rule sets are drawn at random from all the options, again and again.",
+        description="How many more rule sets to draw at random from all the options, anew during the run.",
     )
     objective: Literal["score", "wins", "blend"] = Field(
         "blend",
-        description="What a game is worth: its score, the win alone, or 1 + bomb_bonus for each doubling.",
+        description="A game's reward: its score, the win alone, or a blend of 1 plus bomb_bonus for each "
+        "doubling by a bomb or a spring.",
     )
-    bomb_bonus: float = Field(0.5, ge=0, le=4, description="What a doubling adds under the blend.")
+    bomb_bonus: float = Field(
+        0.5, ge=0, le=4, description="What a doubling by a bomb or a spring adds to the blend."
+    )
     bidding_share: float = Field(
         0.25,
         ge=0,
         le=1,
-        description="Share of games with bidding; the rest force a landlord, weak hands too.",
+        description="Share of games with bidding. In the rest, seat 0 is the landlord however weak its hand.",
     )
     random_bids: float = Field(
         0.4, ge=0, le=1, description="Share of bids made at random, so that the policy meets other styles."
     )
     opponent_share: float = Field(
-        0.5, gt=0, le=1, description="Share of games in which one of the opponents takes a side."
+        0.5, gt=0, le=1, description="Share of games in which a frozen opponent plays one side."
     )
     roles: tuple[str, ...] = Field(
         ROLES, min_length=1, description="The roles that learn. Without all of them, no game has bidding."
@@ -69,58 +72,75 @@ class Recipe(BaseModel):
         "A file.py:name here stands for extra_features.",
     )
     sure_wins: bool = Field(
-        True, description="The saved policy takes any run of moves that the unseen cards prove unbeatable."
+        True,
+        description="The saved policy plays any sequence of moves that wins whatever the hidden cards are.",
     )
     avoids_losses: bool = Field(
-        True, description="The saved policy rules out the moves that the unseen cards prove to lose."
+        True, description="The saved policy avoids moves that lose at once whatever the hidden cards are."
     )
     # In a run of minutes, wider layers, layer norm, gated layers and `+order` do not repay their time.
     width: int = Field(128, ge=8, le=2048, description="Units in each layer of the policy's trunk.")
     depth: int = Field(2, ge=0, le=16, description="Residual layers in that trunk.")
-    move_width: int = Field(64, ge=8, le=2048, description="Units that score each move.")
+    move_width: int = Field(64, ge=8, le=2048, description="Units in the layer that scores each move.")
     network_args: dict[str, Argument | list[Argument]] = Field(
         {}, description="Keywords for your own network, such as width=64 layers=2."
     )
     critic: str = Field(
         "",
-        description=f"{BLIND} sees only the acting seat's view; or file.py:name of your own Critic(size). "
-        "Ours sees every hand.",
+        description=f"{BLIND}, which sees only the acting seat's view, or file.py:name of your own "
+        "Critic(size). The default critic sees every hand.",
     )
     critic_width: int = Field(64, ge=8, le=2048, description="Units in each layer of the critic.")
     critic_depth: int = Field(1, ge=0, le=16, description="Residual layers in the critic.")
 
     games: int = Field(
-        0, ge=0, le=MAX_GAMES, description="Games in step on each rank; 0 goes by the budget and the ranks."
+        0,
+        ge=0,
+        le=MAX_GAMES,
+        description="Games that each worker process plays at once. 0 chooses by the budget and the workers.",
     )
-    horizon: int = Field(8, ge=1, le=64, description="Choices of each game in a batch, and updates for it.")
+    horizon: int = Field(
+        8, ge=1, le=64, description="Decisions that each game adds to a batch, and updates in each epoch."
+    )
     # A second pass over each batch gains about as much as the time that it takes would.
     epochs: int = Field(1, ge=1, le=64, description="Passes over each batch.")
     shortlist: bool = Field(
         True,
-        description="Train on each body's likeliest kickers, unless the run has opponents, or a network or "
-        "features of yours.",
+        description="Train on only the likeliest kickers of each move, for speed. This is off if the run has "
+        "opponents, a custom network or custom features.",
     )
     keep: float = Field(
-        0.35, ge=0.1, le=1, description="Share of choices, drawn by advantage, that is trained on."
+        0.35, ge=0.1, le=1, description="Share of the decisions to train on, sampled by their advantage."
     )
     optimiser: Literal["muon", "soap"] = Field(
         "soap",
-        description="For the matrices. muon learns less from each choice, but has smaller checkpoints.",
+        description="The optimiser of the weight matrices. muon learns less from each decision, but has "
+        "smaller checkpoints.",
     )
-    learning_rate: float = Field(6e-3, gt=0, le=1, description="At the start; it falls in a line.")
-    final_rate_share: float = Field(0.03, ge=0, le=1, description="The share of that rate left at the end.")
+    learning_rate: float = Field(
+        6e-3, gt=0, le=1, description="The learning rate at the start. It decays linearly."
+    )
+    final_rate_share: float = Field(
+        0.03, ge=0, le=1, description="The final learning rate, as a share of the first."
+    )
     entropy: float = Field(0.2, ge=0, le=10, description="The entropy bonus at the start.")
     final_entropy: float = Field(0.03, ge=0, le=10, description="The entropy bonus at the end.")
     fine_tuning_share: float = Field(
-        0.15, gt=0, le=1, description="With --init, the policy's share of the rate and of the extra entropy."
+        0.15,
+        gt=0,
+        le=1,
+        description="With --init, a factor on the policy's learning rate, and on the entropy bonus above its "
+        "final value.",
     )
     loss_mode: Literal["add", "replace"] = Field(
         "add", description="Whether your own loss is added to the policy's, or takes its place."
     )
-    gamma: float = Field(1.0, ge=0, le=1, description="The discount for each choice, by any seat.")
-    gae_lambda: float = Field(0.7, ge=0, le=1, description="0 trusts the critic, 1 the game's result.")
+    gamma: float = Field(1.0, ge=0, le=1, description="The discount for each decision of any seat.")
+    gae_lambda: float = Field(
+        0.7, ge=0, le=1, description="GAE's lambda: 0 relies on the critic, and 1 on the game's result."
+    )
     clip: float = Field(0.2, gt=0, le=1, description="PPO's limit on the change of a move's probability.")
-    weight_decay: float = Field(0.05, ge=0, le=1, description="On the matrices.")
+    weight_decay: float = Field(0.05, ge=0, le=1, description="The weight decay of the weight matrices.")
 
     @field_validator("rules", mode="before")
     @classmethod
@@ -157,22 +177,22 @@ class Recipe(BaseModel):
 
     @property
     def kinds_of_rules(self) -> tuple[Rules, ...]:
-        """The run's rule sets, with the presets standing for any that it draws."""
+        """The run's rule sets, with the presets in place of those that it draws at random."""
         return self.rules + (EVERY_KIND if self.drawn_rules else ())
 
     def rules_after(self, batches: int) -> list[Rules]:
-        """The rule sets that the run plays after so many batches."""
+        """The rule sets that the run plays after this many batches."""
         return [*self.rules, *drawn_rule_sets(self.drawn_rules, self.seed, batches)]
 
     @property
     def trained_seats(self) -> tuple[bool, ...]:
-        """Without bidding, seat 0 is the landlord. If no game has a third seat, that goes with the second."""
+        """Whether each seat is trained; seat 0 is the landlord. With two players, seat 2 repeats seat 1."""
         last = max(rules.players for rules in self.kinds_of_rules) - 1
         return tuple(ROLES[min(seat, last)] in self.roles for seat in range(len(ROLES)))
 
     @property
     def share_with_bidding(self) -> float:
-        """A bidder has no role yet, so only a run of all the roles learns to bid."""
+        """The share of games with bidding. It is 0 unless all roles are trained, as a bidder has none."""
         return self.bidding_share if all(self.trained_seats) else 0
 
     @property
@@ -180,7 +200,7 @@ class Recipe(BaseModel):
         return self.horizon * self.epochs
 
     def skills(self) -> set[str]:
-        """The kinds of auction and doubling that it teaches."""
+        """The kinds of auction and doubling that the run teaches the policy."""
         return set().union(*map(skills_under, self.kinds_of_rules)) if self.share_with_bidding else set()
 
 

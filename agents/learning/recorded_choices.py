@@ -30,7 +30,7 @@ CHOICE = np.dtype(
 )
 
 
-class Made(NamedTuple):
+class RecordedBatch(NamedTuple):
     """A batch of positions of one rule set, with the moves that were made in them."""
 
     positions: Positions
@@ -81,7 +81,7 @@ class RecordedChoices:
         for table in list(self._waiting):
             self._write_block(table)
 
-    def batches(self, size: int, rng: np.random.Generator) -> Iterator[list[Made]]:
+    def batches(self, size: int, rng: np.random.Generator) -> Iterator[list[RecordedBatch]]:
         """Yield every decision once, in a new random order. A batch has one entry for each rule set."""
         pools = -(-len(self._blocks) // POOL_BLOCKS)
         for numbers in np.array_split(rng.permutation(len(self._blocks)), pools) if pools else ():
@@ -94,7 +94,9 @@ class RecordedChoices:
             orders = [np.array_split(rng.permutation(len(choices)), count) for choices in pool.values()]
             for picks in zip(*orders, strict=True):
                 parts = zip(pool, picks, strict=True)
-                if batch := [_made(table, pool[table][picked]) for table, picked in parts if len(picked)]:
+                if batch := [
+                    _recorded_batch(table, pool[table][picked]) for table, picked in parts if len(picked)
+                ]:
                     yield batch
 
     def _write_block(self, table: MoveTable) -> None:
@@ -119,10 +121,10 @@ class RecordedChoices:
         return np.frombuffer(zlib.decompress(self._file.read(block.size)), CHOICE)
 
 
-def _made(table: MoveTable, choices: np.ndarray) -> Made:
+def _recorded_batch(table: MoveTable, choices: np.ndarray) -> RecordedBatch:
     publics = choices["public"].copy().view(kernel.PUBLIC)[:, 0].copy()
     positions = Positions.of_records(table, publics, choices["hand"].copy())
-    return Made(positions, positions.offsets[:-1] + choices["place"], choices["result"].copy())
+    return RecordedBatch(positions, positions.offsets[:-1] + choices["place"], choices["result"].copy())
 
 
 @contextmanager

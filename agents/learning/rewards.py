@@ -25,7 +25,7 @@ DOUBLING_GROWTH = {"none": 1.0, "farmers_first": 1.5, "together": 2.0}
 SUPER_DOUBLE_GROWTH = 2.5
 
 
-class OwnReward:
+class CustomReward:
     """Wraps a custom `reward(game)` or `shaping(before, after)`, and passes `played` if it has that keyword.
 
     In a `rehearsal`, the trial before a run, `played` is always False.
@@ -61,8 +61,8 @@ class Rewards:
 
     def __init__(self, recipe: Recipe, rules: Rules, parts: Parts, rehearsal: bool = False) -> None:
         self._recipe = recipe
-        self._own = None if parts.reward is None else OwnReward("reward", parts.reward, rehearsal)
-        self._shaping = None if parts.shaping is None else OwnReward("shaping", parts.shaping, rehearsal)
+        self._own = None if parts.reward is None else CustomReward("reward", parts.reward, rehearsal)
+        self._shaping = None if parts.shaping is None else CustomReward("shaping", parts.shaping, rehearsal)
         self._grabbing = rules.auction == "call_and_grab"
         self._auction_growth = 1 if rules.players == 2 else AUCTION_GROWTH
         self._columns = np.minimum(np.arange(SEATS), rules.players - 1)  # an empty seat repeats the last

@@ -1,7 +1,7 @@
 """Rollouts, and the advantages and returns that are learned from them.
 
-`π` is the policy and `μ` the behaviour, which mixes in random bids. `V` is the critic's value. It has
-the shape `[2, 3]`: the REWARD and the WIN of each seat. All three seats' choices form one sequence.
+`π` is the policy and `μ` the behaviour policy, which mixes in random bids. `V` is the critic's value. It has
+the shape `[2, 3]`: the REWARD and the WIN of each seat. All three seats' decisions form one sequence.
 """
 
 from collections.abc import Sequence
@@ -18,8 +18,8 @@ from ddz_env.kernel import NOBODY
 
 from ..features.open_games import OpenGames
 from ..features.positions import Positions
-from .critics import Hands
-from .model import ActorCritic, Choices
+from .critics import CriticBatch
+from .model import ActorCritic, PolicyBatch
 from .networks import REWARD
 from .opponents import Opponents
 from .ragged import draw_moves
@@ -31,14 +31,14 @@ from .timing import Stopwatch
 Floats = NDArray[np.float32]
 # The critic values every move that is this probable. Valuing more moves gains about what it costs.
 LIKELY = 0.07
-RANDOM_DOUBLING = 0.25  # of the share of random bids: more would make the others' doubles mean nothing
+RANDOM_DOUBLING = 0.25  # a factor on `random_bids`; with more, a double would say nothing about the hand
 
 
 @dataclass(frozen=True)
 class Transitions:
-    """One choice in each of `n` games, with `m` legal moves in all, of which `k` were tried.
+    """One decision in each of `n` games, with `m` legal moves in all, of which `k` were tried.
 
-    The first `n` tried moves are those that were played. Moves are named by their place among the `m`.
+    The first `n` tried moves are those that were played. A move is given by its index among the `m`.
     """
 
     seats: NDArray[np.int8]  # [n]
@@ -53,15 +53,15 @@ class Transitions:
 
 
 class Step(NamedTuple):
-    choices: Choices
-    hands: Hands
-    learner_games: NDArray[np.int64]  # where the choice was the learner's, in a role that it trains
+    choices: PolicyBatch
+    critic_batch: CriticBatch
+    learner_games: NDArray[np.int64]  # the games in which the learner acted, in a role that it trains
     transitions: Transitions
 
 
 class Targets(NamedTuple):
     advantages: Floats  # [m], for the seat that chose; already weighted by π
-    returns: Floats  # [n, 2, 3], what the critic should have said
+    returns: Floats  # [n, 2, 3], the critic's targets
 
 
 def moves_to_try(behaviour_probs: Floats, played: NDArray[np.int64]) -> tuple[NDArray[np.int64], Floats]:
@@ -105,7 +105,7 @@ def estimate_advantages(steps: Sequence[Transitions], gae_lambda: float) -> list
 
 
 class Rollouts:
-    """Plays some of a rank's games, under one rule set. They carry on from each rollout to the next."""
+    """Plays a group of games under one rule set. The games carry on from each rollout to the next."""
 
     def __init__(
         self,
@@ -119,18 +119,18 @@ class Rollouts:
         self.envs, self.opponents = envs, opponents
         self.batch: Batch
         self.finished: list[OpenGames] | None = None
-        """A caller who sets a list here gets the games that end."""
+        """If the caller sets this to a list, the games that end are appended to it."""
         self._model, self._rewards, self._recipe, self._timed = model, rewards, recipe, timed
         self._trained_seats = np.array(recipe.trained_seats)
 
     @torch.no_grad()
     def collect(self, horizon: int, rng: np.random.Generator) -> list[Step]:
         every_game, steps = np.arange(self.envs.num_games), []
-        hands, values = self._appraise(self.envs, every_game)
+        critic_batch, values = self._critic_values(self.envs, every_game)
         for _ in range(horizon):
             with self._timed("features"):
                 positions = Positions.of(self.envs, self.batch)
-                if self._recipe.shortlist and self._model.is_all_ours and not self.opponents.entrants:
+                if self._recipe.shortlist and self._model.is_built_in and not self.opponents.entrants:
                     positions = shortlisted(positions, rng)
                 choices = self._model.choices(positions)
             seats = self.batch.seat
@@ -148,20 +148,20 @@ class Rollouts:
                 self.opponents.leave_finished(self.batch)
                 if self.finished is not None:
                     self.finished.append(OpenGames(self.envs.table, finished_records(self.envs)[1].copy()))
-            next_hands, next_values = self._appraise(self.envs, every_game)
+            next_critic_batch, next_values = self._critic_values(self.envs, every_game)
             q_values = np.concatenate([rewards + discounts * next_values, other_q_values])
             td_errors = q_values - values[tried_games]
             transitions = Transitions(
                 seats, values, discounts, probs, behaviour_probs, tried, tried_games, weights, td_errors
             )
-            steps.append(Step(choices, hands, learner_games, transitions))
-            hands, values = next_hands, next_values
+            steps.append(Step(choices, critic_batch, learner_games, transitions))
+            critic_batch, values = next_critic_batch, next_values
         return steps
 
     def _choose(
-        self, choices: Choices, rng: np.random.Generator
+        self, choices: PolicyBatch, rng: np.random.Generator
     ) -> tuple[NDArray[np.int64], Floats, Floats, NDArray[np.int64]]:
-        """The places of the moves to play, `π`, `μ`, and the games in which the learner chose."""
+        """The indices of the moves to play, `π`, `μ`, and the games in which the learner chose."""
         positions = choices.positions
         with self._timed("inference"):
             logits = self._model.logits(choices)[0].cpu().contiguous().numpy()
@@ -187,11 +187,11 @@ class Rollouts:
         with self._timed("games"):
             copies = self.envs.branch(games)
             _, rewards, discounts = self._rewards.step(copies, actions, played=False)
-        return rewards + discounts * self._appraise(copies, games)[1]
+        return rewards + discounts * self._critic_values(copies, games)[1]
 
-    def _appraise(self, envs: BatchedEnv, games: NDArray[np.int64]) -> tuple[Hands, Floats]:
+    def _critic_values(self, envs: BatchedEnv, games: NDArray[np.int64]) -> tuple[CriticBatch, Floats]:
         with self._timed("features"):
             players = self.opponents.players[games] if self.opponents.entrants else None
-            hands = self._model.hands(envs, players)
+            critic_batch = self._model.critic_batch(envs, players)
         with self._timed("inference"):
-            return hands, self._model.values(hands).cpu().numpy()
+            return critic_batch, self._model.values(critic_batch).cpu().numpy()

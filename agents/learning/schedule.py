@@ -4,17 +4,17 @@ from typing import NamedTuple
 
 from .recipe import Recipe
 
-CRITIC_WARM_UP = 0.1  # the share of a fine-tuning run that first trains a critic, if it has none to fit
+CRITIC_WARM_UP = 0.1  # the share of a fine-tuning run that trains only the critic, if it loaded none
 
 
 class Schedule(NamedTuple):
     rate: float
     entropy_bonus: float
-    policy_share: float = 1  # of the rate; the critic has all of it
+    policy_share: float = 1  # the policy's share of the rate; the critic always has the full rate
 
 
 def schedule_at(done: float, recipe: Recipe, rollbacks: int, fine_tuning: bool, has_critic: bool) -> Schedule:
-    """`done` runs from 0 to 1. Each roll-back has halved the rate."""
+    """The schedule when the share `done` of the run is over. Each rollback has halved the learning rate."""
     rate = recipe.learning_rate * (1 - (1 - recipe.final_rate_share) * done) / 2**rollbacks
     share, eased_in = 1.0, 1.0
     if fine_tuning:

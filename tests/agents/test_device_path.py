@@ -13,7 +13,7 @@ import pytest
 import torch
 
 from ddz_agents.custom.user_code import Parts
-from ddz_agents.learning.critics import Hands
+from ddz_agents.learning.critics import CriticBatch
 from ddz_agents.learning.learner import Learner
 from ddz_agents.learning.model import ActorCritic
 from ddz_agents.learning.optimiser import Optimiser
@@ -43,7 +43,9 @@ def test_the_updates_read_nothing_back_from_the_device():
         choices = replace(
             step.choices, states=step.choices.states.to("meta"), moves=step.choices.moves.to("meta")
         )
-        return step._replace(choices=choices, hands=Hands(*(each.to("meta") for each in step.hands[:2])))
+        return step._replace(
+            choices=choices, critic_batch=CriticBatch(*(each.to("meta") for each in step.critic_batch[:2]))
+        )
 
     minibatches = [[(sent(step), targets) for step, targets in parts] for parts in host.play()]
     rows = set()

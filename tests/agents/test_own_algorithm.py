@@ -90,7 +90,7 @@ def test_a_blind_critic_values_a_view_alike_whatever_is_hidden():
     for critic in ("blind", ""):
         _, model = model_of(critic=critic)
         torch.nn.init.normal_(model.critic.values.weight)
-        first, second = model.values(model.hands(envs))
+        first, second = model.values(model.critic_batch(envs))
         assert torch.equal(first, second) == (critic == "blind")
 
 
@@ -103,7 +103,7 @@ def test_a_users_critic_gets_the_hands_in_the_order_of_its_values():
     game = Game.deal(0, first_bidder=1)
     game.play("bid 3")
     envs, (_, model) = BatchedEnv.from_games([game]), model_of(Parts(critic=Counts))
-    assert model.values(model.hands(envs))[0, 0].tolist() == [17, 20, 17]
+    assert model.values(model.critic_batch(envs))[0, 0].tolist() == [17, 20, 17]
 
 
 def test_a_loss_in_place_of_ours_decides_what_is_learned(tmp_path):

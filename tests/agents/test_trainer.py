@@ -122,7 +122,7 @@ def test_each_objective_teaches_what_a_win_with_two_bombs_is_worth(tmp_path):
         trainer.run(lambda: False, lambda: None)
         model = trainer.learner.model
         envs = BatchedEnv.from_games(last_choices)
-        values = model.values(model.hands(envs)).detach()
+        values = model.values(model.critic_batch(envs)).detach()
         worths[objective] = float(values[:, REWARD, 0] @ values[:, WIN, 0] / values[:, WIN, 0].square().sum())
     # So short a run overrates two bombs, since it cannot yet tell them from the usual five.
     assert worths["wins"] == pytest.approx(1, rel=0.3) and 1.4 < worths["blend"] < 3 < worths["score"]
