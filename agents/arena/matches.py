@@ -17,9 +17,10 @@ from .tally import Played, Seating, Tally
 
 
 def seatings(deals: Deals, entrants: int = 2) -> list[Seating]:
-    """Of two agents, each alone against two of the other: as the landlord, or with bidding in each seat.
+    """The seatings in which each deal is played.
 
-    Where two play, they swap seats. Three entrants are a line-up, which fills the seats that there are.
+    Each of two agents plays alone against two copies of the other: as the landlord, or with bidding in each
+    seat. Under two-player rules they swap seats. Three entrants are a line-up, with one fixed seating.
     """
     if entrants == 3:
         return [Seating(tuple(range(deals.rules.players)), 0)]
@@ -53,7 +54,7 @@ def play_deals(
             Player(entrant, side, deals, on_failure, tally, log, heartbeat, raise_if_interrupted)
             for side, entrant in enumerate(entrants)
         ]
-        # A seat may be a process, so such games are played one at a time.
+        # An agent with `new_seat` may start a process for each seat, so its games are played one at a time.
         for group in [[table] for table in tables] if any(each.has_seats for each in players) else [tables]:
             _play(players, group, deals, log)
     for side, seconds in enumerate(log.saved_seconds if log else []):
@@ -65,7 +66,7 @@ def play_deals(
 
 
 def _play(players: Sequence[Player], tables: list[Table], deals: Deals, log: AnswerLog | None) -> None:
-    """Each round makes one move in every game."""
+    """Play the games to their ends. Each round of the loop makes one move in every game."""
     with ExitStack() as stack:
         for table in tables:
             for seat, side in enumerate(table.seating.sides):

@@ -27,12 +27,12 @@ Match = tuple[Contender, ...]  # an agent and its opponent, or a line-up from th
 
 @dataclass
 class Tournament:
-    """The one driver of matches. An agent that stops leaves with all its matches; the rest are kept."""
+    """Plays all matches. If an agent stops, its matches are dropped and the other results are kept."""
 
     matches: Sequence[Match]
     deals: Deals
     rated: bool = False
-    """Only if every pair plays."""
+    """Whether to fit ratings, which needs every pair of agents to play."""
     on_failure: OnFailure = "stop"
     failures: dict[str, AgentError] = field(default_factory=dict)
     identities: dict[str, Identity] = field(default_factory=dict)
@@ -40,7 +40,7 @@ class Tournament:
     _wins: dict[tuple[str, ...], Any] = field(default_factory=lambda: defaultdict(int))
 
     def contenders(self) -> list[Contender]:
-        """In the order in which they were named, which puts a common opponent last."""
+        """The contenders in the order in which they were named, which puts a common opponent last."""
         return list(dict.fromkeys(each for seat in zip(*self.matches, strict=True) for each in seat))
 
     def setting(self) -> Setting:
@@ -48,7 +48,7 @@ class Tournament:
         return Setting.of(self.deals, matches=matches, agents=self.identities, on_failure=self.on_failure)
 
     def load_agents(self, runner: Runner) -> None:
-        """Learn their identities. One that cannot load raises `InputError` now, before any game."""
+        """Load each agent and note its identity. An agent that cannot load raises `InputError` now."""
         tasks = (Task((each,), self.deals.only(range(0)), range(0)) for each in self.contenders())
         for task, outcome in runner.run(tasks, lambda task: True):
             assert isinstance(outcome, Outcome)
@@ -64,9 +64,10 @@ class Tournament:
         records: bool = False,
         answers: AnswerFolder | None = None,
     ) -> None:
-        """Play every match, a chunk of deals at a time. If none is left, raise the first `AgentError`.
+        """Play every match, a chunk of deals at a time. If every match fails, raise the first `AgentError`.
 
-        What `answers` holds is not asked for again, and new answers are added to it.
+        Moves that are saved in `answers` are replayed without asking the agent, and new moves are added to
+        it.
         """
 
         def tasks() -> Iterator[Task]:
@@ -93,7 +94,7 @@ class Tournament:
             raise first
 
     def drop_free_answers(self, answers: AnswerFolder) -> None:
-        """Those of matches without a user's code or program. A large study has gigabytes of them."""
+        """Delete the saved answers of matches that ran no user's code. They can take gigabytes."""
         for path, place in answers.chunk_files().items():
             if place < len(self.matches) and not any(_costly(self.matches[place])):
                 path.unlink()
@@ -102,13 +103,13 @@ class Tournament:
         return not any(each.name in self.failures for each in match)
 
     def conditions(self) -> dict[str, Any]:
-        """What every result names."""
+        """The version, the rules, the bidding and the seed, which every result states."""
         deals = self.deals
         rules = stored_rules(deals.rules)
         return {"ddz_version": version("ddz"), "rules": rules, "bidding": deals.bidding, "seed": deals.seed}
 
     def measures(self, match: Match) -> dict[str, Any]:
-        """Of a match between two agents."""
+        """The results of a match between two agents."""
         first, second = (self.identities[each.name].identity for each in match)
         return self.tallies[match].summary() | {"identity": first, "opponent_identity": second}
 
@@ -160,5 +161,5 @@ class Tournament:
 
 
 def _costly(match: Match) -> tuple[bool, ...]:
-    """A user's agent may pay for each answer, however quickly it comes."""
+    """Which agents run a user's code. Such an agent may cost money for each answer, even a quick one."""
     return tuple(runs_code(each.spec) for each in match)
