@@ -102,7 +102,7 @@ class Recipe(BaseModel):
     horizon: int = Field(
         8, ge=1, le=64, description="Decisions that each game adds to a batch, and updates in each epoch."
     )
-    # A second pass over each batch gains about as much as the time that it takes would.
+    # A second pass over each batch gains about what it costs in time.
     epochs: int = Field(1, ge=1, le=64, description="Passes over each batch.")
     shortlist: bool = Field(
         True,
