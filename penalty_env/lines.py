@@ -70,7 +70,7 @@ TOPICS: dict[str, list[Fragments]] = {
     "same side, goal": [
         _SIDE_SHOT,
         [
-            ("{keeper} guesses right but cannot reach it. Goal!", "{keeper}猜对了方向却够不着，球进了！"),
+            ("{keeper} reads it but cannot reach it. Goal!", "{keeper}猜对了方向却够不着，球进了！"),
             ("{keeper} gets a fingertip to it, and still it is a goal!", "{keeper}指尖碰到了，球还是进了！"),
             ("{keeper} dives {dive} a moment too late. Goal!", "{keeper}向{dive}扑慢了半拍，球进了！"),
         ],

@@ -16,9 +16,9 @@ from .listener import Listener
 
 
 class Guard:
-    """Checks Host, against DNS rebinding. With `same_origin`, no other site's page may call at all.
+    """Checks the Host header, to stop DNS rebinding. With `same_origin`, it checks the Origin header too.
 
-    Rebinding needs a name, so a server that is open to the network accepts any bare address.
+    Rebinding needs a host name, so a server that is open to the network accepts any IP address as the Host.
     """
 
     def __init__(self, app: ASGIApp, listener: Listener, names: Sequence[str], same_origin: bool) -> None:

@@ -1,4 +1,4 @@
-"""One TCP connection: its request must arrive in time, and is worked on only while it can be answered."""
+"""One TCP connection. A request must arrive in time, and work on it stops if the client hangs up."""
 
 import asyncio
 import sys
@@ -9,25 +9,26 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 REQUEST_SECONDS = 10.0
-BODY_BYTES_A_SECOND = 10_000  # a body earns more time as it arrives
+BODY_BYTES_A_SECOND = 10_000  # The deadline moves later as a body arrives.
 
 
 class HttpConnection(HttpToolsProtocol):
-    """Adds what uvicorn's protocol lacks.
+    """Adds two things to uvicorn's protocol.
 
-    Its own timer runs only after a reply, and any byte stops it. And its parser drops the body of a request
-    that offers to upgrade to HTTP/2, as Java's client does, so that is parsed again without the offer.
+    The first is a deadline for each request: uvicorn's timer runs only after a reply, and any byte stops it.
+    The second is for clients, such as Java's, that offer to upgrade to HTTP/2. uvicorn's parser drops the
+    body of such a request, so this class parses the request again without the offer.
     """
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
         self._application: ASGIApp = self.app
         self.app = self._attend
-        self._unanswered = 0  # whole requests; an upgrade to a WebSocket stays one for good
-        self._work: asyncio.Task[None] | None = None  # until its reply begins
+        self._unanswered = 0  # Complete requests that await a reply. A WebSocket always counts as one.
+        self._work: asyncio.Task[None] | None = None  # The request's task, until its reply begins.
         self._deadline = self.loop.call_later(REQUEST_SECONDS, transport.close)
-        self._is_idle = False  # between a reply and the next request
-        self._plain_head, self._head_end = b"", 0  # of a request whose offer is being declined
+        self._is_idle = False  # True between a reply and the next request.
+        self._plain_head, self._head_end = b"", 0  # The request's head without the HTTP/2 offer.
 
     def data_received(self, data: bytes) -> None:
         super().data_received(data)
@@ -75,7 +76,7 @@ class HttpConnection(HttpToolsProtocol):
 
     def _set_deadline(self, when: float) -> None:
         self._deadline.cancel()
-        if self._unanswered <= 0:  # below zero, a request was refused before its end
+        if self._unanswered <= 0:  # Below zero, a request was refused before it had all arrived.
             self._deadline = self.loop.call_at(when, self.transport.close)
 
     def connection_lost(self, exc: Exception | None) -> None:
@@ -100,5 +101,5 @@ class HttpConnection(HttpToolsProtocol):
         try:
             await self._application(scope, receive, reply)
         except asyncio.CancelledError:
-            if self._work:  # a client that has hung up is sent nothing
+            if self._work:  # A client that has hung up never gets this reply.
                 await JSONResponse({"detail": "the server is stopping"}, 503)(scope, receive, reply)

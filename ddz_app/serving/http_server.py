@@ -15,6 +15,7 @@ Hypercorn 0.18           2.4   closed; in the body, with a 500  no              
 import asyncio
 import gc
 import logging
+import signal
 import socket
 import sys
 from collections import deque
@@ -29,7 +30,7 @@ from .http_connection import REQUEST_SECONDS, HttpConnection
 from .listener import Listener
 
 MAX_SOCKETS = 2200
-SPARE_FILES = 400  # for records, the page's files and robots' pipes
+SPARE_FILES = 400  # These are kept for records, the page's files and robots' pipes.
 OPEN_REFUSALS = 16
 LOG_FORMAT = "%(asctime)s %(message)s"
 _FULL = b'{"detail":"the server is full"}'
@@ -40,9 +41,9 @@ _FULL_RESPONSE = (
 
 
 def socket_limit() -> int:
-    """Raises this process's limit on open files as far as it needs and may."""
+    """How many sockets may be open. This first raises the process's limit on open files, if allowed."""
     files = MAX_SOCKETS + SPARE_FILES
-    if sys.platform != "win32":  # sockets have no such limit there
+    if sys.platform != "win32":  # Windows has no such limit on sockets.
         import resource
 
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
@@ -53,28 +54,31 @@ def socket_limit() -> int:
 
 
 class HttpServer(uvicorn.Server):
-    """It accepts for itself, since an event loop's own server goes on until no file can be opened."""
+    """Has its own accept loop, because asyncio's keeps accepting until no file can be opened."""
 
     def __init__(self, app: ASGIApp, listener: Listener, access_log: bool = False, **config: Any) -> None:
-        """`config` is uvicorn's."""
+        """`config` is passed to `uvicorn.Config`."""
         config |= {"loop": "asyncio", "timeout_graceful_shutdown": 2, "log_level": "warning"}
         super().__init__(uvicorn.Config(app, access_log=access_log, **config))
         if access_log:
             requests = logging.getLogger("uvicorn.access")
-            requests.setLevel(logging.INFO)  # the server's other messages stay at warnings
+            requests.setLevel(logging.INFO)  # The server's other loggers still show only warnings.
             for handler in requests.handlers:
                 handler.setFormatter(logging.Formatter(LOG_FORMAT))
         self._listener, self._limit = listener, socket_limit()
-        self._arriving: set[asyncio.Task[Any]] = set()  # accepted, but not yet among uvicorn's connections
+        self._arriving: set[asyncio.Task[Any]] = set()  # Accepted, but not yet counted by uvicorn.
         self._refusals: deque[asyncio.Task[None]] = deque()
 
     def run_until_stopped(self) -> None:
         logging.basicConfig(format=LOG_FORMAT)
-        gc.freeze()  # else each full collection walks all the libraries while clients wait
+        gc.freeze()  # Otherwise each full collection walks through all the libraries while clients wait.
+        # Closing the terminal stops the server as Ctrl-C does, unless it runs under nohup.
+        if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+            signal.signal(signal.SIGHUP, self.handle_exit)
         self.run()
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
-        """A signal is the usual way to stop. That takes seconds at most, so a second one forces nothing."""
+        """Stop cleanly. That takes a few seconds at most, so a second signal does not force an exit."""
         self.should_exit = True
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
@@ -91,15 +95,15 @@ class HttpServer(uvicorn.Server):
         while True:
             try:
                 accepted, _ = await loop.sock_accept(self._listener)
-                accepted.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # else a reply waits 40 ms
-            except OSError:  # the client has left already, or the system is out of files
+                accepted.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Saves each reply 40 ms.
+            except OSError:  # The client has already left, or the system is out of files.
                 await asyncio.sleep(0.01)
                 continue
-            if self._arriving and self._is_full():  # some may be counted twice
+            if self._arriving and self._is_full():  # Arriving connections may be counted twice.
                 await asyncio.wait(self._arriving)
             if self._is_full():
                 self._refuse(accepted)
-                await asyncio.sleep(0)  # accepting does not yield while clients wait
+                await asyncio.sleep(0)  # sock_accept does not yield while more clients are waiting.
             else:
                 self._arriving.add(task := loop.create_task(self._connect(accepted)))
                 task.add_done_callback(self._arriving.discard)
@@ -120,11 +124,11 @@ class HttpServer(uvicorn.Server):
 
 
 async def _say_full(accepted: socket.socket) -> None:
-    """Clients ignore an answer before their request, and closing on an unread one would reset it."""
+    """Wait for the request, reply, and read it all. An early reply is ignored, and unread data resets TCP."""
     loop = asyncio.get_running_loop()
     with suppress(OSError):
         async with asyncio.timeout(REQUEST_SECONDS):
             await loop.sock_recv(accepted, 1)
             await loop.sock_sendall(accepted, _FULL_RESPONSE)
             while await loop.sock_recv(accepted, 1 << 16):
-                await asyncio.sleep(0)  # reading does not yield while there is more
+                await asyncio.sleep(0)  # sock_recv does not yield while there is more to read.

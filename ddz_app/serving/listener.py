@@ -12,7 +12,7 @@ BACKLOG = 2048
 
 
 class Listener(socket.socket):
-    """`::` means every address, those of IPv4 included."""
+    """The host `::` listens on every address, both IPv6 and IPv4."""
 
     def __init__(self, host: str, port: int) -> None:
         host, port = host.strip("[]"), whole_number("port", port, 0, 65535)
@@ -20,7 +20,7 @@ class Listener(socket.socket):
         both = family == socket.AF_INET6 and not host.strip("0:") and socket.has_dualstack_ipv6()
         try:
             bound = socket.create_server((host, port), family=family, backlog=BACKLOG, dualstack_ipv6=both)
-        except (OSError, TypeError) as error:  # the second is for a name that cannot be encoded
+        except (OSError, TypeError) as error:  # TypeError means that the name cannot be encoded.
             cause = getattr(error, "strerror", error)
             raise InputError(f"cannot listen on {host} port {port}: {cause}") from None
         super().__init__(family, socket.SOCK_STREAM, fileno=bound.detach())
@@ -31,7 +31,7 @@ class Listener(socket.socket):
         self.host, self.url = host, f"http://{_in_url(host)}:{self.getsockname()[1]}/"
 
     def network_host(self) -> str | None:
-        """How another machine names this one in a URL, if any can reach it."""
+        """This machine's host in a URL for other machines, or None if they cannot reach the server."""
         if not self.address.is_unspecified:
             return None if self.address.is_loopback else _in_url(self.host)
         families = {socket.AF_INET, self.family} if self._takes_ipv4 else {self.family}

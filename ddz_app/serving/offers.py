@@ -1,4 +1,4 @@
-"""What a server offers, under short names that show its clients none of its paths."""
+"""The agents and rules that a server offers, under short labels that do not reveal its file paths."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache
@@ -22,7 +22,7 @@ class AgentOffer(NamedTuple):
     def agent(self) -> Agent:
         try:
             return _loaded(self)
-        except InputError as error:  # it loaded as the server started, so no client is at fault
+        except InputError as error:  # The agent loaded when the server started, so no client is at fault.
             raise RuntimeError(error) from None
 
 
@@ -41,35 +41,39 @@ def _last_part(spec: str) -> str:
 
 
 def _name_of_rules(spec: str) -> str:
-    """Typed options stay whole: they hold no path, and a part of them would mislead."""
+    """Typed options are not shortened, since they hold no path and a fragment would mislead."""
     return spec.strip() if typed_options(spec) and Path(spec).name == spec else _last_part(spec)
 
 
 def labels(
-    given: Iterable[str], ours: Collection[str], name: Callable[[str], str] = _last_part
+    given: Iterable[str], built_in: Collection[str], name: Callable[[str], str] = _last_part
 ) -> dict[str, str]:
-    """Each spec under its label, the given ones first. One of our names never labels anything else."""
+    """Map labels to specs, with the `given` specs first. A built-in name never labels a custom spec."""
     found: dict[str, str] = {}
-    specs = (spec.strip().lower() if spec.strip().lower() in ours else spec for spec in [*given, *ours])
+    specs = (
+        spec.strip().lower() if spec.strip().lower() in built_in else spec for spec in [*given, *built_in]
+    )
     for spec in dict.fromkeys(specs):
         label = name(spec)
-        while label in found or (label != spec and (label.lower() in ours or is_built_in(label))):
+        while label in found or (label != spec and (label.lower() in built_in or is_built_in(label))):
             label = f"{label} ({len(found) + 1})"
         found[label] = spec
     return found
 
 
-def offered_agents(given: Sequence[str], ours: Collection[str], trust_code: bool) -> dict[str, AgentOffer]:
+def offered_agents(
+    given: Sequence[str], built_in: Collection[str], trust_code: bool
+) -> dict[str, AgentOffer]:
     if trust_code and all(map(is_built_in, given)):
         raise InputError("--trust-code has no effect without an agent of your own")
     for name in filter(is_built_in, given):
-        read_agent(name)  # it refuses a name that a run in the working folder has too
-    offers = {label: AgentOffer(spec, trust_code) for label, spec in labels(given, ours).items()}
+        read_agent(name)  # This refuses a name that is also a run in the working folder.
+    offers = {label: AgentOffer(spec, trust_code) for label, spec in labels(given, built_in).items()}
     for offer in offers.values():
         _loaded(offer)
     return offers
 
 
-def offered_rules(given: Sequence[str], ours: Mapping[str, Rules]) -> dict[str, Rules]:
-    specs = labels(given, ours, _name_of_rules)
-    return {label: load_rules(ours.get(spec, spec)) for label, spec in specs.items()}
+def offered_rules(given: Sequence[str], built_in: Mapping[str, Rules]) -> dict[str, Rules]:
+    specs = labels(given, built_in, _name_of_rules)
+    return {label: load_rules(built_in.get(spec, spec)) for label, spec in specs.items()}

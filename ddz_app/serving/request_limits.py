@@ -7,7 +7,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 
 class RequestLimits:
-    """Refuses a request that is too large, or one too many in this second, before it is parsed."""
+    """Refuses a request before it is parsed, if it is too large or its sender is over the rate limit."""
 
     def __init__(self, app: ASGIApp, rate: int, size: int) -> None:
         self._app, self._rate, self._size, self._second = app, rate, size, 0

@@ -1,4 +1,4 @@
-"""Views that arrive together share one forward pass, so a busy server does less for each."""
+"""Views that arrive together share one forward pass, which saves a busy server time."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
@@ -11,7 +11,7 @@ Answer = TypeVar("Answer")
 
 class SharedPasses(Generic[Answer]):
     def __init__(self, answer_all: Callable[[list[View]], Awaitable[Sequence[Answer]]]) -> None:
-        """`answer_all` gets views of one rule set. What it raises, each of their callers gets."""
+        """`answer_all` gets a batch of views of one rule set. Its errors reach every caller in the batch."""
         self._answer_all = answer_all
         self._waiting: dict[Rules, dict[asyncio.Future[Answer], View]] = {}
         self._task: asyncio.Task[None] | None = None
@@ -30,7 +30,7 @@ class SharedPasses(Generic[Answer]):
                 for future, answer in zip(batch, await self._answer_all(list(batch.values())), strict=True):
                     if not future.done():
                         future.set_result(answer)
-            except Exception as error:  # a user's own network may raise anything
+            except Exception as error:  # A custom network may raise anything.
                 for future in batch:
                     if not future.done():
                         future.set_exception(error)

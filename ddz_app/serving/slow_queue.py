@@ -1,4 +1,4 @@
-"""Long thought, in other processes. In a thread it would hold the interpreter while all clients wait."""
+"""Runs slow calls in worker processes. In a thread they would hold the GIL, and every client would wait."""
 
 import asyncio
 import sys
@@ -16,7 +16,7 @@ from ddz_env import InputError
 Answer = TypeVar("Answer")
 Call = tuple[Callable[..., Any], tuple[Any, ...]]
 MAX_CALLS = 64
-ABANDONED_SECONDS = 2.0  # most calls end in less time than a new process needs to start
+ABANDONED_SECONDS = 2.0  # A cancelled call may run this long, since that is quicker than a new worker.
 _LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 0) if sys.platform == "win32" else 10
 
 
@@ -33,7 +33,7 @@ class _WorkerEnded(WorkFailed):
 
 
 def searching_workers() -> int:
-    """One for each core but the server's own, as far as the memory goes. Each loads what the server has."""
+    """One worker for each core but one, if memory allows. A worker is about as large as the server."""
     return max(1, processes_that_fit(psutil.Process().memory_info().rss) - 1)
 
 
@@ -46,26 +46,26 @@ class SlowQueue:
     def __init__(self, workers: int, prepare: Callable[[], object], max_calls: int = MAX_CALLS) -> None:
         self._max_workers, self._prepare, self._max_calls = workers, prepare, max_calls
         self._workers: set[asyncio.Task[None]] = set()
-        self._threads = ThreadPoolExecutor(workers)  # they wait on the pipes
+        self._threads = ThreadPoolExecutor(workers)  # These threads wait on the workers' pipes.
         self._waiting: dict[asyncio.Future[Any], Call] = {}
         self._arrival = asyncio.Event()
         self.calls = 0
-        """Waiting or under way."""
+        """The number of calls that are waiting or running."""
 
     async def run(self, function: Callable[..., Answer], *args: Any) -> Answer:
-        """`InputError` comes through, and any other failure as `WorkFailed`. Cancelling drops the call."""
+        """Raises the call's `InputError`, or `WorkFailed` for other failures. Cancelling drops the call."""
         if self.calls >= self._max_calls:
             raise QueueFull(f"{self.calls} slow requests are waiting")
         self.calls += 1
         try:
-            with suppress(_WorkerEnded):  # perhaps long ago, and through no fault of this call
+            with suppress(_WorkerEnded):  # The worker may have died before this call, so try twice.
                 return await self._in_turn((function, args))
             return await self._in_turn((function, args))
         finally:
             self.calls -= 1
 
     def start(self) -> None:
-        """Have a worker ready, and another if calls outnumber them."""
+        """Start a worker if there is none, or if there are more calls than workers."""
         if len(self._workers) < min(max(self.calls, 1), self._max_workers):
             self._workers.add(asyncio.create_task(self._keep_worker()))
 
@@ -103,7 +103,7 @@ class SlowQueue:
                     reply.cancel()
         except Exception as error:
             cause = error if isinstance(error, ChildEnded) else f"failed ({error!r})"
-            # One that cannot start costs a call its try, or it would be started without end.
+            # A worker that cannot start fails one waiting call. Otherwise it would be restarted for ever.
             _settle(answer or next(iter(self._waiting), None), _WorkerEnded(f"its process {cause}"))
         finally:
             if child:
@@ -124,9 +124,9 @@ def _exchange(child: Child, call: Call) -> Any:
 
 
 def _work(pipe: Pipe, prepare: Callable[[], object]) -> None:
-    with suppress(psutil.Error):  # its parent's may be lower still
+    with suppress(psutil.Error):  # The parent's priority may already be lower.
         psutil.Process().nice(_LOW_PRIORITY)
-    with suppress(Exception):  # the call that needs it will fail with the cause
+    with suppress(Exception):  # The call that needs the preparation will report the failure.
         prepare()
     pipe.send("ready")
     while True:

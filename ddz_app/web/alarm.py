@@ -1,4 +1,4 @@
-"""One thing that is to happen at a set time, on the event loop."""
+"""Runs one action at a set time, on the event loop."""
 
 import asyncio
 import time
@@ -11,7 +11,7 @@ class Alarm:
         self._task: asyncio.Task[None] | None = None
 
     def set(self, action: Callable[[], Awaitable[None]], due: float, occasion: object = None) -> None:
-        """Setting the same again changes nothing, so a robot that is thinking does not start over."""
+        """Replace the pending action. Identical arguments change nothing, so a thinking robot goes on."""
 
         async def wait_and_act() -> None:
             await asyncio.sleep(due - time.monotonic())
@@ -22,6 +22,6 @@ class Alarm:
             self._task, self._plan = asyncio.create_task(wait_and_act()), (action, due, occasion)
 
     def stop(self) -> None:
-        if self._task:  # one that is stopping itself has nothing left to wait for
+        if self._task:  # An action may stop its own alarm, since it awaits nothing afterwards.
             self._task.cancel()
         self._task = self._plan = None

@@ -1,4 +1,4 @@
-"""One WebSocket: checked messages in, and a queue out so that a slow client delays nobody."""
+"""One WebSocket. Incoming messages are validated, and outgoing ones queue so a slow client delays nobody."""
 
 import asyncio
 import re
@@ -15,7 +15,7 @@ from ddz_env.files import describe
 
 from . import table_limits
 
-GOODBYE = 4000  # a close code after which the page does not reconnect
+GOODBYE = 4000  # After this close code, the page does not reconnect.
 PONG = re.compile(r'\s*{\s*"type"\s*:\s*"pong"\s*}\s*')
 
 
@@ -24,7 +24,7 @@ class Message(BaseModel):
 
 
 class Refused(Exception):
-    """A message changed nothing. The page translates `code`; `detail` is for other clients."""
+    """A message was refused, and changed nothing. The page translates `code`; other clients read `detail`."""
 
     def __init__(self, code: str, detail: str = "") -> None:
         super().__init__(detail or code.replace("_", " "))
@@ -41,7 +41,7 @@ class Connection:
 
     @property
     def is_quiet(self) -> bool:
-        """Whether it has missed a beat."""
+        """Whether the client has missed a ping."""
         return time.monotonic() - self.heard_at > table_limits.QUIET_SECONDS
 
     def send(self, message: dict[str, Any]) -> None:
@@ -68,7 +68,7 @@ class Connection:
                         frame = await self._socket.receive()
                 except TimeoutError:
                     if patience > table_limits.LOST_SECONDS:
-                        return  # with no goodbye, so that the page comes back
+                        return  # No goodbye is sent, so the page reconnects.
                     self.close("idle")
                     break
                 self.heard_at = time.monotonic()
@@ -88,7 +88,7 @@ class Connection:
             pinger.cancel()
 
     async def _ping(self) -> None:
-        """The server begins each beat, since browsers slow the timers of a hidden page."""
+        """The server sends the pings, because browsers slow down the timers of a hidden page."""
         while True:
             await asyncio.sleep(table_limits.PING_SECONDS)
             self.send({"type": "ping"})
@@ -113,7 +113,7 @@ class Connection:
             raise Refused("bad_message", describe(error)) from None
 
     async def _write(self) -> None:
-        with suppress(WebSocketDisconnect, RuntimeError):  # the client has gone
+        with suppress(WebSocketDisconnect, RuntimeError):  # The client has gone.
             while (text := await self._outbox.get()) is not None:
                 await self._socket.send_text(text)
             await self._socket.close(GOODBYE)

@@ -1,4 +1,4 @@
-"""What the server was started with. The page chooses among these by name and can load nothing else."""
+"""The robots and rules that the server offers. The page chooses among them by name, and loads no others."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -27,23 +27,23 @@ RULE_SETS = {**PRESETS, "no_shuffle": load_rules({"base": "happy", "no_shuffle":
 
 @dataclass
 class House:
-    """The first of each mapping is the default."""
+    """What all tables share. The first entries of `brains` and `rules` are the defaults."""
 
     brains: Mapping[str, Brain]
     rules: Mapping[str, Rules]
     specs: Sequence[str]
-    """Those of the brains, in their order."""
+    """The agent spec of each brain, in the same order."""
     store: Store
     searches: SlowQueue
     searching_tables: int
     """How many tables may seat a robot that searches."""
     turn_seconds: float = 20
     pace: float = 1
-    """Scales every pause for effect."""
+    """A factor on the pauses that make the game easy to follow."""
     advisor: Brain = field(init=False)
-    """Gives hints and reviews, and plays for those who are away."""
+    """The brain that gives hints and reviews, and plays for people who are away."""
     warm_rules: set[str] = field(init=False, default_factory=set)
-    """Those that are compiled and loaded. A table with any other waits before it deals."""
+    """The rule sets that are compiled and loaded. A table with other rules waits before it deals."""
     is_compiling: bool = field(init=False, default=False)
 
     def __post_init__(self) -> None:
@@ -72,7 +72,7 @@ class House:
         rules = settings.rules or next(iter(self.rules))
         brains = tuple(name or next(iter(self.brains)) for name in settings.brains)
         if rules not in self.rules or not all(name in self.brains for name in brains):
-            raise Refused("not_offered", "the server does not offer that brain or those rules")
+            raise Refused("not_offered", "the server does not offer that robot or those rules")
         resolved = settings.model_copy(update={"rules": rules, "brains": brains})
         try:
             for name in self.brains_in_use(resolved):

@@ -1,16 +1,29 @@
-"""The open tables, and the way from a connection's messages to one of them."""
+"""The open tables, and the routing of each connection's messages to its table."""
 
 import asyncio
 import math
 import time
 from collections.abc import Callable
 from typing import Any
+from weakref import WeakSet
 
 from . import snapshots, table_limits
 from .brains import log
 from .connection import Connection, Refused
 from .house import House
-from .page_messages import TABLE_MESSAGES, Act, Auto, Configure, Create, Free, Join, Request, Settings
+from .page_messages import (
+    TABLE_MESSAGES,
+    Act,
+    Auto,
+    Configure,
+    Create,
+    Free,
+    Join,
+    Practise,
+    Rename,
+    Request,
+    Settings,
+)
 from .review import review
 from .seating import Person
 from .table import Table
@@ -22,6 +35,7 @@ class Lobby:
         self.tables: dict[str, Table] = {}
         self.is_warm = asyncio.Event()
         """Set once a game under any rules can be played without waiting for the compiler."""
+        self._running: WeakSet[Table] = WeakSet()  # A freed table runs on until its game is saved.
 
     async def serve(self, connection: Connection) -> None:
         visit = _Visit(self, connection)
@@ -36,29 +50,40 @@ class Lobby:
             self.sweep(table_limits.WANTED_TABLE_SECONDS)
         if len(self.tables) >= table_limits.MAX_TABLES:
             raise Refused("server_full", f"all {table_limits.MAX_TABLES} tables are taken")
-        table = Table(self.house, self.admit(message.settings, resumes=message.resume is not None))
+        table = Table(self.house, self.admit(message.settings))
         table.on_change = lambda: _broadcast(table)
         self.tables[table.id] = table
+        self._running.add(table)
         return table
 
-    def admit(self, asked: Settings, table: Table | None = None, resumes: bool = False) -> Settings:
-        """The settings for a table, or a new one. Refuses a robot that the workers could not carry.
+    def admit(self, asked: Settings, table: Table | None = None, for_practice: bool = False) -> Settings:
+        """Check the settings of a table, or of a new one. A searching robot is refused if there is no room.
 
-        A game that it `resumes` has rules of its own, and so may seat either robot.
+        A practice game has rules of its own, so it may use both robots even at a table for two.
         """
         settings = self.house.resolve(asked)
-        if self.house.any_searches(settings.brains if resumes else self.house.brains_in_use(settings)):
+        if self.house.any_searches(settings.brains if for_practice else self.house.brains_in_use(settings)):
             others = [each for each in self.tables.values() if each is not table and each.searches]
             if len(others) >= self.house.searching_tables:
                 longest_empty = max(others, key=_empty_seconds)
                 if _empty_seconds(longest_empty) < table_limits.WANTED_TABLE_SECONDS:
                     raise Refused("no_room_to_search", f"all {len(others)} tables with search are taken")
                 self.tables.pop(longest_empty.id).abandon()
-            self.house.searches.start()  # it loads during the deal and the auction
+            self.house.searches.start()  # The worker loads during the deal and the auction.
         return settings
 
+    def table_holding(self, key: str) -> Table | None:
+        """A table that holds a seat for this browser: one with a game in progress, or else the newest."""
+        holding = [
+            each for each in self.tables.values() if each.seating.find(None, key) in each.seating.seated
+        ]
+        return max(reversed(holding), key=lambda table: table.in_play, default=None)
+
+    async def shut_down(self) -> None:
+        await asyncio.gather(*(table.shut_down() for table in self._running))
+
     def sweep(self, after_seconds: float) -> None:
-        """Free the tables at which nobody has been for so long."""
+        """Free the tables that have been empty for this long."""
         for table in list(self.tables.values()):
             if _empty_seconds(table) >= after_seconds:
                 self.tables.pop(table.id).abandon()
@@ -84,44 +109,49 @@ class _Visit:
         self.seat: tuple[Table, Person] | None = None
 
     async def handle(self, message: Any) -> None:
-        if isinstance(message, Create) and message.resume:
+        if isinstance(message, Practise):
             await self.lobby.is_warm.wait()
         if isinstance(message, Create | Join):
             self._sit(message)
             return
-        if self.seat is None:
+        if self.seat is None or self.seat[1].connection is not self.connection:
             raise Refused("not_seated", "create or join a table first")
         (table, person), advisor = self.seat, self.lobby.house.advisor.agent
-        if person in table.seating.waiting and message.type != "leave":
+        if person in table.seating.waiting and message.type not in ("rename", "leave"):
             raise Refused("not_seated", "you are waiting for a seat")
         match message:
             case Free():
-                table.free(person, message.seat)
+                table.free(person, message.person)
+            case Rename():
+                table.rename(person, message.profile)
             case Act():
-                if choices := table.act(person, message):
-                    self.connection.send(snapshots.readings(choices, message.cards, table.ply))
+                if choices := table.require_game(person).act(person, message):
+                    self.connection.send(snapshots.readings(choices, message.cards, message.ply))
             case Auto():
                 table.set_auto(person, message.on)
             case Configure():
                 table.require_host(person)
                 table.configure(person, self.lobby.admit(message.settings, table))
+            case Practise():
+                self.lobby.admit(table.settings_for(table.seat_of(person)), table, for_practice=True)
+                table.practise(person, message)
+            case Request(type="come_back"):
+                table.come_back(person)
             case Request(type="ready"):
                 table.set_ready(person)
             case Request(type="go_on"):
                 table.go_on(person)
             case Request(type="hint"):
-                current = table.require_turn(person)
-                position = current.game.view(), list(current.hands[current.game.turn]), table.ply
+                (live := table.require_game(person)).require_turn(person)
+                position = live.game.view(), list(live.suited.hands[live.game.turn]), live.ply
                 await self._advise(lambda: snapshots.hints(advisor, *position))
             case Request(type="review"):
-                if (finished := table.finished) is None:
-                    raise Refused("wrong_phase", "no game has finished at this table")
-                players = table.finished_by
-                whose = {
-                    "seat": players.index(person) if person in players else None,
-                    "robots": [seat for seat, player in enumerate(players) if player is None],
-                }
-                await self._advise(lambda: review(advisor, finished) | whose)
+                finished = table.practices.get(person, table.finished)
+                if finished is None or not finished.game.is_over:
+                    raise Refused("wrong_phase", "there is no finished game to review")
+                seat = finished.players.index(person) if person in finished.players else None
+                whose = {"seat": seat, "robots": finished.robot_seats}
+                await self._advise(lambda: review(advisor, finished.suited) | whose)
             case Request(type="leave"):
                 table.leave(person)
                 self.connection.close("left")

@@ -1,4 +1,4 @@
-"""What a player may say to a Dou Dizhu table. static/js/types.d.ts describes the answers."""
+"""The messages that a page may send to a Dou Dizhu table. static/js/types.d.ts describes the answers."""
 
 from typing import Annotated, Any, Literal
 
@@ -10,8 +10,8 @@ from .connection import Message
 from .table_limits import MAX_NAME
 
 KEY_PATTERN = r"^[0-9a-f]{32,64}$"
-Key = Annotated[str, Field(pattern=KEY_PATTERN)]  # a secret that a browser makes up and keeps
-Seat = Annotated[int, Field(ge=0, lt=SEATS)]  # under any rules; a table checks it against its own
+Key = Annotated[str, Field(pattern=KEY_PATTERN)]  # A secret that a browser makes up and keeps.
+Seat = Annotated[int, Field(ge=0, lt=SEATS)]  # Rules for two players have one seat fewer.
 
 
 def _visible(name: str) -> str:
@@ -24,10 +24,10 @@ class Profile(Message):
 
 
 class Settings(Message):
-    """Brains and rules are keys of what the server was started with; None is its default.
+    """`brains` and `rules` are names that the server offers, or None for its default.
 
-    The brains go round the table from the right of whoever sends or is sent them. Rules for two seat
-    only the first.
+    `brains` names the robots to the right and to the left of the person who sends or receives the settings.
+    Rules for two players use only the first.
     """
 
     brains: tuple[str | None, str | None] = (None, None)
@@ -36,26 +36,15 @@ class Settings(Message):
     countdown: bool = True
 
 
-class Resumption(Message):
-    """A recorded game, to be played on from before one of its turns, counting from 0."""
-
-    record: str
-    turn: int = Field(ge=0)
-    seat: Seat
-    unchosen: list[int] = Field([])
-    """The turns that the clock or auto-play took, which a record does not say."""
-
-
 class Create(Message):
     type: Literal["create"]
     profile: Profile = Profile()
     settings: Settings = Settings()
     key: Key | None = None
-    resume: Resumption | None = None
 
 
 class Join(Message):
-    """With `wait`, a full table puts one in its queue."""
+    """With `wait`, a person who finds the table full waits in line and is not refused."""
 
     type: Literal["join"]
     table: str
@@ -66,8 +55,26 @@ class Join(Message):
 
 
 class Free(Message):
+    """`person` is a player's `number` in the state, so a repeat cannot hit the seat's next occupant."""
+
     type: Literal["free"]
+    person: int
+
+
+class Rename(Message):
+    type: Literal["rename"]
+    profile: Profile
+
+
+class Practise(Message):
+    """Play on from just before one of a recorded game's turns, which are counted from 0."""
+
+    type: Literal["practise"]
+    record: str
+    turn: int = Field(ge=0)
     seat: Seat
+    unchosen: list[int] = Field([])
+    """The turns that the clock or auto-play took, which a record does not say."""
 
 
 class Configure(Message):
@@ -81,9 +88,10 @@ class Reading(Message):
 
 
 class Act(Message):
-    """A bid, a word, cards, or none for a pass. `ply` echoes the state's, so a repeat is refused.
+    """A move: a bid, a `word` such as a call or a double, some cards, or none of these for a pass.
 
-    Cards that wilds make several moves of need a `reading`. Without one, the answer lists them.
+    `ply` is copied from the state, so that a repeated message is refused. If wild cards let the cards make
+    several moves, `reading` chooses one. Without it, the answer lists those moves.
     """
 
     type: Literal["act"]
@@ -100,9 +108,12 @@ class Auto(Message):
 
 
 class Request(Message):
-    type: Literal["ready", "go_on", "hint", "review", "leave"]
+    type: Literal["ready", "go_on", "hint", "review", "come_back", "leave"]
 
 
 TABLE_MESSAGES: TypeAdapter[Any] = TypeAdapter(
-    Annotated[Create | Join | Free | Configure | Act | Auto | Request, Field(discriminator="type")]
+    Annotated[
+        Create | Join | Free | Rename | Practise | Configure | Act | Auto | Request,
+        Field(discriminator="type"),
+    ]
 )

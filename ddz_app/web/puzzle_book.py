@@ -17,16 +17,16 @@ MEGABYTES = 64
 
 @cache
 def puzzles() -> list[dict[str, Any]]:
-    """Without their answers."""
+    """The puzzles, without their solutions."""
     lines = Path(__file__).with_name("puzzles.jsonl").read_text("utf-8").splitlines()
     return [{"hands": row["hands"], "grade": row["grade"]} for row in map(json.loads, lines)]
 
 
 def play_puzzle(number: int, own_moves: list[str]) -> dict[str, Any]:
-    """The position after the landlord's moves, each answered by the defence, which never varies."""
+    """The position after the landlord's moves and the farmers' replies, which are always the same."""
     suited = SuitedGame(game := Game.from_position(puzzles()[number]["hands"]), shuffled=False)
     solver = Solver(game, MEGABYTES)
-    solver.deadline = time.monotonic() + 6 * SECONDS  # a first use compiles it
+    solver.deadline = time.monotonic() + 6 * SECONDS  # The first call has to compile the solver.
     try:
         for text in own_moves:
             after = game.copy()

@@ -1,4 +1,4 @@
-"""Under wild cards: the moves that picked cards may be, and what each card of a move stands for."""
+"""Under wild cards, the same cards can make several moves. Each such move is called a reading of them."""
 
 from collections import Counter
 from contextlib import suppress
@@ -10,7 +10,7 @@ from ddz_env.rules.cards import parse_cards
 
 from .connection import Refused
 
-BOMBS = (Kind.SOFT_BOMB, Kind.BOMB, Kind.WILD_BOMB, Kind.ROCKET)  # lowest class first
+BOMBS = (Kind.SOFT_BOMB, Kind.BOMB, Kind.WILD_BOMB, Kind.ROCKET)  # From the weakest.
 
 
 def stood_for(move: Move) -> str:
@@ -21,7 +21,7 @@ def stood_for(move: Move) -> str:
 
 
 def all_readings(view: View, cards: str) -> list[Move]:
-    """One for each kind and rank. Where the cards make a move as they are, their wilds keep their rank."""
+    """One move for each kind and rank. Wild cards keep their own rank wherever that makes the same move."""
     table, wild = move_table(view.rules), parse_cards(view.wild or "")
     found = [move_of_play(table, play, wild) for play in readings(table, parse_cards(cards), wild)]
     with suppress(IllegalMoveError):
@@ -31,7 +31,7 @@ def all_readings(view: View, cards: str) -> list[Move]:
 
 
 def playable_readings(view: View, cards: str) -> list[Move]:
-    """If none may be played, the one that comes nearest, so that the game says what is wrong with it."""
+    """The legal readings. If there is none, return the nearest, so that playing it names the fault."""
     found, to_beat = all_readings(view, cards), view.to_beat
     if playable := [move for move in found if may_play(view, move)]:
         return playable

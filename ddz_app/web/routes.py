@@ -1,4 +1,4 @@
-"""The routes: the pages, what they may choose from, and a WebSocket for each game."""
+"""The routes of the pages, of the options that they offer, and of a WebSocket for each kind of game."""
 
 import asyncio
 import mimetypes
@@ -17,7 +17,7 @@ from . import shootout, table_limits
 from .connection import Connection
 from .house import House
 from .lobby import Lobby
-from .study_routes import study_routes
+from .study_routes import Key, study_routes
 from .warming_up import warming_up
 
 STATIC = Path(__file__).with_name("static")
@@ -28,7 +28,7 @@ HEADERS = [
     ("Referrer-Policy", "same-origin"),
     ("Cache-Control", "no-cache"),
 ]
-mimetypes.add_type("text/javascript", ".js")  # some Windows registries say text/plain, which blocks modules
+mimetypes.add_type("text/javascript", ".js")  # Some Windows registries say text/plain, which blocks modules.
 
 
 def player_limit() -> int:
@@ -54,8 +54,7 @@ def create_app(
         async with warming_up(lobby):
             yield
         sweeper.cancel()
-        for table in lobby.tables.values():
-            table.close()
+        await lobby.shut_down()
         await asyncio.gather(*(brain.finish_closing() for brain in house.brains.values()))
 
     async def accept(socket: WebSocket, serve: Callable[[Connection], Awaitable[None]]) -> None:
@@ -94,11 +93,16 @@ def create_app(
         return {
             "brains": list(house.brains),
             "rules": list(house.rules),
-            "seats": {name: rules.players for name, rules in house.rules.items()},
+            "rule_options": {name: rules.model_dump() for name, rules in house.rules.items()},
             "upload_bytes": table_limits.MAX_UPLOAD_BYTES,
             "penalty_opponents": list(penalty_opponents),
             "network_address": network_address,
         }
+
+    @app.get("/seat")
+    async def held_seat(key: Key) -> dict[str, str | None]:
+        table = lobby.table_holding(key)
+        return {"table": table.id if table else None}
 
     @app.websocket("/ws")
     async def table_socket(socket: WebSocket) -> None:

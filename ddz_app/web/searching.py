@@ -1,4 +1,4 @@
-"""A brain that searches, always with its whole budget. The lobby seats no more than its workers can carry."""
+"""A brain that searches with its whole budget. The lobby limits the number of tables that have one."""
 
 from ddz_agents.advice import has_a_choice_of_cards
 from ddz_env import InputError, Move, View
@@ -11,7 +11,7 @@ from .brains import Brain
 
 class SearchingBrain(Brain):
     def __init__(self, policy: Brain, offer: AgentOffer, searches: SlowQueue) -> None:
-        """`policy` makes the bids and the forced moves, which a search leaves to it too."""
+        """`policy` makes the bids and the forced moves, as it does inside a search agent."""
         seconds = max(policy.think_seconds, table_limits.HUNG_SEARCH_SECONDS)
         super().__init__(policy.name, policy.agent, seconds)
         self._policy, self._offer, self._searches = policy, offer, searches
@@ -25,5 +25,5 @@ class SearchingBrain(Brain):
 def _searched_move(offer: AgentOffer, view: View) -> Move | str:
     try:
         return offer.agent.act(view)
-    except InputError as error:  # the view is the table's own, so this is the robot's failure
+    except InputError as error:  # The table built the view, so the fault is the robot's.
         raise RuntimeError(error) from None

@@ -4,27 +4,29 @@ import math
 import secrets
 import time
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any
 
 from . import table_limits
 from .connection import Connection, Refused
 from .page_messages import Profile
 
-SEAT_HELD_SECONDS = 15.0  # time enough to reload the page; also for a place in line, and the host's part
-IDLE_SECONDS = 60.0  # after waiting so long for someone, the others may go on without them
+SEAT_HELD_SECONDS = 15.0  # Long enough to reload. A place in line and the host's role are held as long.
+IDLE_SECONDS = 60.0  # After waiting this long for someone, the others may go on without them.
+WARNING_SECONDS = 15.0  # That person is warned this long before.
 
 
 @dataclass(eq=False)
 class Person:
     profile: Profile
-    key: str | None  # their browser's, under which their games are kept
+    key: str | None  # The browser's secret, under which this person's games are kept.
+    number: int  # Unlike a seat, this never passes to someone else at the table.
     token: str = field(default_factory=lambda: secrets.token_urlsafe(24))
     connection: Connection | None = None
     left_at: float = 0
-    seated_at: float = 0
-    dealt_in: bool = False  # one who arrives during a game sees no hand until the next
-    auto: bool = False
+    asked_at: float = 0  # When they sat down, or were last asked to agree to new settings.
     ready_at: float | None = None
+    news: dict[str, str] | None = None  # The notice of new settings, kept until they get ready again.
 
     @property
     def ready(self) -> bool:
@@ -36,12 +38,23 @@ class Person:
 
     @property
     def is_gone(self) -> bool:
-        """Away for longer than a place is held."""
+        """Whether they have been away for longer than a place is held."""
         return self.held_until <= time.monotonic()
 
     def tell(self, message: dict[str, Any]) -> None:
         if self.connection:
             self.connection.send(message)
+
+    def ask_again(self, rules: str, rules_changed: bool) -> None:
+        """Withdraw this person's Ready, since the host has changed the settings."""
+        has_new_rules = rules_changed or (self.news and self.news["code"] == "new_rules")
+        self.ready_at, self.asked_at = None, time.monotonic()
+        self.news = {
+            "type": "notice",
+            "code": "new_rules" if has_new_rules else "new_settings",
+            "rules": rules,
+        }
+        self.tell(self.news)
 
     def is_known_by(self, token: str | None, key: str | None) -> bool:
         pairs = (self.token, token), (self.key, key)
@@ -52,9 +65,9 @@ class Person:
 
 class Seating:
     def __init__(self, table_id: str, seats: int) -> None:
-        self._table_id = table_id
+        self._table_id, self._numbers = table_id, count()
         self.seats: list[Person | None] = [None] * seats
-        self.seated: list[Person] = []  # in the order in which they came
+        self.seated: list[Person] = []  # In the order of their arrival.
         self.waiting: list[Person] = []
 
     @property
@@ -63,7 +76,7 @@ class Seating:
 
     @property
     def host(self) -> int:
-        """The seat of whoever has sat the longest, and is not gone."""
+        """The seat of the person who has sat the longest and is not gone."""
         candidates = [person for person in self.seated if not person.is_gone] or self.seated
         return self.seats.index(candidates[0]) if candidates else 0
 
@@ -71,12 +84,12 @@ class Seating:
         return next((each for each in self.seated + self.waiting if each.is_known_by(token, key)), None)
 
     def arrive(self, connection: Connection, profile: Profile, token: str | None, key: str | None) -> Person:
-        """Back to their own place, or else to the end of the queue."""
+        """Return a known person to their place, or put a new one at the end of the line."""
         if (person := self.find(token, key)) is None:
-            self.waiting.append(person := Person(profile, key))
+            self.waiting.append(person := Person(profile, key, next(self._numbers)))
         elif person.connection:
             person.connection.close("replaced")
-        person.connection = connection
+        person.connection, person.profile = connection, profile
         if person in self.seated:
             self._welcome(person)
         return person
@@ -87,7 +100,7 @@ class Seating:
             raise Refused("table_full")
 
     def remove(self, person: Person, news: str) -> None:
-        """`news` is what the others are told."""
+        """`news` is the code of the notice that the others get."""
         person.connection = None
         if person in self.waiting:
             self.waiting.remove(person)
@@ -99,19 +112,19 @@ class Seating:
             other.tell({"type": "notice", "code": news, "seat": seat, "name": person.profile.name})
 
     def absent(self) -> list[Person]:
-        """The longest gone first."""
+        """The seated people who are not connected, starting with the one who left first."""
         return sorted((each for each in self.seated if not each.connection), key=lambda each: each.left_at)
 
     def all_are_ready(self) -> bool:
-        """A seat that is still held for an absent person is waited for."""
+        """The table waits for an absent person for as long as their seat is held."""
         awaited = [person for person in self.seated if not person.is_gone]
         return bool(awaited) and all(person.connection and person.ready for person in awaited)
 
     def awaited_since(self) -> dict[Person, float]:
-        """Those who are present but not ready while another is, and since when."""
+        """The people who are present but not ready while someone else is, and since when."""
         ready_at = [person.ready_at for person in self.present if person.ready_at is not None]
         late = [person for person in self.present if ready_at and not person.ready]
-        return {person: max(min(ready_at), person.seated_at) for person in late}
+        return {person: max(min(ready_at), person.asked_at) for person in late}
 
     def free_absent_seats(self, most: int | None = None) -> None:
         for person in [each for each in self.absent() if each.is_gone][:most]:
@@ -121,19 +134,21 @@ class Seating:
         self.waiting = [person for person in self.waiting if not person.is_gone]
 
     def resize(self, seats: int) -> None:
-        """Whoever sat in a seat that goes moves to a free one."""
+        """A person whose seat is removed moves to a free one."""
         moving = [person for person in self.seats[seats:] if person]
         self.seats = [*self.seats, *[None] * seats][:seats]
         for person in moving:
             self.seats[self.seats.index(None)] = person
 
-    def seat_those_waiting(self, room: int, wanted: int | None = None) -> None:
-        """Until `room` people sit. The first at an empty table may have the seat that they want."""
+    def seat_those_waiting(self, room: int) -> None:
+        """Seat people from the front of the line until `room` people sit."""
         while self.waiting and len(self.seated) < room:
-            person = self.seats[self.seats.index(None) if wanted is None else wanted] = self.waiting.pop(0)
-            person.seated_at = time.monotonic()
+            person = self.seats[self.seats.index(None)] = self.waiting.pop(0)
+            person.asked_at = time.monotonic()
             self.seated.append(person)
             self._welcome(person)
 
     def _welcome(self, person: Person) -> None:
         person.tell({"type": "seated", "table": self._table_id, "token": person.token})
+        if person.news:  # A connection that was failing may have swallowed it.
+            person.tell(person.news)

@@ -14,12 +14,12 @@ from penalty_env.rules import SIDES, Direction, Side
 
 from .connection import Connection, Message, Refused
 
-KEPT_MATCHES = 2000  # docs/penalty.md states it
+KEPT_MATCHES = 2000  # docs/reference/table.md states this limit.
 
 
 @dataclass(frozen=True)
 class Opponent:
-    strategy: Strategy | None  # None is the computer player, who follows its habits
+    strategy: Strategy | None  # None is the computer player, who follows its habits.
     odds: Odds
 
 
@@ -39,7 +39,7 @@ class Resume(Message):
 
 
 class Kick(Message):
-    """`number` counts the kicks so far, so a repeat is refused. No direction watches a team-mate."""
+    """`number` counts the kicks so far, so a repeat is refused. To watch a team-mate, give no direction."""
 
     type: Literal["kick"]
     number: int
@@ -50,11 +50,11 @@ _MESSAGES: TypeAdapter[Any] = TypeAdapter(Annotated[Start | Resume | Kick, Field
 
 
 class Shootouts:
-    """Keeps the matches that were used last. One that is connected goes on even if it is not among them."""
+    """Keeps the most recently used matches. A connected match goes on even after it is dropped from them."""
 
     def __init__(self, opponents: Mapping[str, Opponent]) -> None:
         self._opponents = opponents
-        self._kept: dict[str, _Session] = {}  # by token, the longest unused first
+        self._kept: dict[str, _Session] = {}  # By token, the least recently used first.
 
     async def serve(self, connection: Connection) -> None:
         session: _Session | None = None
@@ -107,13 +107,13 @@ class _Session:
             known=start.known,
             opponent=opponent.strategy,
         )
-        seed = secrets.randbits(32)  # shared, so that both languages say the same
+        seed = secrets.randbits(32)  # Both languages share the seed, so they say the same thing.
         self.voices = {language: Commentary(language, seed) for language in LANGUAGES}
         self.lines: list[dict[str, str]] = []
         self.comment(lambda voice: voice.prologue(self.match))
 
     def comment(self, line: Callable[[Commentary], str]) -> None:
-        """Say this, and then what comes next."""
+        """Add this line of commentary, and then announce the next kick or the winner."""
         match = self.match
         for each in line, lambda voice: voice.victory(match) if match.winner else voice.introduction(match):
             self.lines.append({language: each(voice) for language, voice in self.voices.items()})
@@ -127,7 +127,7 @@ class _Session:
         return {"side": kick.side, "shot": kick.shot, "dive": kick.dive, "outcome": kick.outcome}
 
     def state(self, kick: dict[str, Any] | None) -> dict[str, Any]:
-        """All that the page shows. `kick` is the one just taken, for it to act out."""
+        """Everything that the page shows. `kick` is the kick just taken, which the page animates."""
         match = self.match
         return {
             "type": "state",

@@ -1,4 +1,4 @@
-"""What a seat is told. While a game is on, every card here comes from its own hand or is public."""
+"""The state that each person is sent. Until a game ends, it holds only their own cards and public ones."""
 
 import math
 import time
@@ -10,6 +10,7 @@ from ddz_env.game.knowledge import Knowledge
 from ddz_env.rules.cards import format_cards
 from ddz_env.rules.deck import take_cards
 
+from .live_game import LiveGame
 from .readings import BOMBS, stood_for
 from .seating import Person
 from .suited import SuitedGame, Turn
@@ -21,17 +22,28 @@ _SECRET = {"kind": "secret", "rank": "", "bid": 0, "cards": [], "stood_for": ""}
 
 
 def state_for(table: Table, person: Person) -> dict[str, Any]:
-    seat, next_rules, idle = table.seat_of(person), str(table.settings.rules), table.idle
-    view = table.current.game.view(seat) if table.current else None
-    return {
+    """During practice, the seats and the game are those of the practice game, and the rest is the table's."""
+    seat, next_rules, live = table.seat_of(person), str(table.settings.rules), table.game_of(person)
+    state = {
         "type": "state",
-        "you": seat,
-        "host": table.seating.host,
         "settings": table.settings_for(seat).model_dump(),
         "next_rules": {"name": next_rules, **_described(table.house.rules[next_rules])},
-        "players": [_player(table, each, idle) for each in range(len(table.seating.seats))],
-        "game": _game(table, table.current, view, person.dealt_in) if table.current and view else None,
+        "scores_restart": table.why_scores_restart
+        if table.current and person in table.current.players
+        else None,
+        "warned": table.is_warned(person),
+        "table_in_play": table.in_play,
     }
+    if practice := table.practices.get(person):
+        seat, host = practice.players.index(person), None
+        players = [
+            _player(each, at, practice.robots[at].brain.name, practice)
+            for at, each in enumerate(practice.players)
+        ]
+    else:
+        host, players = table.seating.host, _players_at(table, live)
+    game = live and _game(table, live, seat, dealt_in=person in live.players) | {"practice": live is practice}
+    return state | {"you": seat, "host": host, "players": players, "game": game}
 
 
 def _identity(person: Person | None, seat: int, brain: str) -> dict[str, Any]:
@@ -40,37 +52,49 @@ def _identity(person: Person | None, seat: int, brain: str) -> dict[str, Any]:
     return {"name": person.profile.name, "avatar": person.profile.avatar, "brain": None}
 
 
-def _player(table: Table, seat: int, idle: list[Person]) -> dict[str, Any]:
-    person = table.seating.seats[seat]
-    came_late = table.current and person and not person.dealt_in
-    return _identity(person, seat, table.brain_at(seat)) | {
-        "auto": bool(person and person.auto),
+def _player(person: Person | None, seat: int, brain: str, live: LiveGame | None) -> dict[str, Any]:
+    came_late = live and person and person not in live.players
+    return _identity(person, seat, brain) | {
+        "number": person and person.number,
+        "auto": bool(live and not live.game.is_over and person in live.on_auto_play),
         "away": bool(person and not person.connection),
         "ready": bool(person and person.ready),
-        "idle": person in idle,
-        "stand_in": _identity(None, seat, table.robots[seat].brain.name) if came_late else None,
-        "total": table.totals[seat],
+        "stand_in": _identity(None, seat, live.robots[seat].brain.name) if live and came_late else None,
+        "idle": False,
+        "practising": False,
+        "total": 0,
     }
 
 
-def _game(table: Table, current: SuitedGame, view: View, dealt_in: bool) -> dict[str, Any]:
+def _players_at(table: Table, live: LiveGame | None) -> list[dict[str, Any]]:
+    """Someone who is shown no game sees no scores either, since those belong to that game's players."""
+    idle = table.idle
+    return [
+        _player(person, seat, table.brain_at(seat), live)
+        | {"idle": person in idle, "practising": person in table.practices, "total": total if live else 0}
+        for seat, (person, total) in enumerate(zip(table.seating.seats, table.totals, strict=True))
+    ]
+
+
+def _game(table: Table, live: LiveGame, own_seat: int, dealt_in: bool) -> dict[str, Any]:
+    current, view = live.suited, live.game.view(own_seat)
     over, legal = view.is_over, view.legal_moves() if dealt_in else []
     own, seats = view.seat if dealt_in else None, view.rules.players
     recent = [turn for turn in current.turns[-seats:] if over or turn.phase == view.phase]
     latest = {turn.seat: shown_turn(turn, view, own) for turn in recent}
     return {
         "phase": view.phase,
-        "deal": table.deals,
-        "ply": table.ply,
+        "deal": live.deal,
+        "ply": live.ply,
         "turn": None if over else view.turn,
-        "seconds_left": table.deadline and table.deadline - time.monotonic(),
+        "seconds_left": live.deadline - time.monotonic() if live.deadline and not over else None,
         "turn_seconds": table.house.turn_seconds,
         "dealt_in": dealt_in,
         "players": [
-            _identity(each, seat, table.robots[seat].brain.name) for seat, each in enumerate(table.players)
+            _identity(each, seat, live.robots[seat].brain.name) for seat, each in enumerate(live.players)
         ],
-        "rules": {"name": table.rules_name, **_described(view.rules)},
-        "practice": table.is_practice,
+        "rules": {"name": live.rules_name, **_described(view.rules)},
+        "save_failed": live.save_failed,
         "hand": sorted(current.hands[view.seat]) if dealt_in else [],
         "unseen": view.unseen if dealt_in else "",
         "bottom": sorted(current.bottom),
@@ -84,7 +108,8 @@ def _game(table: Table, current: SuitedGame, view: View, dealt_in: bool) -> dict
         "cards_to_go": view.cards_to_go,
         "handicap": view.handicap,
         "shown": [latest.get(seat) for seat in range(seats)],
-        "latest": table.latest and shown_turn(table.latest, view, own),
+        "latest": live.latest and shown_turn(live.latest, view, own),
+        "timed_out": live.timed_out and live.latest is not None and live.latest.seat == own,
         "bids": [move.bid for move in legal if move.bid],
         "words": [move.kind for move in legal[1:] if not move.bid and not move.cards],
         "can_pass": bool(legal) and not legal[0].cards,
@@ -100,7 +125,7 @@ def _described(rules: Rules) -> dict[str, Any]:
 
 
 def shown_turn(turn: Turn, known: Knowledge, own_seat: int | None = None) -> dict[str, Any]:
-    """A doubling stays its seat's secret until the rules reveal it."""
+    """Other seats are not told whether a player doubled until the rules reveal it."""
     if turn.phase == "doubling" and turn.seat != own_seat and known.doubles[turn.seat] is None:
         return {"seat": turn.seat, **_SECRET}
     declined = {"declined": turn.declined} if turn.declined else {}

@@ -1,4 +1,4 @@
-"""Finished games: a record file for each, and beside them a database of whose they are."""
+"""Saved games: a record file for each, and a database that says whose games they are."""
 
 import hashlib
 import json
@@ -28,7 +28,7 @@ CREATE TABLE IF NOT EXISTS seats (
     ended REAL NOT NULL,     -- seconds since 1970
     rules TEXT NOT NULL,
     is_landlord INTEGER NOT NULL,
-    score INTEGER NOT NULL
+    score INTEGER NOT NULL   -- 0 only for an unfinished game
 );
 CREATE INDEX IF NOT EXISTS seats_by_owner ON seats (owner, id);
 PRAGMA user_version = {VERSION};
@@ -44,7 +44,7 @@ class OwnGame(NamedTuple):
 
 
 class Store:
-    """Its calls wait for the disk, so make them in a thread. They raise `InputError` if it fails."""
+    """These methods wait for the disk, so call them in a thread. A failure raises `InputError`."""
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._path = folder, folder / FILE_NAME
@@ -57,7 +57,7 @@ class Store:
         unchosen: Collection[int],
         robots: Collection[int],
     ) -> None:
-        """`keys` are by seat, of the people whose game it is."""
+        """`keys` has the browser key of each person who played, by seat."""
         record = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(4)}.jsonl"
         with self._blaming():
             self._folder.mkdir(parents=True, exist_ok=True)
@@ -67,28 +67,30 @@ class Store:
         shared = json.dumps(sorted(unchosen)), json.dumps(sorted(robots)), time.time(), rules
         with self._database() as database:
             for seat, key in keys.items():
-                row = _owner(key), record, seat, *shared, seat == game.landlord, game.scores[seat]
+                score = game.scores[seat] if game.is_over else 0
+                row = _owner(key), record, seat, *shared, seat == game.landlord, score
                 database.execute("INSERT INTO seats VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
     def list_games(self, key: str, before: int) -> dict[str, Any]:
-        """A page of one player's games, latest first, and their record by side."""
+        """A page of one player's games, latest first, and their results as landlord and as farmer."""
         if not self._path.exists():
             return {"games": [], "record": []}
         with self._database() as database:
             games = database.execute(
-                "SELECT id, ended, rules, is_landlord, score FROM seats WHERE owner = ? AND id < ?"
-                " ORDER BY id DESC LIMIT ?",
-                (_owner(key), before, table_limits.GAMES_A_PAGE),
+                "SELECT id, ended, rules, is_landlord, score,"
+                " id = (SELECT min(id) FROM seats WHERE owner = :owner) AS is_oldest"
+                " FROM seats WHERE owner = :owner AND id < :before ORDER BY id DESC LIMIT :page",
+                {"owner": _owner(key), "before": before, "page": table_limits.GAMES_A_PAGE},
             )
             record = database.execute(
                 "SELECT is_landlord, count(*) AS games, sum(score > 0) AS wins, sum(score) AS score"
-                " FROM seats WHERE owner = ? GROUP BY is_landlord ORDER BY is_landlord DESC",
+                " FROM seats WHERE owner = ? AND score != 0 GROUP BY is_landlord ORDER BY is_landlord DESC",
                 (_owner(key),),
             )
             return {"games": list(map(dict, games)), "record": list(map(dict, record))}
 
     def own_game(self, key: str, number: int) -> OwnGame | None:
-        """None if it is not this player's, or if its record has been removed."""
+        """Return None if the game is not this player's, or if its record has been removed."""
         if not self._path.exists():
             return None
         with self._database() as database:

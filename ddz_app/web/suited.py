@@ -1,4 +1,4 @@
-"""A game with suits on its cards. They are drawn apart from the deal, so they give nothing away."""
+"""A game whose cards have suits. The suits are drawn independently of the deal, so they reveal nothing."""
 
 from dataclasses import dataclass
 from random import Random, SystemRandom
@@ -16,12 +16,12 @@ class Turn:
     move: Move
     cards: list[int]
     phase: str
-    hands: list[list[int]]  # before it
+    hands: list[list[int]]  # The hands before this turn.
     declined: str | None
 
 
 def declined_by(move: Move, before: Game | View) -> str | None:
-    """What a pass says no to, if that is a call, a grab or a doubling."""
+    """The call, grab or double that this move declines, or None if the move is no such pass."""
     if not before.is_bidding or move.kind is not Kind.PASS:
         return None
     offered = before.legal_moves()[1]
@@ -30,13 +30,13 @@ def declined_by(move: Move, before: Game | View) -> str | None:
 
 class SuitedGame:
     def __init__(self, game: Game, shuffled: bool = True) -> None:
-        """From its first turn. Open hands need no `shuffled` suits, and then always get the same."""
+        """`game` must be at its first turn. Unless `shuffled`, the same game always gets the same suits."""
         self.game, self._rng = game, SystemRandom() if shuffled else Random(0)
         self._deal()
 
     @classmethod
     def replayed(cls, game: Game, turns: int | None = None) -> "SuitedGame":
-        """A game as it stands, or as it stood after so many turns."""
+        """Replay a game up to its latest turn, or only its first `turns` turns."""
         start, moves = rewind(game)
         suited = cls(start)
         for move in moves[:turns]:
@@ -46,8 +46,8 @@ class SuitedGame:
     def _deal(self) -> None:
         game, deck = self.game, self._rng.sample(range(len(CARD_NAMES)), len(CARD_NAMES))
         self.hands = [take_cards(hand, deck) for hand in game.hands]
-        self.bottom = take_cards(game.bottom, list(self.hands[0]))  # empty until it is shown
-        self._undealt = deck  # with two players, more than the bottom
+        self.bottom = take_cards(game.bottom, list(self.hands[0]))  # Empty until the bottom is shown.
+        self._undealt = deck  # With two players, this includes the nine cards that are set aside.
         self.turns: list[Turn] = []
         self.unchosen: set[int] = set()  # the turns that the clock or auto-play took for a person
 
@@ -71,5 +71,5 @@ class SuitedGame:
             self._deal()
         elif game.bottom != bottom and game.landlord is not None:
             self.bottom = take_cards(game.bottom, self._undealt)
-            self.hands[game.landlord][:0] = self.bottom  # in front, so a robot plays the known cards first
+            self.hands[game.landlord][:0] = self.bottom  # In front, so a robot plays the shown cards first.
         return turn

@@ -1,4 +1,4 @@
-"""Compiling and loading while the page is already served. A new table's rules come first."""
+"""Compiles and loads while the page is already being served. The default rules come first."""
 
 import asyncio
 import threading
@@ -24,7 +24,7 @@ async def warming_up(lobby: Lobby) -> AsyncIterator[None]:
         yield
     finally:
         stopping.set()
-        await task  # Python must not exit while a thread is inside the compiler
+        await task  # Python must not exit while a thread is inside the compiler.
 
 
 async def _warm_up(lobby: Lobby, stopping: threading.Event) -> None:
@@ -38,13 +38,13 @@ async def _warm_up(lobby: Lobby, stopping: threading.Event) -> None:
                 return
             try:
                 await asyncio.to_thread(load_rules_and_robots, house, house.rules[name])
-            except Exception as error:  # no table should wait for ever
-                log.warning("the rules %s could not be tried (%r)", name, error)
+            except Exception as error:  # The rules still count as warm, so that no table waits for ever.
+                log.warning("a trial game under the rules %s failed (%r)", name, error)
             house.warm_rules.add(name)
             for table in list(lobby.tables.values()):
                 await table.look_again()
     lobby.is_warm.set()
-    await asyncio.to_thread(compile_ahead, [SOLVER], stopping.is_set)  # it is most of what master needs
+    await asyncio.to_thread(compile_ahead, [SOLVER], stopping.is_set)  # This is most of what master needs.
 
 
 def _warm_ups(house: House, rule_sets: Sequence[Rules]) -> list[WarmUp]:

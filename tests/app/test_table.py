@@ -39,7 +39,7 @@ def test_a_whole_game_shows_no_hidden_card_and_is_saved(server, client, monkeypa
     while (game := me.my_turn())["turn"] is not None:
         me.send("act", ply=game["ply"], cards=me.ask("hint", "hints")["moves"][0]["cards"])
 
-    truth, public = server.lobby.tables[table_id].current, set()
+    truth, public = server.lobby.tables[table_id].current.suited, set()
     states = [message for message in me.heard if message["type"] == "state" and message["game"]]
     for message in me.heard[2:-1]:
         if message["type"] == "state":
@@ -54,12 +54,15 @@ def test_a_whole_game_shows_no_hidden_card_and_is_saved(server, client, monkeypa
             assert game["result"] is None
         assert cards_in(message) <= public | set(truth.turns[0].hands[0])
     # A new field could carry a secret that the check above does not know how to read.
-    assert set(states[0]) == {"type", "you", "host", "settings", "next_rules", "players", "game"}
+    assert set(states[0]) == {
+        *("type", "you", "host", "settings", "next_rules", "players", "game"),
+        *("table_in_play", "scores_restart", "warned"),
+    }
     assert set(states[0]["game"]) == {
         *("phase", "deal", "ply", "turn", "seconds_left", "dealt_in", "hand", "unseen", "bottom"),
         *("landlord", "bid", "multiplier", "cards_left", "shown", "latest", "bids", "can_pass"),
         *("can_play", "result", "players", "rules", "practice", "doubles", "stakes", "words", "wild"),
-        *("turn_seconds", "handicap", "cards_to_go"),
+        *("turn_seconds", "handicap", "cards_to_go", "timed_out", "save_failed"),
     }
     assert me.heard[0]["token"] not in json.dumps(me.heard[1:])
 
@@ -104,7 +107,7 @@ def test_bad_messages_get_an_error_and_change_nothing(server, client):
     ):
         me.socket.send(json.dumps(message) if isinstance(message, dict) else message)
         assert me.receive()["code"] == code, message
-    assert (table.ply, sorted(table.current.hands[0])) == (ply, game["hand"])
+    assert (table.current.ply, sorted(table.current.suited.hands[0])) == (ply, game["hand"])
     assert client().ask("hint", "error")["code"] == "not_seated"
 
 

@@ -8,8 +8,7 @@ from ddz_agents.advice import has_a_choice_of_cards
 from ddz_agents.specs.loading import SHIPPED, load_built_in
 from ddz_app.web import house, table_limits
 from ddz_env import Game
-from ddz_env.game.recording import to_record
-from serving import UNTIMED, eventually, play_out, running_server, sweep
+from serving import UNTIMED, eventually, play_out, practise, running_server, sweep
 
 MASTERS = UNTIMED | {"brains": ["master", "master"]}
 TABLES = 4
@@ -40,13 +39,14 @@ def test_every_master_of_a_full_server_plays_as_master_does(server, client):
         game = Game.deal(seed, bidding=False)
         for _ in range(OPENING):
             game.play(hard.act(game.view()))
-        resume = {"record": to_record(game), "turn": OPENING, "seat": game.landlord}
-        player.ask("create", "seated", settings=MASTERS, resume=resume)
+        player.ask("create", "seated", settings=MASTERS)
+        practise(player, game, seat=game.landlord)
     play_out(*players)
     searched = [
         (view, move)
         for table in server.lobby.tables.values()
-        for view, move in list(table.current.game.decisions())[OPENING:]
+        for practice in table.practices.values()
+        for view, move in list(practice.game.decisions())[OPENING:]
         if view.role != "landlord" and has_a_choice_of_cards(view)
     ]
     assert [move for _, move in searched] == [master.act(view) for view, _ in searched]

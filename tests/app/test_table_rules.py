@@ -49,7 +49,7 @@ def test_each_farmer_settles_at_a_stake_of_their_own(server, client, rules):
     me.send("ready")
     me.game_when(lambda game: True)
     ending = play_out(me)
-    truth = server.lobby.tables[table].current
+    truth = server.lobby.tables[table].current.suited
     assert ending["rules"]["name"] == rules and truth.game.rules.no_shuffle == (rules == "no_shuffle")
     assert ending["stakes"] == [abs(score) for score in truth.game.scores]
     public = set(truth.turns[0].hands[0])

@@ -1,9 +1,8 @@
 """People who come and go, over the table's protocol."""
 
 from ddz_app.web import table_limits
-from ddz_env import Game, InputError
-from ddz_env.game.recording import to_record
-from serving import UNTIMED, as_landlord, play_out
+from ddz_env import Game
+from serving import UNTIMED, as_landlord, play_out, practise
 
 
 def seat_friends(client, *names):
@@ -22,23 +21,43 @@ def test_the_longest_seated_becomes_the_host(client):
     assert (newcomer["you"], newcomer["host"]) == (0, 1)
 
 
-def test_the_robots_of_a_resumed_game_sit_where_they_were_chosen(client):
+def test_the_robots_of_a_practice_game_sit_where_they_were_chosen(client):
     for seat in range(3):
-        resume = {"record": to_record(Game.deal(0, first_bidder=seat)), "turn": 0, "seat": seat}
-        settings = UNTIMED | {"brains": ["easy", "medium"]}
-        players = client().ask("create", "state", settings=settings, resume=resume)["players"]
+        (me := client()).ask("create", "seated", settings={"brains": ["easy", "medium"]})
+        players = practise(me, Game.deal(0, first_bidder=seat), seat=seat)["players"]
         assert [players[(seat + offset) % 3]["brain"] for offset in (1, 2)] == ["easy", "medium"]
 
 
-def test_a_resumed_game_remembers_which_earlier_moves_nobody_chose(client):
+def test_a_practice_game_remembers_which_earlier_moves_nobody_chose(client):
     game = Game.from_hands(["33445566778899TTJJQQ", "3456789TJQKKAA22B", "3456789TJQKKAA22R"])
     for move in ("3", "pass", "pass") * 2 + ("4",):
         game.play(move)
-    me, resume = client(), {"record": to_record(game), "turn": 6, "seat": 0, "unchosen": [0, 6]}
-    me.ask("create", "seated", settings=UNTIMED, resume=resume)
-    turn = me.my_turn()
+    (me := client()).send("create")
+    turn = practise(me, game, turn=6, unchosen=[0, 6])["game"]
     me.send("act", ply=turn["ply"], cards=turn["hand"])
     assert [at for at, step in enumerate(me.ask("review", "review")["steps"]) if step["unchosen"]] == [0]
+
+
+def test_a_robot_plays_for_someone_who_practises_while_a_friend_waits(server, client):
+    _, (host, friend) = seat_friends(client, "a", "b")
+    for each in (host, friend):
+        each.send("ready")
+    host.my_turn()
+    practice = practise(host, Game.deal(0, first_bidder=0))["game"]
+    ending = play_out(friend)
+    assert friend.state["players"][0]["practising"]
+    assert host.until("state", lambda state: not state["table_in_play"])["game"] == practice
+    host.send("come_back")
+    assert host.game_when(lambda game: not game["practice"])["result"] == ending["result"]
+
+
+def test_a_new_player_is_announced_to_restart_the_scores(client):
+    me, _ = as_landlord(client)
+    play_out(me)
+    assert me.state["scores_restart"] is None
+    newcomer = client().ask("join", "state", table=me.seat["table"])
+    assert me.until("state")["scores_restart"] == "players"
+    assert newcomer["scores_restart"] is None and not any(player["total"] for player in newcomer["players"])
 
 
 def test_going_on_is_refused_until_someone_has_been_idle(client):
@@ -70,18 +89,9 @@ def test_only_the_host_frees_a_seat_and_the_queue_has_a_limit(client, monkeypatc
     assert fourth.ask("join", "waiting", table=table, wait=True)["place"] == 1
     assert fourth.ask("ready", "error")["code"] == "not_seated"
     assert client().ask("join", "error", table=table, wait=True)["code"] == "table_full"
-    assert second.ask("free", "error", seat=2)["code"] == "host_only"
-    assert host.ask("free", "error", seat=0)["code"] == "cannot_free"
-    host.send("free", seat=2)
+    own, _, theirs = (player["number"] for player in third.until("state")["players"])
+    assert second.ask("free", "error", person=theirs)["code"] == "host_only"
+    assert host.ask("free", "error", person=own)["code"] == "cannot_free"
+    host.send("free", person=theirs)
     assert third.until("goodbye")["code"] == "freed"
     assert fourth.until("state")["you"] == 2
-
-
-def test_the_players_hear_of_a_record_that_was_not_saved(server, client, monkeypatch):
-    def disk_is_full(*_):
-        raise InputError("no space left")
-
-    monkeypatch.setattr(server.lobby.house.store, "save", disk_is_full)
-    me, _ = as_landlord(client)
-    play_out(me)
-    assert me.until("notice")["code"] == "not_saved"

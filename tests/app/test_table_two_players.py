@@ -11,7 +11,16 @@ from ddz_app.web.suited import SuitedGame
 from ddz_env import Game
 from ddz_env.game.recording import from_record, to_record
 from ddz_env.rules.deck import cards_of
-from serving import UNTIMED, Client, cards_in, eventually, play_out, running_server, start_tables_from
+from serving import (
+    UNTIMED,
+    Client,
+    cards_in,
+    eventually,
+    play_out,
+    practise,
+    running_server,
+    start_tables_from,
+)
 
 TWO, THREE = UNTIMED | {"rules": "two-player"}, UNTIMED | {"rules": "classic"}
 DECK = set(range(8, 54))
@@ -67,7 +76,7 @@ def test_each_grab_raises_the_handicap_and_the_nine_cards_are_never_sent(server,
     assert people[0].ask("hint", "hints")["moves"]
 
     ending = play_out(*people)
-    truth = server.lobby.tables[table].current
+    truth = server.lobby.tables[table].current.suited
     dealt, played = truth.turns[0].hands, {card for turn in truth.turns for card in turn.cards}
     set_aside = DECK - {*dealt[0], *dealt[1], *truth.bottom}
     assert len(set_aside) == 9 and 0 in ending["cards_to_go"]
@@ -112,7 +121,6 @@ def test_rules_for_two_are_refused_until_one_of_three_has_left(client):
     host.until("notice")
     host.send("configure", settings=TWO)
     assert with_seats(third, 2)["you"] == 1
-    assert host.ask("free", "error", seat=2)["code"] == "cannot_free"
     assert [len(game["hand"]) for game in start(host, third)] == [17, 17]
 
 
@@ -150,19 +158,20 @@ def test_a_change_to_three_during_a_game_waits_for_whoever_was_in_line(client):
 
 
 @pytest.mark.parametrize(("rules", "settings", "then"), [("two-player", THREE, 3), ("classic", TWO, 2)])
-def test_a_resumed_game_has_the_seats_of_its_own_rules(client, rules, settings, then):
+def test_a_practice_game_has_the_seats_of_its_own_rules(client, rules, settings, then):
     game, me = Game.deal(0, rules, bidding=False), client()
     seats = game.rules.players
-    resume = {"record": to_record(game), "turn": 0, "seat": seats - 1}
-    state = me.ask("create", "state", settings=settings, resume=resume)
+    me.ask("create", "seated", settings=settings)
+    state = practise(me, game, seat=seats - 1)
     assert (len(state["players"]), state["you"]) == (seats, seats - 1)
     play_out(me)
     assert len(start(me)[0]["players"]) == then
 
 
-def test_a_game_for_two_has_no_third_seat_to_resume(client):
-    resume = {"record": to_record(Game.deal(0, "two-player")), "turn": 0, "seat": 2}
-    assert "2 seats" in client().ask("create", "error", resume=resume)["detail"]
+def test_a_game_for_two_has_no_third_seat_to_practise_in(client):
+    (me := client()).send("create")
+    record = to_record(Game.deal(0, "two-player"))
+    assert "2 seats" in me.ask("practise", "error", record=record, turn=0, seat=2)["detail"]
 
 
 def test_a_robot_without_a_seat_needs_no_room_to_search(server, client, monkeypatch):

@@ -6,7 +6,7 @@ import pytest
 from ddz_env import Game
 from ddz_env.game.recording import to_record
 from ddz_env.rules.deck import take_cards
-from serving import UNTIMED, eventually, play_out, start_tables_from
+from serving import UNTIMED, eventually, play_out, practise, start_tables_from
 
 DEALT = ["335555777789TJKKB", "33444466668899TTJ", "89TJJQQQQKKAAAA22"]  # the bottom is 22R
 AUCTION = ["call", "pass", "pass"]
@@ -20,11 +20,10 @@ def dealt(moves, first_bidder=0, wild="7"):
     return game
 
 
-def practising(client, game, **settings):
+def practising(client, game):
     """At seat 0 of this game, which is that seat's turn."""
-    me, resume = client(), {"record": to_record(game), "turn": len(list(game.decisions())), "seat": 0}
-    me.ask("create", "seated", settings=UNTIMED | settings, resume=resume)
-    me.my_turn()
+    (me := client()).ask("create", "seated")
+    practise(me, game)
     return me
 
 
@@ -104,7 +103,9 @@ def test_a_refusal_names_its_cause(client, moves, ranks, code):
 
 def test_the_clock_keeps_a_wild(client, server, monkeypatch):
     monkeypatch.setattr(server.lobby.house, "turn_seconds", 0.05)
-    me = practising(client, dealt(AUCTION + NO_DOUBLES, wild="3"), countdown=True)
+    start_tables_from(monkeypatch, dealt(AUCTION + NO_DOUBLES, wild="3"))
+    (me := client()).send("create")
+    me.send("ready")
     assert own_move(me)["stood_for"] == "5"
 
 

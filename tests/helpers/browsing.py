@@ -58,13 +58,21 @@ CRAMPED = """(selector) => {
     const parts = [...document.querySelectorAll(selector)].filter((each) => each.checkVisibility());
     const meet = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
         && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 1;
-    const spills = (each) => each.matches("button:not(#rules-in-force)")
-        && each.scrollWidth > each.clientWidth;
+    const spills = (each) => each.matches("button") && each.scrollWidth > each.clientWidth;
     return parts.flatMap((one, at) => parts.slice(0, at)
         .filter((other) => meet(one.getBoundingClientRect(), other.getBoundingClientRect()))
         .map((other) => `${one.textContent} meets ${other.textContent}`)
         .concat(spills(one) ? one.textContent : []));
 }"""
+# The selects that are narrower than their longest choice needs.
+CUT_OFF = """() => [...document.querySelectorAll(":is(#settings, #setup) select")].filter((select) => {
+    if (!select.checkVisibility()) return false;
+    const natural = select.parentNode.appendChild(select.cloneNode(true));
+    Object.assign(natural.style, { position: "fixed", width: "auto", minWidth: 0, maxWidth: "none" });
+    const needed = natural.offsetWidth;
+    natural.remove();
+    return needed > select.offsetWidth;
+}).map((select) => select.name)"""
 TABLE = """#table :is(button, .clock, .name, .badge), .shown :is(.card, p, .bubble),
     .scores span, .counter b, .pile strong"""
 

@@ -16,6 +16,7 @@ from ddz_app.commands import play, serve
 from ddz_app.serving.listener import Listener
 from ddz_app.web.suited import SuitedGame
 from ddz_app.web.table import Table
+from ddz_env.game.recording import to_record
 
 UNTIMED = {"countdown": False}
 
@@ -145,6 +146,13 @@ def as_landlord(client, key=None, **settings):
     me.send("ready")
     me.send("act", ply=me.my_turn()["ply"], bid=3)
     return me, me.my_turn()
+
+
+def practise(me, game, turn=None, seat=0, **fields):
+    """Play on from this turn of a game, or from where it stands. Returns the first state of that."""
+    turn = len(list(game.decisions())) if turn is None else turn
+    me.send("practise", record=to_record(game), turn=turn, seat=seat, **fields)
+    return me.until("state", lambda state: state["game"] and state["game"]["practice"])
 
 
 def play_out(*clients):

@@ -79,7 +79,7 @@ def test_a_reload_between_games_returns_to_the_result(host, join, server):
     expect(friend.locator("#seat-left .status")).to_have_text("Host · Ready")
     friend.reload()
     expect(friend.locator("#ending")).to_be_visible()
-    assert table_of(host, server).deals == 1
+    assert table_of(host, server).current.deal == 1
 
 
 def test_leaving_asks_first_and_the_result_names_those_who_played(host, join):

@@ -58,7 +58,7 @@ def test_a_double_tap_works_a_switch_once(visit, server, monkeypatch):
         )
         assert sent_by_second_tap == []
         expect(page.locator(switch)).to_have_attribute("aria-pressed", pressed)
-    assert table.seating.seats[0].auto
+    assert table.current.on_auto_play
 
 
 def test_the_clock_starts_at_its_full_time_and_no_higher(visit, server, monkeypatch):
@@ -76,7 +76,7 @@ def test_practice_says_that_it_is_not_saved_and_keys_work_after_dialogs(visit, s
     page = visit()
     open_file(page, path)
     press(page, "Play on from here")
-    expect(page.locator("#scores")).to_contain_text("This game is not saved")
+    expect(page.locator("#scores")).to_contain_text("not saved")
 
     page.keyboard.press("ArrowLeft")
     ring = page.locator("#hand .card:focus-visible").evaluate("""(card) => {

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from browsing import play_out, press, skip_to_the_ending, start, table_of
+from browsing import play_out, press, skip_pauses_until, skip_to_the_ending, start, table_of
 from ddz_app.web import seating
 
 
@@ -22,7 +22,7 @@ def test_new_rules_are_put_to_the_guests_and_do_not_follow_them_home(host, join,
     press(host, "Close")
     press(host, "Start")
     expect(friend.locator("#seat-left .status")).to_have_text("Host · Ready")
-    assert table.deals == 0
+    assert table.current is None
     press(friend, "Botzone")
     expect(friend.locator("#rules li").filter(has_text="the stake")).to_have_text(
         ["Each bomb, and the rocket, doubles the stake.", re.compile("A spring doubles")]
@@ -67,13 +67,16 @@ def test_the_others_may_go_on_without_a_host_who_sits_idle(host, join, server, m
     monkeypatch.setattr(seating, "IDLE_SECONDS", 0.3)
     press(friend, "Auto-play")
     expect(friend.locator("#seat-left .status")).to_have_text("Host · idle")
-    press(friend, "Go on without them")
+    expect(host.locator("#warning")).to_contain_text("waiting for your move")
+    press(friend, "Go on without Host")
     skip_to_the_ending(friend)
     assert table.finished
     friend.locator("#ending .gold").click()
-    press(friend, "Go on without them")
+    press(friend, "Go on without Host")
     expect(friend.locator("#hand .card")).to_have_count(17)
     expect(host.locator("#unseated")).to_contain_text("the others went on without you")
+    press(host, "Return to the table")
+    expect(host.locator("#seat-own .status")).to_have_text("You are next")
 
 
 def test_someone_who_comes_in_mid_game_is_not_shown_with_the_robots_cards(host, join):
@@ -85,3 +88,46 @@ def test_someone_who_comes_in_mid_game_is_not_shown_with_the_robots_cards(host, 
     expect(late.locator("#actions")).to_contain_text("A robot has this hand")
     play_out(host)
     expect(host.locator("#seat-right")).to_have_text("Late")
+
+
+def test_a_host_who_came_in_mid_game_is_marked(client, visit, server, monkeypatch):
+    monkeypatch.setattr(server.lobby.house, "pace", 100)  # The deal's pause outlasts the test.
+    table = (first := client()).ask("create", "seated")["table"]
+    first.send("ready")
+    page = visit(f"{server.url}/#{table}")
+    press(page, "Take a seat")
+    expect(page.locator("#seat-own .status")).to_have_text("You are next")
+    first.send("leave")
+    expect(page.locator("#seat-own .status")).to_have_text("You are next · Host")
+
+
+def test_a_guest_gets_a_fresh_minute_and_the_news_that_a_dead_line_swallowed(
+    host, join, client, server, relay, monkeypatch
+):
+    friend, table = join("Friend", through=relay), table_of(host, server)
+    press(friend, "Start")
+    (slow := client()).ask("join", "seated", table=table.id, profile={"name": "Slow"})
+    press(host, "Start")
+    expect(friend.locator("#seat-left .status")).to_have_text("Host · Ready")
+    for person in table.seating.seated:  # A minute passes.
+        person.asked_at -= seating.IDLE_SECONDS
+        person.ready_at = person.ready_at and person.ready_at - seating.IDLE_SECONDS
+    slow.send("rename", profile={"name": "Slower"})
+    expect(host.locator("#actions")).to_have_text("Go on without Slower")
+
+    relay.swallows = True
+    press(host, "Settings")
+    host.select_option("[name=rules]", "happy")
+    expect(host.locator("#actions")).to_have_text("Waiting for the others…")
+    assert not table.idle
+    expect(friend.locator("#actions")).to_have_text("Go on without Slower")
+    relay.drop()
+    relay.swallows = False
+    skip_pauses_until(friend, friend.get_by_text("changed the rules to Call and grab").is_visible)
+
+    monkeypatch.setattr(seating, "WARNING_SECONDS", seating.IDLE_SECONDS)
+    slow.send("ready")
+    expect(friend.locator("#warning")).to_contain_text("Get ready now")
+    assert not table.idle
+    press(friend, "I am ready")
+    expect(friend.locator("#hand .card")).to_have_count(17)

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from browsing import (
     CRAMPED,
+    CUT_OFF,
     TABLE,
     assert_in_plain_sight,
     at_each_size,
@@ -32,6 +33,7 @@ def phone(visit):
 def assert_in_sight_on_every_phone(page, selector, scene, sizes=SIZES):
     for _ in at_each_size(page, sizes):
         assert_in_plain_sight(page, selector, scene)
+        assert not page.evaluate(CUT_OFF), page.viewport_size
 
 
 def test_the_table_and_its_dialogs(phone, monkeypatch):

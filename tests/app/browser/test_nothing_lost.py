@@ -1,21 +1,93 @@
 """Leaving, a reload or a short loss of signal costs a player nothing, in a real browser."""
 
+import threading
+
 from playwright.sync_api import expect
 
-from browsing import become_landlord, press, skip_pauses_until, table_of
+from browsing import become_landlord, cards, play_out, press, skip_pauses_until, table_of
 from ddz_app.web import seating
-from serving import eventually
+from ddz_env import InputError, read_records
+from serving import eventually, running_server
 
 
-def test_a_game_that_its_only_player_left_is_played_out_and_listed(visit, server):
-    page = visit()
+def test_a_held_seat_is_offered_and_a_game_that_was_left_joins_the_open_list(visit, server, monkeypatch):
+    page, may_save, save = visit(), threading.Event(), server.lobby.house.store.save
+    monkeypatch.setattr(server.lobby.house.store, "save", lambda *args: may_save.wait(20) and save(*args))
     game = become_landlord(page, server).current.game
-    for label in ("Settings", "Leave table", "Leave table"):
+    hand = cards(page)
+    page.goto(server.url)
+    press(page, "Return to the table")
+    expect(page.locator("#hand .card")).to_have_count(20)
+    assert cards(page) == hand
+    for label in ("Settings", "Leave table", "Leave table", "My games"):
         press(page, label)
-    key = page.evaluate("JSON.parse(localStorage['ddz.key'])")
-    eventually(lambda: server.lobby.house.store.list_games(key, before=1000)["games"])
-    press(page, "My games")
+    expect(page.locator("#games")).to_contain_text("will be listed here")
+    may_save.set()
+    skip_pauses_until(page, page.locator("#games .list button").count)
     expect(page.locator("#games .record")).to_contain_text(f"won {int(game.scores[0] > 0)} of 1")
+    page.reload()
+    expect(page.locator("#solo")).to_be_visible()
+    expect(page.locator("#way-back")).to_be_hidden()
+
+
+def test_a_server_that_stops_saves_its_unfinished_games(visit, server):
+    with running_server(server.records) as stopping:
+        page = visit(stopping.url)
+        press(page, "Play now")
+        expect(page.locator("#hand .card")).to_have_count(17)
+        hands, key = table_of(page, stopping).current.game.hands, page.evaluate("localStorage['ddz.key']")
+    page = visit()  # The server that still runs has the same folder of records.
+    page.evaluate("key => localStorage['ddz.key'] = key", key)
+    page.reload()
+    press(page, "My games")
+    expect(page.locator("#games .list button")).to_contain_text("Unfinished · Classic")
+    expect(page.locator("#games .record")).to_be_empty()
+    page.locator("#games .list button").click()
+    expect(page.locator("#games [role=alert]")).to_contain_text("has a deal but no bids or moves")
+    assert hands in [game.hands for game in read_records(server.records)]
+
+
+def test_the_results_say_that_a_game_was_not_saved(visit, server, monkeypatch):
+    page, has_ended = visit(), threading.Event()
+
+    def disk_is_full(*_):
+        has_ended.wait(20)
+        raise InputError("no space left")
+
+    monkeypatch.setattr(server.lobby.house.store, "save", disk_is_full)
+    become_landlord(page, server)
+    play_out(page)
+    has_ended.set()
+    expect(page.locator("#ending .unsaved")).to_contain_text("could not be saved")
+
+
+def test_the_next_in_line_keeps_their_name_and_outlasts_a_double_tap(visit, client, server):
+    page, guests = visit(), [client(), client()]
+    press(page, "With friends")
+    press(page, "Close")
+    table = table_of(page, server)
+    for guest in guests:
+        guest.ask("join", "seated", table=table.id)
+        guest.send("ready")
+    press(page, "Start")
+    for guest in guests:
+        guest.game_when(lambda game: True)
+        guest.send("auto", on=True)
+    play_out(page)
+    waiter = visit(f"{server.url}/#{table.id}")
+    press(waiter, "Take a seat")
+    expect(waiter.locator("#welcome :is(a, button):visible")).to_have_text(["Stop waiting", "中文"])
+    waiter.fill("[name=nickname]", "Waiter")
+    eventually(lambda: table.seating.waiting[0].profile.name)
+
+    for label in ("Close", "Settings"):
+        press(page, label)
+    page.locator("#guests button").first.evaluate("button => [button.click(), button.click()]")
+    expect(page.locator("#guests span")).to_have_text(["Waiter", "Player 3"])
+    page.uncheck("[name=countdown]")  # Once this has arrived, so has the second tap.
+    expect(waiter.locator("#toast")).to_contain_text("changed the settings")
+    expect(waiter.locator("#actions button")).to_have_text(["Start"])
+    expect(waiter.locator("#ending")).to_be_hidden()
 
 
 def test_a_setting_changed_offline_takes_effect_on_reconnecting(visit, server, relay):

@@ -5,7 +5,7 @@ import re
 
 from playwright.sync_api import expect
 
-from browsing import CORNER, PICKED, cards, press, skip_pauses_until
+from browsing import PICKED, cards, press, skip_pauses_until
 from ddz_app.web.puzzle_book import play_puzzle, puzzles
 from ddz_env.rules.deck import cards_of
 
@@ -16,8 +16,8 @@ def wait_for_turn(page):
 
 def follow_hint(page):
     wait_for_turn(page)
-    press(page, "Hint")
-    press(page, "Play" if cards(page, PICKED) else "Pass")
+    page.keyboard.press("h")
+    page.keyboard.press("Enter" if cards(page, PICKED) else "p")
     wait_for_turn(page)
 
 
@@ -35,7 +35,9 @@ def test_a_puzzle_with_undo_and_hints(visit, server):
     page.reload()
     expect(page.locator("#prompt")).to_contain_text("Your move")
     wrong = next(card for card in cards(page) if cards_of([card]) != winning)
-    page.click(f'#hand [data-card="{wrong}"]', position=CORNER)
+    for key in ["ArrowRight"] * (cards(page).index(wrong) + 1) + ["Space"]:
+        page.keyboard.press(key)
+    assert cards(page, PICKED) == [wrong]
     press(page, "Play")
     expect(page.get_by_role("button", name="Undo")).to_be_enabled()
     if page.inner_text("#prompt") != "The defence went out first.":
@@ -78,3 +80,5 @@ def test_attempts_outlast_another_puzzle_a_reload_and_a_failed_request(visit, se
     page.reload()
     wait_for_turn(page)
     assert cards(page) == second
+    page.get_by_role("link", name="All puzzles").click()
+    expect(page.locator(".numbers .begun")).to_have_text(["1…", "2…"])

@@ -41,9 +41,10 @@ def test_a_blunder_is_ranked_and_can_be_played_again(visit, server, tmp_path):
     expect(page.locator("#review .verdict")).to_contain_text("Better: it wins")
     expect(page.locator("#review .graph i.mistake")).to_have_count(1)
     press(page, "Play on from here")
-    expect(page.locator("#rules-in-force")).to_contain_text("practice")
+    expect(page.locator("#scores")).to_contain_text("Practice")
     assert sorted(cards_of(cards(page))) == sorted("33445566778899TTJJQQ")
-    assert table_of(page, server).current.game.hands[1] == "3456789TJQKKAA22B"
+    (practice,) = table_of(page, server).practices.values()
+    assert practice.game.hands[1] == "3456789TJQKKAA22B"
 
 
 def open_game(page, game, folder):

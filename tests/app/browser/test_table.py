@@ -26,13 +26,13 @@ def test_a_whole_game_by_clicking_then_its_review(visit, server):
     game, advisor = table.current.game, server.lobby.house.advisor.agent
     assert cards(page) == sorted(cards(page), reverse=True) and page.locator("#bottom .back").count() == 0
     while not game.is_over:
-        expect(page.locator("#actions")).to_have_attribute("data-key", re.compile(f"true,{table.ply},"))
-        ply = table.ply
+        ply = table.current.ply
+        expect(page.locator("#actions")).to_have_attribute("data-key", re.compile(f"true,{ply},"))
         move = advisor.act(game.view())
         for card in take_cards(move.cards, cards(page)):
             page.click(f'#hand [data-card="{card}"]', position=CORNER)
         press(page, "Play" if move.cards else "Pass")
-        eventually(lambda ply=ply: game.is_over or table.ply == ply + 3)
+        eventually(lambda ply=ply: game.is_over or table.current.ply == ply + 3)
 
     skip_to_the_ending(page)
     expect(page.locator("#ending h2")).to_have_text("You win" if game.scores[0] > 0 else "You lose")
@@ -61,7 +61,7 @@ def test_a_drag_picks_cards_and_a_refusal_keeps_them(visit, server):
     assert cards(page, PICKED) == hand[1:]
 
     # The clock leads the lowest card, the others take their turns, and the selection is still there.
-    ply, server.lobby.house.turn_seconds = table.ply, 1
+    ply, server.lobby.house.turn_seconds = table.current.ply, 1
     try:
         press(page, "Settings")
         page.uncheck("[name=countdown]")
@@ -70,7 +70,7 @@ def test_a_drag_picks_cards_and_a_refusal_keeps_them(visit, server):
         expect(page.locator("#actions .clock")).to_have_text(re.compile("[01]"))
     finally:
         server.lobby.house.turn_seconds = 120
-    eventually(lambda: table.ply == ply + 3)
+    eventually(lambda: table.current.ply == ply + 3)
     expect(faces).to_have_count(19)
     assert table.current.game.history[0][1].cards == cards_of(hand[-1:])
     assert cards(page, PICKED) == [card for card in hand[1:] if card in cards(page)]
@@ -134,7 +134,7 @@ def test_the_second_tap_of_a_double_tap_presses_no_new_button(visit, server):
     }""")
     press(page, "Review")
     expect(page.locator("#review")).to_be_visible()
-    assert table.deals == 1
+    assert table.current.deal == 1
 
 
 def test_enter_plays_the_hint_after_a_button_was_used(visit, server):

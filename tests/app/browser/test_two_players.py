@@ -13,7 +13,7 @@ from browsing import (
     skip_to_the_ending,
 )
 from ddz_env import Game, write_records
-from serving import start_tables_from
+from serving import eventually, start_tables_from
 
 HANDS, BOTTOM = ["55667788999TTJJQQ", "556677889TTJJQQKK"], "KAA"
 
@@ -64,8 +64,24 @@ def test_two_friends_grab_and_the_farmer_wins_with_cards_in_hand(host, join, mon
     expect(friend.locator("#ending .yours .card")).to_have_count(5)
     press(friend, "Close")
 
+    # Passing over rules for three costs nothing, and a deal under them says first what it will cost.
     press(host, "Close")
+    scores = friend.locator("#scores b").all_inner_texts()
     choose_rules(host, "classic")
+    expect(host.locator("#scores-restart")).to_contain_text("3 seats, so everybody's scores will start again")
+    host.select_option("[name=rules]", "two-player")
+    expect(host.locator("#scores-restart")).to_be_hidden()
+    press(friend, "Results")
+    expect(friend.locator("#scores b")).to_have_text(scores)
+    host.select_option("[name=rules]", "classic")
+    expect(friend.locator("#rules-in-force")).to_have_text("Classic")
+    press(host, "Close")
+    for page in (friend, host):
+        expect(friend.locator("#scores b")).to_have_text(scores)
+        press(page, "Play again")
+        expect(page.locator("#question")).to_contain_text("scores will start again")
+        press(page, "Start")
+    expect(friend.locator("#scores b")).to_have_text(["0"] * 3)
     expect(friend.locator(".seat:visible")).to_have_count(3)
     expect(friend.locator("#handicap")).to_be_hidden()
 
@@ -78,6 +94,17 @@ def test_three_people_are_told_why_they_cannot_have_rules_for_two(host, join):
     expect(host.locator("#toast")).to_contain_text("three people sit here")
     expect(host.locator("[name=rules]")).to_have_value("classic")
     expect(host.locator("[name=left]")).to_be_visible()
+
+    press(host, "Read about all the rule sets")
+    host.locator("#rules summary", has_text="Two players").click()
+    expect(host.get_by_text("The handicap is 1")).to_be_visible()
+    press(host, "Close")
+    host.select_option("[name=left]", "easy")
+    expect(host.locator("#settings")).to_contain_text("A beginner")
+    eventually(lambda: "easy" in host.evaluate("localStorage['ddz.choices'] ?? ''"))
+    press(host, "Leave table")
+    press(host, "Play now")
+    expect(host.locator(".seat:visible:not(.own) .status")).to_have_text(["Easy", "Hard"])
 
 
 def test_a_file_of_games_for_two_is_reviewed_and_played_on(visit, tmp_path):

@@ -54,7 +54,7 @@ def test_a_record_shows_what_wilds_stood_for_and_can_be_played_on(visit, tmp_pat
     assert first.get_attribute("aria-label").endswith("wild, as queen")
     expect(page.locator("#review .line .wild")).to_have_count(4)
     press(page, "Play on from here")
-    expect(page.locator("#rules-in-force")).to_have_text("Wild cards · practice")
+    expect(page.locator("#rules-in-force")).to_have_text("Wild cards")
     pick(page, "789TJ")
     press(page, "Play")
     expect(page.locator("#readings")).to_be_visible()
@@ -62,7 +62,7 @@ def test_a_record_shows_what_wilds_stood_for_and_can_be_played_on(visit, tmp_pat
     expect(page.locator("#hand .card")).to_have_count(15)
 
 
-def test_the_hint_is_marked_and_the_choice_ends_with_the_turn(visit, monkeypatch):
+def test_the_hint_is_marked_and_the_choice_ends_with_the_turn(visit, client, server, monkeypatch):
     hands = ["33344455566677789TJ2", "345678899TTJJQQKB", "89TJQQKKKAAAA222R"]
     game = Game.from_hands(hands, rules="wild", wild="2")
     start_tables_from(monkeypatch, game, ["333444555666777", "pass", "pass"])
@@ -73,5 +73,7 @@ def test_the_hint_is_marked_and_the_choice_ends_with_the_turn(visit, monkeypatch
     hinted = page.inner_text("#toast")[-len("7起的顺子") :]
     press(page, "出牌")
     expect(page.locator("#readings button:focus > span")).to_contain_text(f"{hinted}提示")
-    page.evaluate("document.querySelector('#auto').click()")  # the turn is taken, as by the clock
+    table_of(page, server).current.turn_opens -= server.lobby.house.turn_seconds  # The time is up.
+    client().ask("join", "seated", table=table_of(page, server).id)  # The table looks at its clock again.
+    expect(page.locator("#toast")).to_have_text("时间到，已替你操作：8")
     expect(page.locator("#readings")).to_be_hidden()

@@ -11,7 +11,7 @@ const SMALL_JOKER = 52;
 /** @param {number} card */
 export const rankOf = (card) => RANKS[card < SMALL_JOKER ? card >> 2 : card - 39];
 
-/** A card of the hand for each of these ranks. @param {string} ranks @param {number[]} hand */
+/** Take one card from the hand for each of these ranks. @param {string} ranks @param {number[]} hand */
 export function takeCards(ranks, hand) {
   const left = [...hand];
   return [...ranks].flatMap((rank) => left.splice(left.findIndex((card) => rankOf(card) === rank), 1));
@@ -33,7 +33,7 @@ export function cardName(card, wild = null, shownAs = rankOf(card)) {
 /** @param {string} rank */
 const cornerOf = (rank) => make("b", rank === "T" ? "ten" : "", shortRank(rank));
 
-/** A star takes the place of the suit. If it stands for another rank, its own is written small. @param {string} wild */
+/** A wild card has a star for its suit. If it stands for another rank, its own rank is written small. @param {string} wild */
 export function wildFace(wild, shownAs = wild, tag = "span") {
   return make(tag, "card wild", cornerOf(shownAs), art("star", "pip"), shownAs !== wild && make("s", "", shortRank(wild)), art("star", "face"));
 }
@@ -79,7 +79,7 @@ export function spread(cards, wild = null, marked = []) {
   return spreadOf(faces);
 }
 
-/** What a player calls out. @param {Move} move @param {boolean} bidding */
+/** The words that a player calls out for a move. @param {Move} move @param {boolean} bidding */
 export function callOf(move, bidding) {
   if (move.kind === "pass") return say(move.declined ? `no ${move.declined}` : bidding ? "noBid" : "pass");
   if (!move.cards.length) return say(move.kind, move.bid);
@@ -87,7 +87,7 @@ export function callOf(move, bidding) {
   return /^(straight|pair chain|plane|shuttle)/.test(move.kind) ? say("from", call, spokenRank(move.rank)) : call;
 }
 
-/** The ranks of a move's body. Kickers may have as many copies, or more. @param {Move} move */
+/** The ranks of a move without its kickers. A kicker's rank may have as many copies as they have, or more. @param {Move} move */
 function bodyOf(move) {
   /** @param {string} rank */
   const copies = (rank) => [...move.stood_for].filter((each) => each === rank).length;

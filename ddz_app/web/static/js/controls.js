@@ -3,9 +3,12 @@
 import { callOf, rankOf } from "./cards.js";
 import { toast } from "./dialogs.js";
 import { button, byId, make, refill } from "./dom.js";
+import { nextGameButton } from "./ending.js";
 import { Hand } from "./hand.js";
+import { listenToKeys } from "./keys.js";
 import { say } from "./language.js";
 import { chooseReading } from "./readings.js";
+import { nameOf } from "./seats.js";
 
 const URGENT_SECONDS = 5;
 
@@ -23,17 +26,22 @@ export class Controls {
   #hinted = null;
   #deadline = 0;
   #send;
-  #showResults;
+  #on;
 
-  /** @param {(message: object) => void} send @param {() => void} showResults */
-  constructor(send, showResults) {
+  /** @param {(message: object) => void} send @param {{ getReady: () => void, comeBack: () => void, showResults: () => void }} on */
+  constructor(send, on) {
     this.#send = send;
-    this.#showResults = showResults;
+    this.#on = on;
     byId("auto").addEventListener("click", () => send({ type: "auto", on: !this.#me?.auto }));
     byId("table").addEventListener("click", (/** @type {MouseEvent} */ event) => {
       if (event.target instanceof Element && event.target.matches("#table, .shown, .actions")) this.hand.pick([]);
     });
-    addEventListener("keydown", (event) => this.#onKey(event));
+    listenToKeys(byId("table"), this.hand, {
+      enter: () => this.#play(),
+      p: () => this.#act({}),
+      h: () => this.#hint(),
+      ...Object.fromEntries([1, 2, 3].map((key) => [key, () => this.#bid(key)])),
+    });
     addEventListener("close", () => this.#takeKeysBack(), { capture: true });
     setInterval(() => this.#tick(), 200);
   }
@@ -48,30 +56,33 @@ export class Controls {
     return game?.dealt_in && game.turn === this.#state?.you ? game : null;
   }
 
-  /** Whether another player has kept this one waiting for too long. */
-  get #isHeldUp() {
-    const mayAsk = this.#state?.game?.result === null || this.#me?.ready;
-    return !!mayAsk && !this.#me?.idle && !!this.#state?.players.some((player) => player.idle);
+  /** The names of the people whom this player may go on without. */
+  get #holdingUp() {
+    const state = this.#state;
+    if (!state || this.#me?.idle || !(state.table_in_play || this.#me?.ready)) return [];
+    return state.players.flatMap((player, seat) => (player.idle ? [nameOf(state.players, seat, state.you)] : []));
   }
 
   /** @param {State} state */
   show(state) {
     const { game } = state;
     const newDeal = game?.deal !== this.#state?.game?.deal;
-    if (game?.ply !== this.#state?.game?.ply) {
+    const newTurn = newDeal || game?.ply !== this.#state?.game?.ply;
+    if (newTurn) {
       this.#hints = this.#hinted = null;
       byId("readings").close();
     }
     if (state !== this.#state) this.#deadline = performance.now() + 1000 * (game?.seconds_left ?? 0);
-    const passed = game?.ply !== this.#state?.game?.ply && game?.latest?.seat === state.you && !game.latest.cards.length;
+    const passed = newTurn && game?.latest?.seat === state.you && !game.latest.cards.length;
     if (passed) this.hand.pick([]);
     this.#state = state;
     this.hand.show(game?.hand ?? [], newDeal, game?.wild);
     byId("auto").hidden = !game?.dealt_in || game.phase === "over";
     byId("auto").ariaPressed = String(this.#me?.auto);
-    const situation = [game?.phase, game?.dealt_in, this.#myTurn?.ply, this.#myTurn?.seconds_left === null, this.#me, this.#isHeldUp];
-    const goOn = () => button(say("goOn"), () => this.#send({ type: "go_on" }), "gold wide");
-    refill(byId("actions"), situation, () => (this.#isHeldUp ? [goOn()] : this.#buttons(game)));
+    const idle = this.#holdingUp;
+    const situation = [game?.phase, game?.dealt_in, this.#myTurn?.ply, this.#myTurn?.seconds_left === null, this.#me, idle, game?.deal, state.table_in_play];
+    const goOn = () => button(say("goOn", idle.join(say("and"))), () => this.#send({ type: "go_on" }), "gold wide");
+    refill(byId("actions"), situation, () => (idle.length ? [goOn()] : this.#buttons(state)));
     this.#tick();
   }
 
@@ -91,12 +102,12 @@ export class Controls {
     this.#tick();
   }
 
-  /** @param {Game | null} game */
-  #buttons(game) {
+  /** @param {State} state */
+  #buttons(state) {
+    const { game } = state;
     if (!game || game.phase === "over") {
       if (this.#me?.ready) return [make("p", "", say("waiting"))];
-      const ready = () => this.#send({ type: "ready" });
-      return [!!game && button(say("results"), this.#showResults), button(say(game ? "again" : "start"), ready, "gold")];
+      return [!!game && button(say("results"), this.#on.showResults), nextGameButton(state, this.#on)];
     }
     if (!game.dealt_in) return [make("p", "", say("nextDeal"))];
     if (this.#me?.auto) return [button(say("takeBack"), () => this.#send({ type: "auto", on: false }))];
@@ -116,7 +127,7 @@ export class Controls {
     ];
   }
 
-  /** What may be said besides a pass, with the key for each. @param {Game} game */
+  /** The bids, calls and doubles on offer, each with its key. @param {Game} game */
   #offers(game) {
     return [
       ...game.bids.map((bid) => ({ key: bid, label: say("bid", bid), move: { bid } })),
@@ -147,35 +158,13 @@ export class Controls {
     else if (move.cards.some((card) => rankOf(card) === this.#myTurn?.wild)) toast(say("hintIs", callOf(move, false)));
   }
 
-  /** @param {KeyboardEvent} event */
-  #onKey(event) {
-    const busy = byId("table").hidden || document.querySelector("dialog[open]");
-    if (busy || event.ctrlKey || event.metaKey || event.altKey) return;
-    const onOtherButton = event.target instanceof HTMLButtonElement && !event.target.matches(".card");
-    const bid = () => {
-      const offer = this.#myTurn && this.#offers(this.#myTurn).find(({ key }) => String(key) === event.key);
-      if (offer) this.#act(offer.move);
-    };
-    /** @type {Record<string, (() => unknown) | false>} */
-    const keys = {
-      arrowleft: () => this.hand.moveFocus(-1),
-      arrowright: () => this.hand.moveFocus(1),
-      enter: !onOtherButton && (() => this.#play()),
-      escape: () => this.hand.pick([]),
-      p: () => this.#act({}),
-      h: () => this.#hint(),
-      1: bid,
-      2: bid,
-      3: bid,
-    };
-    const action = keys[event.key.toLowerCase()];
-    if (!action) return;
-    event.preventDefault();
-    if (onOtherButton) /** @type {HTMLElement} */ (event.target).blur(); // so that Enter plays next
-    action();
+  /** @param {number} key */
+  #bid(key) {
+    const offer = this.#myTurn && this.#offers(this.#myTurn).find((each) => each.key === key);
+    if (offer) this.#act(offer.move);
   }
 
-  /** A dialog hands the focus back to the button that opened it, where Space and Enter would open it again. */
+  /** A closing dialog focuses the button that opened it, so Space and Enter would open it again. This undoes that. */
   #takeKeysBack() {
     const focused = document.activeElement;
     const isFree = this.#state?.game?.result === null && !document.querySelector("dialog[open]");

@@ -4,30 +4,42 @@ import { button, byId, fill, make } from "./dom.js";
 import { say } from "./language.js";
 
 const TOAST_MS = 2600;
-const READING_MS = 55; // for each byte, so that Chinese gets as long as English
+const READING_MS = 55; // For each byte of text, so that a Chinese sentence stays as long as an English one.
 let toastTimer = 0;
 
 /**
  * @param {HTMLDialogElement} dialog
  * @param {(Node | string | false | null)[]} content
- * @param {(Node | false)[]} buttons all but Close
+ * @param {(Node | false)[]} buttons which come before Close
  */
 export function showPanel(dialog, content, buttons = []) {
   const close = button(say("close"), () => dialog.close());
-  fill(dialog, make("div", "content", ...content), make("div", "buttons", ...buttons, close));
-  if (!dialog.open) dialog.showModal();
+  show(dialog, content, [...buttons, close]);
 }
 
-/** The browser's own `confirm` would stop the heartbeat. @param {string} question @param {string} yes @param {() => void} onYes */
+/** @param {HTMLDialogElement} dialog @param {(Node | string | false | null)[]} content @param {(Node | false)[]} buttons */
+function show(dialog, content, buttons) {
+  const notice = byId("toast");
+  fill(dialog, make("div", "content", ...content), make("div", "buttons", ...buttons));
+  if (!dialog.open) dialog.showModal();
+  if (notice) putOnTop(notice);
+}
+
+/** Only what is inside a modal dialog shows above it. @param {HTMLElement} element */
+function putOnTop(element) {
+  const top = [...document.querySelectorAll("dialog[open]")].at(-1);
+  (top ?? document.body).append(element);
+  top?.addEventListener("close", () => element.isConnected && putOnTop(element), { once: true });
+}
+
+/** The browser's own `confirm` blocks the page, so the server's pings would go unanswered. @param {string} question @param {string} yes @param {() => void} onYes */
 export function confirmFirst(question, yes, onYes) {
   const dialog = byId("question");
   const agree = () => {
     dialog.close();
     onYes();
   };
-  const buttons = make("div", "buttons", button(say("cancel"), () => dialog.close()), button(yes, agree, "gold"));
-  fill(dialog, make("div", "content", make("p", "", question)), buttons);
-  dialog.showModal();
+  show(dialog, [make("p", "", question)], [button(say("cancel"), () => dialog.close()), button(yes, agree, "gold")]);
 }
 
 /** @param {string} text @param {boolean} lasting until `hideToast` */
@@ -35,10 +47,7 @@ export function toast(text, lasting = false) {
   hideToast();
   const element = make("div", "toast", text);
   Object.assign(element, { id: "toast", role: "alert" });
-  // Only what is inside a modal dialog shows above it.
-  const top = [...document.querySelectorAll("dialog[open]")].at(-1);
-  (top ?? document.body).append(element);
-  top?.addEventListener("close", () => element.isConnected && document.body.append(element), { once: true });
+  putOnTop(element);
   if (!lasting) toastTimer = setTimeout(hideToast, Math.max(TOAST_MS, READING_MS * new Blob([text]).size));
 }
 

@@ -33,7 +33,7 @@ export function perform(before, state, game) {
   if (game.deal !== before?.deal) {
     show("dealing", ...Array.from({ length: 34 }, (_, order) => styled(cardBack(), { order, side: order % (game.players.length - 1) ? -1 : 1 })));
     sounds.deal();
-    if (before?.phase === "bidding") toast(say("redeal"));
+    if (before?.phase === "bidding" && game.ply > 1) toast(say("redeal"));
   } else if (game.latest && game.ply !== before.ply) {
     const move = game.latest;
     const toGo = game.cards_to_go[move.seat];
@@ -45,6 +45,7 @@ export function perform(before, state, game) {
     const holders = cardHolders(state);
     speak(call, holders[move.seat].avatar === "female");
     byId("announcer").textContent = `${nameOf(holders, move.seat, state.you)}: ${call}. ${game.dealt_in && game.turn === state.you ? say("yourTurn") : ""}`;
+    if (game.timed_out) toast(say("timedOut", callOf(move, before.phase === "bidding")));
     if (move.cards.length) sounds.play();
     if (isLow) sounds.warning();
     if (drawn) drawWild(drawn);

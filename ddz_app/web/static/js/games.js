@@ -1,9 +1,9 @@
-// My games: this browser's past games and its record, and the games of a record file.
+// My games: this browser's past games and totals, and the games of a record file.
 
 import { nameInCast } from "./cast.js";
 import { showPanel } from "./dialogs.js";
-import { button, byId, fill, make } from "./dom.js";
-import { Failure, complain, request } from "./http.js";
+import { button, byId, fill, make, refill } from "./dom.js";
+import { Failure, REFUSED, complain, request } from "./http.js";
 import { percent, say, sayError } from "./language.js";
 import { nameOfOffer } from "./offers.js";
 import { showReview } from "./review.js";
@@ -11,7 +11,9 @@ import { signed, whoWon } from "./seats.js";
 
 /** @typedef {(resume: Resumption) => void} PlayOn */
 
-/** What is being read, or what went wrong. It stays until the next try. */
+const REFRESH_MS = 2000;
+
+/** This says what is being read, or what went wrong. It stays until the next try. */
 const report = Object.assign(make("div", "report"), { role: "alert" });
 
 /** @param {number} isLandlord */
@@ -22,19 +24,14 @@ export async function showMyGames(options, playOn) {
   /** @type {MyGames | void} */
   const page = await request("/games").catch(complain);
   if (!page) return;
-  const record = page.record.map(({ is_landlord, games, wins, score }) =>
-    make("div", "", make("strong", "", side(is_landlord)), make("span", "", say("wonOf", wins, games, percent(wins / games))), signed(score)),
-  );
-  const note = make("p", "note", say(page.games.length ? "gamesNote" : "noGames"));
-  const content = [make("h2", "", say("myGames")), make("div", "record", ...record), ...growingList(page, playOn), note];
-  show(content, [button(say("openFile"), () => chooseFile(options, playOn))]);
+  show([make("h2", "", say("myGames")), ...liveList(page, playOn)], [button(say("openFile"), () => chooseFile(options, playOn))]);
 }
 
 /** @param {Node[]} content @param {Node[]} buttons */
 function show(content, buttons) {
   showPanel(byId("games"), content, buttons);
   fill(report);
-  byId("games").lastElementChild.before(report); // outside what scrolls
+  byId("games").lastElementChild.before(report); // It stays in sight while the list scrolls.
 }
 
 /** @param {() => Promise<void>} work */
@@ -50,34 +47,57 @@ async function reporting(work) {
   }
 }
 
-/** The list, and the button that adds older games to it. @param {MyGames} first @param {PlayOn} playOn */
-function growingList(first, playOn) {
-  const list = make("div", "list");
-  const older = button(say("older"), () => reporting(async () => add(await request(`/games?before=${oldest}`))), "link");
-  let oldest = Infinity;
+/**
+ * The player's totals and games. Older games are added on request. New ones appear by themselves, since a game
+ * that the player left may end while the list is open.
+ * @param {MyGames} first @param {PlayOn} playOn
+ */
+function liveList(first, playOn) {
+  const [totals, list, note] = [make("div", "record"), make("div", "list"), make("p", "note")];
+  /** @type {PastGame[]} latest first */
+  const listed = [];
+  const older = button(say("older"), () => reporting(async () => add(await request(`/games?before=${listed.at(-1)?.id}`))), "link");
   /** @param {MyGames} page */
   function add({ games, record }) {
-    const unlisted = games.filter((game) => game.id < oldest); // a double click asks twice
-    list.append(...unlisted.map((game) => pastGame(game, playOn)));
-    oldest = unlisted.at(-1)?.id ?? oldest;
-    older.hidden = !games.length || list.children.length >= record.reduce((sum, each) => sum + each.games, 0);
+    for (const game of games.filter(({ id }) => !listed.some((each) => each.id === id))) {
+      const at = listed.filter(({ id }) => id > game.id).length;
+      listed.splice(at, 0, game);
+      list.insertBefore(pastGame(game, playOn), list.children[at] ?? null);
+    }
+    refill(totals, record, () =>
+      record.map(({ is_landlord, games, wins, score }) => make("div", "", make("strong", "", side(is_landlord)), make("span", "", say("wonOf", wins, games, percent(wins / games))), signed(score))),
+    );
+    older.hidden = listed.at(-1)?.is_oldest !== 0;
+    note.textContent = say(listed.length ? "gamesNote" : "noGames");
+  }
+  async function refresh() {
+    if (!list.closest("dialog[open]")) return;
+    await request("/games").then(add, () => {}); // After a failure, the next try comes soon enough.
+    setTimeout(refresh, REFRESH_MS);
   }
   add(first);
-  return [list, older];
+  setTimeout(refresh, REFRESH_MS);
+  return [totals, list, older, note];
 }
 
-/** @param {PastGame} game @param {PlayOn} playOn */
-function pastGame(game, playOn) {
-  const ended = new Date(1000 * game.ended).toLocaleString(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
-  const facts = [say(game.score > 0 ? "won" : "lost"), side(game.is_landlord), nameOfOffer("rules", game.rules)];
-  return row(facts.join(" · "), ended, signed(game.score), () => request(`/games/${game.id}`), playOn);
+/** A score of 0 marks a game that was cut short when the server stopped. @param {PastGame} game @param {PlayOn} playOn */
+function pastGame({ id, ended, rules, is_landlord, score }, playOn) {
+  const time = new Date(1000 * ended).toLocaleString(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
+  const outcome = score ? [say(score > 0 ? "won" : "lost"), side(is_landlord)] : [say("unfinished")];
+  return row([...outcome, nameOfOffer("rules", rules)].join(" · "), time, score !== 0 && signed(score), () => request(`/games/${id}`), playOn);
 }
 
 /** @param {string} title @param {string} detail @param {Node | false} figure @param {() => Promise<Review>} load @param {PlayOn} playOn */
 function row(title, detail, figure, load, playOn) {
-  const element = button("", () => reporting(async () => showReview(await load(), playOn)));
+  const element = button("", () => reporting(async () => openReview(await load(), playOn)));
   element.append(make("span", "", title, make("small", "", detail)), figure || "");
   return element;
+}
+
+/** @param {Review} review @param {PlayOn} playOn */
+function openReview(review, playOn) {
+  if (!review.steps.length) throw new Failure(REFUSED, { code: "no_moves" });
+  showReview(review, playOn);
 }
 
 /** @param {Options} options @param {PlayOn} playOn */
@@ -97,7 +117,7 @@ async function showFile(file, playOn) {
   fill(report, make("p", "", say("reading")));
   /** @type {FiledGame[]} */
   const games = await request("/records", file);
-  if (games.length === 1) return showReview(await request("/review", { record: games[0].record }), playOn);
+  if (games.length === 1) return openReview(await request("/review", { record: games[0].record }), playOn);
   const rows = games.map((game, at) => {
     const { record, rules, seats, names, landlord_won } = game;
     const result = landlord_won === null ? say("unfinished") : whoWon(landlord_won, seats);

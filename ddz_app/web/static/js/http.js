@@ -5,7 +5,7 @@ import { pause, recall, remember } from "./dom.js";
 import { sayError } from "./language.js";
 
 export const RETRY_MS = 2000;
-const REFUSED = 422;
+export const REFUSED = 422;
 const OPTIONS_TIMEOUT_MS = 10000;
 /** @type {Record<number, string>} */
 const CODES = { 413: "too_large", 429: "busy" };
@@ -15,7 +15,7 @@ const newKey = () => Array.from(crypto.getRandomValues(new Uint8Array(16)), (byt
 export const playerKey = recall("key", newKey());
 remember("key", playerKey);
 
-/** Its message is in the player's language. */
+/** A failed request. Its message is in the player's language. */
 export class Failure extends Error {
   /** @param {number} status 0 if there was no answer @param {{ code?: string, line?: number, cause?: string }} detail */
   constructor(status, { code = "other", line = 0, cause = "" } = {}) {
@@ -27,7 +27,7 @@ export class Failure extends Error {
 }
 
 /**
- * It throws a `Failure`.
+ * Send a GET, or a POST if there is a body. Anything but a good answer throws a `Failure`.
  * @param {string} path @param {Blob | object} [body] @param {AbortSignal} [signal] @returns {Promise<any>}
  */
 export async function request(path, body, signal) {
@@ -43,7 +43,7 @@ export async function request(path, body, signal) {
 export const complain = (error) => toast(error.message);
 
 /**
- * For what a page cannot go on without. It throws only if the server refuses what was asked, or on `signal`.
+ * Repeat a request until it is answered. This throws only if the server refuses it, or if `signal` aborts it.
  * @param {string} path @param {object} [body] @param {AbortSignal} [signal] @returns {Promise<any>}
  */
 export async function keepAsking(path, body, signal) {

@@ -8,7 +8,7 @@ export function say(key, ...values) {
   return WORDS[key][language === "zh" ? 1 : 0].replace(/\{(\d)\}/g, (_, at) => String(values[at]));
 }
 
-/** @param {string} code @param {string} cause which only some errors show */
+/** @param {string} code @param {string} cause a detail that only some errors show */
 export const sayError = (code, cause = "") => say(`error.${code}` in WORDS ? `error.${code}` : "error.other", cause);
 
 /** @param {number} share */

@@ -1,4 +1,4 @@
-// The Dou Dizhu page: the welcome screen, the connection, and where each message goes.
+// The Dou Dizhu page. It holds the table's latest state, and passes each message to the part that shows it.
 
 import "./taps.js";
 import { cardFace } from "./cards.js";
@@ -6,77 +6,64 @@ import { Controls } from "./controls.js";
 import { confirmFirst, hideToast, showPanel, toast } from "./dialogs.js";
 import { byId, fill, make, recall, remember, styled } from "./dom.js";
 import { perform } from "./effects.js";
-import { showEnding } from "./ending.js";
+import { Ending } from "./ending.js";
 import { showMyGames } from "./games.js";
-import { keepAsking, playerKey } from "./http.js";
+import { keepAsking, request } from "./http.js";
 import { say, sayError, translatePage } from "./language.js";
 import { nameOfOffer, showRules } from "./offers.js";
+import { restartOfScores, showWarning } from "./readiness.js";
 import { showReview } from "./review.js";
 import { rulesOnShow, showTable } from "./seats.js";
 import { SettingsDialog, showInvitation } from "./settings.js";
-import { connect } from "./socket.js";
 import { playMusic, setUpMute } from "./sound.js";
+import { TableLine, forgetTable, keepPlace, tableId, token } from "./table_line.js";
+import { Welcome } from "./welcome.js";
 
-const RECONNECT_MS = 1500;
-const ENDING_DELAY_MS = 1400; // time to see the last move
-const KEPT_SEATS = 20;
-const HARMLESS = ["wrong_phase", "stale", "left"]; // a tap that came late needs no answer
-const FINAL = ["no_table", "freed", "left_behind"]; // there is no seat to go back to
-const UNSEATING = [...FINAL, "replaced", "idle", "table_full"];
+const OFFER_MS = 3000; // The page waits no longer than this to learn of a held seat.
+const HARMLESS = ["wrong_phase", "stale", "left"]; // A tap that came too late needs no answer.
+const SEAT_TAKEN_AWAY = ["freed", "left_behind"];
+const UNSEATING = [...SEAT_TAKEN_AWAY, "no_table", "replaced", "idle", "table_full"];
 
 fill(byId("fan"), ...[47, 50, 52, 53, 43].map((card, at) => styled(cardFace(card), { column: at - 2 })));
+const heldSeat = tableId() ? null : request("/seat", undefined, AbortSignal.timeout(OFFER_MS)).catch(() => null);
 /** @type {Options} */
 const options = await keepAsking("/options");
 
 /** @type {State | null} */
 let state = null;
-/** @type {ReturnType<typeof connect> | null} */
-let socket = null;
-/** @type {(() => void) | null} what to do once a new table has seated us */
+/** @type {(() => void) | null} what to do once a new table has seated the player */
 let onSeated = null;
-let placeInQueue = 0;
-let whyUnseated = ""; // a refusal's code, which the welcome screen explains
-let reconnectTimer = 0;
-let endingTimer = 0;
 
 /** @param {object} message */
-const send = (message) => socket?.send(message);
-const openEnding = () => state && showEnding(state, send);
-const controls = new Controls(send, openEnding);
+const send = (message) => line.send(message);
+const comeBack = () => send({ type: "come_back" });
+const ending = new Ending({ getReady, comeBack, review: () => send({ type: "review" }) });
+const controls = new Controls(send, { getReady, comeBack, showResults: () => ending.open() });
 const settings = new SettingsDialog(options, send);
-const form = byId("welcome-form");
+const welcome = new Welcome({
+  sit(withFriends) {
+    if (tableId()) sitDown();
+    else sitDown(withFriends ? () => showInvitation(options) : getReady);
+  },
+  sitAt(table) {
+    history.replaceState(null, "", `#${table}`);
+    sitDown();
+  },
+  rename: () => send({ type: "rename", profile: welcome.profile }),
+  stopWaiting: leave,
+});
+/** @type {TableLine} */
+const line = new TableLine({ profile: () => welcome.profile, settings: () => settings.own, receive });
 
-const tableId = () => location.hash.slice(1);
-/** @returns {[string, string][]} table and token, latest first */
-const seats = () => recall("seats", []);
-const otherSeats = () => seats().filter(([table]) => table !== tableId());
-const token = () => seats().find(([table]) => table === tableId())?.[1] ?? null;
-const profile = () => ({ name: form.elements.nickname.value, avatar: form.elements.avatar.value });
-const inMidGame = () => !!state?.game?.dealt_in && !state.game.result;
+/** Whether the table's own game is under way, with this player in it or practising beside it. */
+const inMidGame = () => !!state?.table_in_play && !!state.game?.dealt_in;
 
-/** @param {Resumption} [resume] */
-function sitDown(resume) {
-  hangUp();
-  whyUnseated = "";
-  socket = connect("/ws", {
-    open() {
-      const me = { profile: profile(), key: playerKey };
-      if (tableId()) send({ type: "join", table: tableId(), token: token(), wait: true, ...me });
-      else send({ type: "create", settings: settings.own, resume, ...me });
-    },
-    message: receive,
-    dropped() {
-      toast(sayError("offline"), true);
-      reconnectTimer = setTimeout(() => sitDown(resume), RECONNECT_MS);
-    },
-  });
+/** @param {(() => void) | null} then */
+function sitDown(then = null) {
+  onSeated = then;
+  welcome.whyUnseated = "";
+  line.open();
   draw();
-}
-
-function hangUp() {
-  clearTimeout(reconnectTimer);
-  socket?.close();
-  socket = null;
 }
 
 /** @param {TableMessage} message */
@@ -100,24 +87,20 @@ function announce(notice) {
   else toast(say(key));
 }
 
-/** @param {string} secret */
-const keepPlace = (secret) => remember("seats", [[tableId(), secret], ...otherSeats()].slice(0, KEPT_SEATS));
-
 /** @param {number} place @param {string} secret */
 function wait(place, secret) {
   hideToast();
   keepPlace(secret);
-  state = null;
-  placeInQueue = place;
+  if (!welcome.placeInLine) clearTable();
+  Object.assign(welcome, { placeInLine: place, wayBack: "" });
   draw();
 }
 
 /** @param {string} table @param {string} secret */
 function takeSeat(table, secret) {
   hideToast();
-  placeInQueue = 0;
-  history.replaceState(null, "", `#${table}`);
-  keepPlace(secret);
+  keepPlace(secret, table);
+  Object.assign(welcome, { placeInLine: 0, wayBack: "" });
   settings.sendPending();
   playMusic(byId("music").checked);
   onSeated?.();
@@ -127,10 +110,10 @@ function takeSeat(table, secret) {
 /** @param {Refusal} refusal */
 function refused({ type, code }) {
   const explained = UNSEATING.includes(code);
-  if (explained) whyUnseated = code;
-  if (FINAL.includes(code)) forgetTable();
+  if (explained) Object.assign(welcome, { whyUnseated: code, wayBack: SEAT_TAKEN_AWAY.includes(code) ? tableId() : "" });
+  if (code === "no_table" || SEAT_TAKEN_AWAY.includes(code)) forgetTable();
   if (!HARMLESS.includes(code)) settings.dropPending();
-  if (type === "goodbye" || explained || !state) showWelcome();
+  if (type === "goodbye" || explained || !(state || welcome.placeInLine)) showWelcome();
   else draw();
   if (!explained && !HARMLESS.includes(code)) toast(sayError(code));
 }
@@ -139,65 +122,70 @@ function refused({ type, code }) {
 function update(next) {
   const previous = state;
   const before = previous?.game ?? null;
+  const isBackFromPractice = !!before?.practice && !next.game?.practice;
   state = next;
-  settings.confirm(next.settings);
+  if (next.game?.deal !== before?.deal) for (const id of ["ending", "review", "games", "sharing"]) byId(id).close();
+  settings.confirm(next);
   draw();
-  if (previous && next.game) perform(before, next, next.game);
-  if (next.game?.result && !before?.result) endingTimer = setTimeout(openEnding, previous ? ENDING_DELAY_MS : 0);
-  if (next.players[next.you].ready || !next.game?.result) clearTimeout(endingTimer);
-  if (next.game && next.game.deal !== before?.deal) for (const id of ["ending", "review", "games", "sharing"]) byId(id).close();
+  if (previous && next.game && !isBackFromPractice) perform(before, next, next.game);
+  ending.follow(next, next.game?.deal === before?.deal);
+  if (next.warned !== !!previous?.warned) showWarning(next, getReady);
 }
 
 function draw() {
   byId("welcome").hidden = state !== null;
   byId("table").hidden = state === null;
-  byId("solo").textContent = say(tableId() ? "join" : "playNow");
-  byId("friends").hidden = tableId() !== "";
-  byId("solo").disabled = byId("friends").disabled = socket !== null;
-  byId("unseated").hidden = !whyUnseated;
-  byId("unseated").textContent = whyUnseated && sayError(whyUnseated);
-  byId("queue").hidden = !placeInQueue;
-  byId("queue-text").textContent = say("inQueue", placeInQueue);
-  byId("loading").hidden = !form.hidden || placeInQueue > 0;
+  welcome.draw(line.isInUse);
   settings.show(state);
   if (!state) return;
   showTable(state);
   controls.show(state);
 }
 
-function showWelcome() {
-  hangUp();
-  hideToast();
+function clearTable() {
   state = onSeated = null;
   settings.dropPending();
-  placeInQueue = 0;
+  ending.forget();
   playMusic(false);
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
-  form.hidden = false;
+  welcome.showForm();
+}
+
+function showWelcome() {
+  line.close();
+  hideToast();
+  clearTable();
+  welcome.placeInLine = 0;
   draw();
 }
 
-function forgetTable() {
-  remember("seats", otherSeats());
-  history.replaceState(null, "", "/");
-}
-
-/** It needs no answer, so it works offline too: the server frees an absent seat by itself. */
+/** Leaving needs no answer, so it works offline too: the server frees an absent person's seat by itself. */
 function leave() {
   send({ type: "leave" });
   forgetTable();
   showWelcome();
 }
 
-/** At a table of its own. The browser's Back returns to the one before. @param {Resumption} resume */
-function playOn(resume) {
-  const start = () => {
-    showWelcome();
-    history.pushState(null, "", "/");
-    sitDown(resume);
+/** If the next deal will clear the running scores, the player is told so first. */
+function getReady() {
+  const ready = () => {
+    byId("ending").close();
+    send({ type: "ready" });
   };
-  if (inMidGame()) confirmFirst(say("leaveQuestion"), say("playOn"), start);
-  else start();
+  if (state?.scores_restart) confirmFirst(restartOfScores(state), say("start"), ready);
+  else ready();
+}
+
+/** Practice happens beside the player's own table. A player who has none is given one. @param {Resumption} resumption */
+function playOn(resumption) {
+  const practise = () => send({ type: "practise", ...resumption });
+  if (!state) {
+    if (tableId()) history.pushState(null, "", "/");
+    sitDown(practise);
+  } else if (inMidGame() && !state.game?.practice) {
+    const hasFriends = state.players.filter((player) => player.brain === null).length > 1;
+    confirmFirst(say(hasFriends ? "robotTakesOver" : "gameWaits"), say("playOn"), practise);
+  } else practise();
 }
 
 /** @param {boolean} on */
@@ -207,25 +195,17 @@ function showCounter(on) {
   remember("counter", on);
 }
 
-form.addEventListener("submit", (/** @type {SubmitEvent} */ event) => {
-  event.preventDefault();
-  remember("profile", profile());
-  if (!tableId()) onSeated = event.submitter?.id === "friends" ? () => showInvitation(options) : () => send({ type: "ready" });
-  sitDown();
-});
 for (const opener of document.querySelectorAll(".open-games")) opener.addEventListener("click", () => showMyGames(options, playOn));
 byId("invite").addEventListener("click", () => showInvitation(options));
 byId("rules-in-force").addEventListener("click", () => state && showRules(rulesOnShow(state)));
+byId("come-back").addEventListener("click", comeBack);
 byId("leave").addEventListener("click", () => (inMidGame() ? confirmFirst(say("leaveQuestion"), say("leave"), leave) : leave()));
-byId("stop-waiting").addEventListener("click", leave);
 byId("toggle-counter").addEventListener("click", () => showCounter(byId("counter").hidden));
 addEventListener("hashchange", () => location.reload());
 
-const saved = recall("profile", { name: "", avatar: "male" });
-form.elements.nickname.value = saved.name;
-form.elements.avatar.value = saved.avatar;
 showCounter(recall("counter", true));
 setUpMute(byId("mute"));
 translatePage(draw);
+welcome.wayBack = (await heldSeat)?.table ?? "";
 if (token()) sitDown();
 else showWelcome();

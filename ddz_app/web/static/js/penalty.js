@@ -6,7 +6,7 @@ import { button, byId, fill, make, pause, prefersStillness, recall, remember, st
 import { keepAsking } from "./http.js";
 import { language, percent, say, sayError, translatePage } from "./language.js";
 import { showOffers } from "./offers.js";
-import { ShootoutLine, matchToken } from "./shootout_line.js";
+import { ShootoutLine, matchToken, unfinishedMatch } from "./shootout_line.js";
 import { setUpMute, sounds } from "./sound.js";
 
 const DIRECTIONS = ["left", "centre", "right"];
@@ -21,7 +21,7 @@ const line = new ShootoutLine({ state: receive, refused });
 let match = null;
 /** @type {Record<string, string>[]} */
 let lines = [];
-/** @type {Shootout | null} it becomes `match` once its kick has been seen */
+/** @type {Shootout | null} the newest state, which becomes `match` once its kick has been shown */
 let latest = null;
 let busy = false;
 let inSettings = !matchToken();
@@ -96,7 +96,7 @@ function kick(direction) {
 function draw() {
   byId("setup").hidden = !inSettings;
   byId("match").hidden = inSettings || !match;
-  byId("back").hidden = !match || !!match.winner;
+  byId("back").hidden = match ? !!match.winner : !unfinishedMatch();
   byId("kick-off").disabled = busy;
   showOffers(form.elements.opponent, "opponent", options.penalty_opponents, form.elements.opponent.value || saved.opponent);
   if (!match) return;
@@ -125,7 +125,7 @@ function draw() {
   fill(byId("choices"), ...(winner ? afterwards : part ? choices : [watch]));
 }
 
-/** The match goes on behind them. @param {boolean} on */
+/** The match is kept while the settings are shown. @param {boolean} on */
 function showSettings(on) {
   inSettings = on;
   draw();
@@ -145,7 +145,7 @@ form.addEventListener("change", () => {
   draw();
 });
 byId("open-settings").addEventListener("click", () => showSettings(true));
-byId("back").addEventListener("click", () => showSettings(false));
+byId("back").addEventListener("click", () => (match ? showSettings(false) : (location.hash = unfinishedMatch())));
 
 const saved = recall("shootout", settings());
 for (const [name, value] of Object.entries(saved)) form.elements[name][typeof value === "boolean" ? "checked" : "value"] = value;

@@ -1,15 +1,15 @@
-// What the browser keeps of the puzzles. It is read anew each time, since another tab may have added to it.
+// The puzzle progress that the browser keeps. It is read each time, since another tab may have added to it.
 
 import { recall, remember } from "./dom.js";
 
-/** By its hands, so that progress outlasts a change of the list. @param {Puzzle} puzzle */
+/** A puzzle is known by its hands, so that progress survives a change to the list. @param {Puzzle} puzzle */
 const keyOf = (puzzle) => puzzle.hands.join(" ");
 /** @returns {string[]} */
 const solved = () => recall("solved", []);
 
 /** @returns {Record<string, string[]>} the moves made so far */
 function attempts() {
-  /** @type {{ puzzle: string, moves: string[] } | null} the older form, which held only one */
+  /** @type {{ puzzle: string, moves: string[] } | null} the earlier format, which held only one attempt */
   const single = recall("attempt", /** @type {any} */ (null));
   return recall("attempts", single ? { [single.puzzle]: single.moves } : {});
 }
@@ -23,7 +23,7 @@ export const movesIn = (puzzle) => attempts()[keyOf(puzzle)] ?? [];
 /** @param {Puzzle} puzzle @param {string[]} moves */
 export const keepMoves = (puzzle, moves) => remember("attempts", { ...attempts(), [keyOf(puzzle)]: moves });
 
-/** It opens at its start again. @param {Puzzle} puzzle */
+/** A solved puzzle opens at its start again. @param {Puzzle} puzzle */
 export function keepSolved(puzzle) {
   remember("solved", [...new Set([...solved(), keyOf(puzzle)])]);
   keepMoves(puzzle, []);

@@ -6,7 +6,8 @@ import { toast } from "./dialogs.js";
 import { button, byId, fill, make } from "./dom.js";
 import { Hand } from "./hand.js";
 import { complain, keepAsking } from "./http.js";
-import { say, translatePage } from "./language.js";
+import { listenToKeys } from "./keys.js";
+import { say, sayError, translatePage } from "./language.js";
 import { isSolved, keepMoves, keepSolved, movesIn } from "./puzzle_progress.js";
 import { sounds } from "./sound.js";
 
@@ -50,11 +51,19 @@ function play() {
   else toast(say("pickCards"));
 }
 
+function pass() {
+  if (attempt?.can_pass) tryMoves([...moves, "pass"]);
+  else toast(sayError("must_lead"));
+}
+
 /** @param {Attempt} position */
 function hint({ hint, hands }) {
   hand.pick(takeCards(hint ?? "", hands[0]));
   if (!hint) toast(say(hint === null ? "noWayToWin" : "hintIsPass"));
 }
+
+/** @param {(position: Attempt) => void} action */
+const onOwnTurn = (action) => () => attempt && !attempt.over && !asking && action(attempt);
 
 function draw() {
   const puzzle = puzzles[chosen()];
@@ -83,7 +92,7 @@ function buttons(position, busy) {
   if (position.over) return [undo, restart, button(say("nextPuzzle"), () => open(chosen() + 1), "gold")];
   return [
     undo,
-    button(say("pass"), () => tryMoves([...moves, "pass"]), "", busy || !position.can_pass),
+    button(say("pass"), pass, "", busy || !position.can_pass),
     button(say("hint"), () => hint(position), "", busy),
     button(say("play"), play, "gold", busy),
   ];
@@ -94,10 +103,13 @@ function drawMenu() {
     const own = puzzles.filter((puzzle) => puzzle.grade === grade);
     const choices = own.map((puzzle) => {
       const number = puzzles.indexOf(puzzle);
-      return isSolved(puzzle) ? button(`${number + 1} ✓`, () => open(number), "gold") : button(String(number + 1), () => open(number));
+      const [mark, look] = isSolved(puzzle) ? [" ✓", "gold"] : movesIn(puzzle).length ? ["…", "begun"] : ["", ""];
+      return button(`${number + 1}${mark}`, () => open(number), look);
     });
     const count = own.filter(isSolved).length;
-    return [make("div", "row", make("strong", "", say(`grade.${grade}`)), say("solvedOf", count, own.length)), make("div", "numbers", ...choices)];
+    const begun = choices.filter((choice) => choice.matches(".begun")).length;
+    const progress = say("solvedOf", count, own.length) + (begun ? ` · ${say("begun", begun)}` : "");
+    return [make("div", "row", make("strong", "", say(`grade.${grade}`)), progress), make("div", "numbers", ...choices)];
   });
   fill(byId("grades"), ...sections);
 }
@@ -110,6 +122,7 @@ function begin() {
   else draw();
 }
 
+listenToKeys(byId("puzzle"), hand, { enter: onOwnTurn(play), p: onOwnTurn(pass), h: onOwnTurn(hint) });
 addEventListener("hashchange", begin);
 addEventListener("storage", drawMenu);
 translatePage(draw);

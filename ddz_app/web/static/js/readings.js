@@ -1,4 +1,4 @@
-// The choice among the moves that picked cards may be, when wilds can stand for several ranks.
+// The dialog that asks which move is meant, when wild cards let the picked cards make several.
 
 import { callOf, moveOnTable } from "./cards.js";
 import { hideToast } from "./dialogs.js";
@@ -34,7 +34,7 @@ export function chooseReading(moves, game, hint, onChoice) {
     const focused = choices.findIndex((choice) => choice === document.activeElement);
     if (event.key in STEPS) choices.at((focused + STEPS[event.key]) % choices.length)?.focus();
     else if (/^[1-9]$/.test(event.key)) choices[Number(event.key) - 1]?.click();
-    else if (!(event.key === "Enter" && event.repeat)) return; // the Enter that opened this may still be down
+    else if (!(event.key === "Enter" && event.repeat)) return; // The Enter that opened the dialog may still be held down.
     event.preventDefault();
   };
   hideToast();

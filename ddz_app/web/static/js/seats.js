@@ -5,8 +5,8 @@ import { art, byId, make, refill } from "./dom.js";
 import { say } from "./language.js";
 import { nameOfOffer } from "./offers.js";
 
-export const FEW_CARDS = 2; // so many to go are a warning
-const PLACES = ["own", "right", "left"]; // play goes counter-clockwise; two players take the first two
+export const FEW_CARDS = 2; // A player with this many cards to go, or fewer, is highlighted.
+const PLACES = ["own", "right", "left"]; // Play goes counter-clockwise. Two players take the first two places.
 
 /** @param {Identity[]} players @param {number} seat @param {number | null} you */
 export function nameOf(players, seat, you) {
@@ -15,7 +15,7 @@ export function nameOf(players, seat, you) {
   return player.name || (seat === you ? say("you") : say("guest", seat + 1));
 }
 
-/** Of those who were dealt in, whoever sits there now. @param {State} state @param {number} seat */
+/** The name of the player who was dealt into a seat, even if someone else sits there now. @param {State} state @param {number} seat */
 export function nameInGame({ game, players, you }, seat) {
   return game ? nameOf(game.players, seat, game.dealt_in ? you : null) : nameOf(players, seat, you);
 }
@@ -24,7 +24,7 @@ export function nameInGame({ game, players, you }, seat) {
 export const cardHolders = ({ players }) => players.map((player) => player.stand_in ?? player);
 
 /** Between games, the rules that a player agrees to by getting ready. @param {State} state */
-export const rulesOnShow = ({ game, next_rules }) => (game && !game.result ? game.rules : next_rules);
+export const rulesOnShow = ({ game, next_rules }) => (game && (game.practice || !game.result) ? game.rules : next_rules);
 
 /** @param {number} seat @param {number} landlord */
 export const roleOf = (seat, landlord) => (seat === landlord ? "landlord" : "farmer");
@@ -67,13 +67,14 @@ export function showTable(state) {
   });
   byId("wild").hidden = !game?.rules.options.wild_cards;
   refill(byId("wild"), wild, () => [wild ? wildFace(wild) : make("span", "card wild undrawn", "?"), make("small", "", say("wild"))]);
-  const practising = !!game?.practice && !game.result;
+  const practising = !!game?.practice;
+  byId("come-back").hidden = !practising;
   byId("table").classList.toggle("practice", practising);
-  byId("rules-in-force").textContent = nameOfOffer("rules", rulesOnShow(state).name) + (practising ? ` · ${say("practice")}` : "");
+  byId("rules-in-force").textContent = nameOfOffer("rules", rulesOnShow(state).name);
   const totals = () => state.players.map((player, seat) => make("div", "", make("span", "", nameInGame(state, seat)), signed(player.total)));
   refill(byId("scores"), [state.players, game?.players, game?.dealt_in, game?.bid, game?.multiplier, practising], () => [
     make("div", "stake", make("span", "", say("stakeBid", game?.bid || "–")), make("span", "", say("stakeMultiplier", game?.multiplier ?? 1))),
-    ...(practising ? [make("p", "unsaved", say("unsaved"))] : totals()),
+    ...(practising ? [make("p", "unsaved", say("notSaved"))] : totals()),
   ]);
   const { ranks } = game?.rules ?? state.next_rules;
   refill(byId("counter"), [game?.unseen, wild, ranks], () =>
@@ -86,7 +87,7 @@ export function showTable(state) {
   );
 }
 
-/** In the auction, it is what either would face as the farmer. @param {Game | null} game */
+/** During the auction, this shows the handicap that either player would get as the farmer. @param {Game | null} game */
 function showHandicap(game) {
   const handicap = game?.handicap;
   const toGo = handicap && (game.landlord === null ? game.cards_left[0] - handicap : game.cards_to_go[1 - game.landlord]);
@@ -98,13 +99,16 @@ function showHandicap(game) {
 function statusOf({ players, host, game, you }, seat) {
   const player = players[seat];
   if (player.brain !== null) return [nameOfOffer("brain", player.brain)];
-  if (player.stand_in && !game?.result) return [seat === you ? say("youAreNext") : say("isNext", nameOf(players, seat, you))];
+  if (player.stand_in && !game?.result) {
+    const next = seat === you ? say("youAreNext") : say("isNext", nameOf(players, seat, you));
+    return seat === host ? [next, say("host")] : [next];
+  }
   const hasGuests = players.filter((each) => each.brain === null).length > 1;
-  const flag = (player.away && "away") || (player.idle && "idle") || (player.auto && "auto") || (player.ready && "ready");
+  const flag = (player.away && "away") || (player.practising && "practising") || (player.idle && "idle") || (player.auto && "auto") || (player.ready && "ready");
   return [hasGuests && seat === host && "host", flag].flatMap((key) => (key ? [say(key)] : []));
 }
 
-/** Someone who came after the deal is shown once the game is over, and never with its cards. @param {HTMLElement} element @param {State} state @param {number} seat */
+/** A person who came after the deal is shown only once the game is over, and without its cards. @param {HTMLElement} element @param {State} state @param {number} seat */
 function showPlayer(element, state, seat) {
   const players = state.game?.result ? state.players : cardHolders(state);
   const player = players[seat];

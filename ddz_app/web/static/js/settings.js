@@ -3,25 +3,37 @@
 import { toast } from "./dialogs.js";
 import { button, byId, make, recall, refill, remember } from "./dom.js";
 import { say } from "./language.js";
-import { showOffers } from "./offers.js";
+import { showOffers, showRuleBook } from "./offers.js";
+import { restartOfScores } from "./readiness.js";
 import { nameOf } from "./seats.js";
 import { playMusic } from "./sound.js";
 
 const LEVELS = ["easy", "medium", "hard", "master"];
-const ROBOTS = ["right", "left"]; // in the order of a table's `brains`
+const ROBOTS = ["right", "left"]; // In the order of a table's `brains`.
 
 /** @param {unknown} one @param {unknown} other */
 const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+
+/** @param {string} name of a field in the form @param {Settings} settings */
+const valueOf = (name, settings) => (ROBOTS.includes(name) ? settings.brains[ROBOTS.indexOf(name)] : settings[/** @type {keyof Settings} */ (name)]);
+
+/** The host may free any guest's seat between games, and an absent guest's during one. @param {State} state */
+function removableGuests({ players, you, table_in_play }) {
+  return players.flatMap(({ number, away }, seat) => (number !== null && seat !== you && (away || !table_in_play) ? [{ name: nameOf(players, seat, you), person: number }] : []));
+}
 
 export class SettingsDialog {
   #form = byId("settings-form");
   #options;
   #brains;
+  #defaults;
   #send;
   /** @type {Settings} What this browser chose for its own tables. Another host's choices never enter it. */
   own;
   /** @type {Settings | null} a change that the table has not yet confirmed */
   #pending = null;
+  /** @type {Map<string, unknown>} the fields that the player changed at the table, and that it has not yet accepted */
+  #unconfirmed = new Map();
 
   /** @param {Options} options @param {(message: object) => void} send */
   constructor(options, send) {
@@ -30,8 +42,8 @@ export class SettingsDialog {
     // `pretrained` is `hard` under its other name.
     const [first, ...rest] = options.brains.map((name) => (name === "pretrained" ? "hard" : name));
     this.#brains = [...new Set([...LEVELS, first, ...rest])];
-    // A server that was started with another robot or other rules wins over what was chosen before.
-    const defaults = { brains: [first, first], rules: options.rules[0] };
+    // If the server was started with another robot or other rules, those replace what was chosen before.
+    const defaults = (this.#defaults = { brains: [first, first], rules: options.rules[0] });
     const habits = recall("habits", { first_bidder: "host", countdown: true });
     const choices = recall("choices", { defaults, chosen: defaults });
     this.#show({ ...habits, ...(isSame(choices.defaults, defaults) ? choices.chosen : defaults) });
@@ -39,15 +51,13 @@ export class SettingsDialog {
 
     byId("host-settings").addEventListener("change", (/** @type {{ target: HTMLInputElement }} */ { target }) => {
       const changed = this.#shown;
-      const brains = ROBOTS.map((name, at) => (name === target.name ? changed : this.own).brains[at]);
-      this.own = { ...this.own, ...Object.fromEntries(Object.entries(changed).filter(([name]) => name === target.name)), brains };
-      const { first_bidder, countdown, ...chosen } = this.own;
-      remember("habits", { first_bidder, countdown });
-      remember("choices", { defaults, chosen });
       this.#show(changed);
-      if (!byId("table").hidden) this.#pending = changed;
+      if (byId("table").hidden) return this.#adopt(target.name, changed);
+      this.#unconfirmed.set(target.name, valueOf(target.name, changed));
+      this.#pending = changed;
       this.sendPending();
     });
+    byId("open-rule-book").addEventListener("click", () => showRuleBook(options));
     byId("music").checked = recall("music", true);
     byId("music").addEventListener("change", () => {
       remember("music", byId("music").checked);
@@ -58,14 +68,28 @@ export class SettingsDialog {
     }
   }
 
-  /** Also on reconnecting, since the change may have been made while the line was dead. */
+  /** This is also called on reconnecting, since the player may have changed a setting while offline. */
   sendPending() {
     if (this.#pending) this.#send({ type: "configure", settings: this.#pending });
   }
 
-  /** @param {Settings} settings those that the table has now */
-  confirm(settings) {
+  /** A choice is remembered only once the table has accepted it. @param {State} state */
+  confirm({ settings }) {
     if (isSame(settings, this.#pending)) this.dropPending();
+    for (const [name, value] of this.#unconfirmed) {
+      if (valueOf(name, settings) !== value) continue;
+      this.#adopt(name, settings);
+      this.#unconfirmed.delete(name);
+    }
+  }
+
+  /** Make one field of these settings this browser's own choice. @param {string} name @param {Settings} settings */
+  #adopt(name, settings) {
+    const brains = ROBOTS.map((robot, at) => (robot === name ? settings : this.own).brains[at]);
+    this.own = { ...this.own, ...(ROBOTS.includes(name) ? { brains } : { [name]: valueOf(name, settings) }) };
+    const { first_bidder, countdown, ...chosen } = this.own;
+    remember("habits", { first_bidder, countdown });
+    remember("choices", { defaults: this.#defaults, chosen });
   }
 
   dropPending() {
@@ -81,16 +105,16 @@ export class SettingsDialog {
   /** @param {State | null} state */
   show(state) {
     const isHost = !state || state.you === state.host;
+    if (!state || !isHost) this.#unconfirmed.clear();
     this.#show(this.#pending ?? state?.settings ?? this.own);
-    byId("who-sets").textContent = isHost ? say("youSet") : say("hostSets", nameOf(state.players, state.host, state.you));
+    byId("who-sets").textContent = isHost ? say("youSet") : state.host === null ? say("setAtTable") : say("hostSets", nameOf(state.players, state.host, state.you));
     this.#form.elements.first_bidder.options[0].text = say(isHost ? "youBid" : "hostBids");
     byId("host-settings").disabled = !isHost;
+    byId("scores-restart").textContent = state?.scores_restart === "seats" ? restartOfScores(state) : "";
     byId("leave").hidden = byId("games-at-table").hidden = !state;
-    const between = !state?.game || state.game.phase === "over";
-    const seats = [...(state?.players.keys() ?? [])].filter((seat) => state && isHost && seat !== state.you && state.players[seat].brain === null && (between || state.players[seat].away));
-    const names = seats.map((seat) => (state ? nameOf(state.players, seat, state.you) : ""));
-    refill(byId("guests"), [seats, names], () =>
-      seats.map((seat, at) => make("div", "row", make("span", "", names[at]), button(say("freeSeat"), () => this.#send({ type: "free", seat })))),
+    const guests = state && isHost ? removableGuests(state) : [];
+    refill(byId("guests"), guests, () =>
+      guests.map(({ name, person }) => make("div", "row", make("span", "", name), button(say("freeSeat"), () => this.#send({ type: "free", person })))),
     );
   }
 
@@ -102,7 +126,7 @@ export class SettingsDialog {
       showOffers(this.#form.elements[name], "brain", this.#brains, brain !== null && this.#brains.includes(brain) ? brain : "hard");
     });
     showOffers(rules, "rules", this.#options.rules, settings.rules);
-    const forTwo = this.#options.seats[rules.value] === 2;
+    const forTwo = this.#options.rule_options[rules.value].players === 2;
     byId("left-robot").hidden = forTwo;
     byId("right-robot").textContent = say(forTwo ? "onlyRobot" : "rightRobot");
     byId("invite-text").textContent = say(forTwo ? "inviteOne" : "inviteText");

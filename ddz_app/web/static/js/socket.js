@@ -1,6 +1,6 @@
-const GOODBYE = 4000; // the server's close code for "do not come back"
+const GOODBYE = 4000; // After this close code, the page must not reconnect.
 const OPENING_MS = 10000;
-const SILENCE_MS = 5000; // the server pings every two seconds
+const SILENCE_MS = 5000; // The server pings every two seconds.
 
 /**
  * `dropped` is called once, when the connection closes or falls silent.

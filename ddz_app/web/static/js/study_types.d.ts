@@ -25,7 +25,7 @@ interface Review extends Cast {
 }
 interface Cost { win_chance: number; cost: number; mistake: boolean; best: { kind: string; rank: string; ranks: string; stood_for: string }; best_chance: number }
 interface Resumption { record: string; turn: number; seat: number; unchosen: number[] }
-interface PastGame { id: number; ended: number; rules: string; is_landlord: number; score: number }
+interface PastGame { id: number; ended: number; rules: string; is_landlord: number; score: number; is_oldest: number }
 interface MyGames { games: PastGame[]; record: { is_landlord: number; games: number; wins: number; score: number }[] }
 interface FiledGame extends Cast { record: string; rules: string; seats: number; landlord_won: boolean | null }
 

@@ -1,5 +1,5 @@
 // The second tap of a double tap is meant for the same button, not for one that has just taken its place.
-// On a switch it would undo the first, so there too it does nothing.
+// So that tap is ignored. It is also ignored on a switch, where it would undo the first tap.
 
 const DOUBLE_TAP_MS = 500;
 const DOUBLE_TAP_PIXELS = 40;
@@ -11,9 +11,9 @@ let last = null;
 /** @param {MouseEvent} event */
 function onClick(event) {
   const target = event.target instanceof Element ? event.target.closest("button:not(.card), a") : null;
-  if (!(target instanceof HTMLElement) || event.detail === 0) return; // 0 is a key or a screen reader
+  if (!(target instanceof HTMLElement) || event.detail === 0) return; // A key or a screen reader gives 0.
   const isSecond = last && event.timeStamp - last.time < DOUBLE_TAP_MS && Math.hypot(event.x - last.x, event.y - last.y) < DOUBLE_TAP_PIXELS;
-  target.blur(); // or Enter would press it again
+  target.blur(); // Otherwise Enter would press it again.
   if (isSecond && (!last?.buttons.has(target) || (target === last.target && target.matches(SWITCHES)))) {
     event.preventDefault();
     event.stopPropagation();

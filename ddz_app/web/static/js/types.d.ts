@@ -1,14 +1,24 @@
 // What a table sends. ddz_app/web/snapshots.py writes these.
 
-/** `seats` has their number under each of `rules`. */
-interface Options { brains: string[]; rules: string[]; seats: Record<string, number>; upload_bytes: number; penalty_opponents: string[]; network_address: string | null }
+type RuleOptions = Record<string, string | number | boolean>;
+interface Options { brains: string[]; rules: string[]; rule_options: Record<string, RuleOptions>; upload_bytes: number; penalty_opponents: string[]; network_address: string | null }
 interface Settings { brains: (string | null)[]; rules: string | null; first_bidder: string; countdown: boolean }
 interface Profile { name: string; avatar: string }
 interface Identity extends Profile { brain: string | null }
-/** `stand_in` is the robot that has the seat's cards, if this person came after the deal. */
-interface Player extends Identity { auto: boolean; away: boolean; ready: boolean; idle: boolean; stand_in: Identity | null; total: number }
-/** `ranks` are those of the deck, from the lowest. */
-interface Rules { name: string; options: Record<string, string | number | boolean>; ranks: string }
+interface Player extends Identity {
+  /** It identifies a person at this table. A robot has none. */
+  number: number | null;
+  auto: boolean;
+  away: boolean;
+  ready: boolean;
+  idle: boolean;
+  practising: boolean;
+  /** The robot that holds the seat's cards, if this person came after the deal. */
+  stand_in: Identity | null;
+  total: number;
+}
+/** `ranks` lists the deck's ranks, from the lowest. */
+interface Rules { name: string; options: RuleOptions; ranks: string }
 
 /** The wild rank. It is null until the landlord is settled, and under rules without wild cards. */
 type Wild = string | null;
@@ -34,6 +44,7 @@ interface Game {
   players: Identity[];
   rules: Rules;
   practice: boolean;
+  save_failed: boolean;
   hand: number[];
   unseen: string;
   bottom: number[];
@@ -44,24 +55,41 @@ interface Game {
   stakes: number[];
   multiplier: number;
   cards_left: number[];
-  /** Those left, less a farmer's handicap. */
+  /** The cards left, minus the handicap for a farmer. */
   cards_to_go: number[];
   /** Null with three players. */
   handicap: number | null;
   shown: (Turn | null)[];
   latest: Turn | null;
+  /** Whether the countdown made the latest move for this player. */
+  timed_out: boolean;
   bids: number[];
   words: string[];
   can_pass: boolean;
   can_play: boolean;
   result: Result | null;
 }
-interface State { type: "state"; you: number; host: number; settings: Settings; next_rules: Rules; players: Player[]; game: Game | null }
+/** During practice, `you`, `players` and `game` describe the practice game, and `host` is null. */
+interface State {
+  type: "state";
+  you: number;
+  host: number | null;
+  players: Player[];
+  game: Game | null;
+  settings: Settings;
+  next_rules: Rules;
+  /** Whether the table's own game is under way. */
+  table_in_play: boolean;
+  /** What will have changed at the next deal, if that deal will set the running scores back to 0. */
+  scores_restart: "seats" | "players" | null;
+  /** Whether the others may go on without this player, now or in a few seconds. */
+  warned: boolean;
+}
 interface Hints { type: "hints"; ply: number; moves: (Move & Preferred)[] }
 interface Readings { type: "readings"; ply: number; moves: Move[] }
 interface Refusal { type: "error" | "goodbye"; code: string }
 type Notice =
   | { type: "notice"; code: "left" | "freed"; seat: number; name: string }
   | { type: "notice"; code: "new_rules" | "new_settings"; rules: string }
-  | { type: "notice"; code: "compiling" | "not_saved" | "stood_in" | "place_lost" };
+  | { type: "notice"; code: "compiling" | "stood_in" | "place_lost" };
 type TableMessage = State | Hints | Readings | Review | Refusal | Notice | { type: "waiting"; place: number; token: string } | { type: "seated"; table: string; token: string };
