@@ -46,5 +46,6 @@ nav:
       - reference/evaluation.md
       - reference/positions.md
       - reference/exports.md
+      - reference/table.md
       - api.md
   - contributing.md
