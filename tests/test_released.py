@@ -13,7 +13,7 @@ DIGESTS = {"classic": "065830b4daa1", "rlcard": "79776b93f04c", "botzone": "ca3e
 
 def record_of(game):
     """A record's version is the one thing that has moved."""
-    return to_record(game).replace('{"version":2,', '{"version":1,')
+    return to_record(game).replace('{"version":3,', '{"version":1,')
 
 
 def digest_of(rules):

@@ -46,6 +46,7 @@ def play_deals(
     tables: list[Table] = []
     for number in numbers:
         dealt = deals.game(number)
+        dealt.people = ()
         for seating in plan:
             dealt.players = tuple(entrants[side].name for side in seating.sides)
             tables.append(Table(len(tables), number, dealt.copy(), seating))

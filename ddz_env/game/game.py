@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,10 +40,26 @@ def _whole(state: bytes) -> bytes:
 class Game(Knowledge):
     """A game from the deal to the scores. Start one with `deal`, `from_hands` or `from_position`."""
 
-    __slots__ = ("_memory", "_past", "_public", "_state", "_states", "_table", "players")
+    __slots__ = (
+        "_memory",
+        "_past",
+        "_public",
+        "_state",
+        "_states",
+        "_table",
+        "people",
+        "players",
+        "unchosen",
+    )
 
     def __init__(
-        self, table: MoveTable, state: bytes, past: Sequence[bytes] = (), players: Sequence[str] = ()
+        self,
+        table: MoveTable,
+        state: bytes,
+        past: Sequence[bytes] = (),
+        players: Sequence[str] = (),
+        people: Sequence[int] | None = None,
+        unchosen: Iterable[int] = (),
     ) -> None:
         self._table = table
         self._memory: bytearray = bytearray(_whole(state))
@@ -53,6 +69,10 @@ class Game(Knowledge):
         self._past = list(past)
         self.players = tuple(players)
         """Names by seat, or none. Records keep them; the rules do not care."""
+        self.people = None if people is None else tuple(people)
+        """The seats that people held, or None if that is not known. Robots held the other seats."""
+        self.unchosen = set(unchosen)
+        """The turns that a clock or auto-play took for a person, as indices into `decisions()`."""
 
     @classmethod
     def deal(
@@ -158,6 +178,8 @@ class Game(Knowledge):
         if not self._past:
             raise InputError("there is no move to undo")
         self._memory[:] = _whole(self._past.pop())
+        if self.unchosen:
+            self.unchosen.discard(len(rewind(self)[1]))
 
     def decisions(self) -> Iterator[tuple[View, Move]]:
         """Each turn so far, bids and forced moves included: what its seat knew, and what it did.
@@ -170,10 +192,10 @@ class Game(Knowledge):
             game.play(move)
 
     def copy(self) -> Game:
-        return Game(self._table, bytes(self._memory), self._past, self.players)
+        return Game(self._table, bytes(self._memory), self._past, self.players, self.people, self.unchosen)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Game, (self._table, bytes(self._memory), self._past, self.players)
+        return Game, (self._table, bytes(self._memory), self._past, self.players, self.people, self.unchosen)
 
     def __repr__(self) -> str:
         stage = f"scores {self.scores}" if self.is_over else f"seat {self.turn} to act"
@@ -350,9 +372,9 @@ def rewind(game: Game) -> tuple[Game, list[Move]]:
     first, history = game.first_bidder, game.history
     moves = [move for _, move in history]
     if not is_from_a_deal(game):
-        start = Game(game._table, game._past[0] if game._past else bytes(game._memory), players=game.players)
+        start = _with_same_players(game, game._past[0] if game._past else bytes(game._memory))
         return start, moves[len(start.history) :]
-    start = Game(game._table, bytes(game._memory), players=game.players)
+    start = _with_same_players(game, bytes(game._memory))
     state = start._state
     state["hands"] += game._public["played"]
     state["doubles"] = 0
@@ -371,7 +393,7 @@ def rewind_card_play(game: Game) -> tuple[Game, list[Move]] | None:
     history, landlord = game.history, game.landlord
     if not history or history[0][0] != landlord or not _history_is_whole(game):
         return None
-    start = Game(game._table, bytes(game._memory), players=game.players)
+    start = _with_same_players(game, bytes(game._memory))
     public = start._public
     start._state["hands"] += public["played"]
     public["cards_left"][: game._table.seats] = [len(hand) for hand in start.hands]
@@ -380,6 +402,10 @@ def rewind_card_play(game: Game) -> tuple[Game, list[Move]] | None:
         public[field] = 0
     public["phase"], public["turn"], public["trick_owner"] = kernel.PLAYING, landlord, NOBODY
     return start, [move for _, move in history]
+
+
+def _with_same_players(game: Game, state: bytes) -> Game:
+    return Game(game._table, state, players=game.players, people=game.people)
 
 
 def _history_is_whole(game: Game) -> bool:

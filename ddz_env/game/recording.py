@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from ..errors import InputError
+from ..errors import InputError, whole_number
 from ..files import describe, prepare_output, unknown_version, write_together
 from ..kernel import MAX_GRABS, MAX_HISTORY, SEATS
 from ..rules.cards import format_cards
@@ -40,7 +40,7 @@ class _Deal(_Strict):
 
 
 class _Record(_Strict):
-    version: Literal[1, 2]  # version 1 lacks only what is optional
+    version: Literal[1, 2, 3]  # each version added only optional keys, so an older record takes the defaults
     rules: str | dict[str, Any]
     deal: _Deal
     bids: list[int | str] = Field(max_length=2 + MAX_GRABS)
@@ -48,14 +48,16 @@ class _Record(_Strict):
     moves: list[str] = Field(max_length=MAX_HISTORY)
     scores: list[int] | None
     players: list[Annotated[str, Field(max_length=MAX_NAME)]] = Field([], max_length=SEATS)
+    people: list[int] | None = None
+    unchosen: list[int] = []
 
 
 def to_record(game: Game) -> str:
-    """The game as one line of JSON. Deals that all passed are left out."""
+    """The game as one line of JSON. Deals in which everybody passed are left out."""
     start, moves = rewind(game)
     bids, doubles = [move for _, move in game.auction], [str(move) for _, move in chosen_doubles(game)]
     record = _Record(
-        version=2,
+        version=3,
         rules=stored_rules(game.rules),
         deal=_deal_of(start),
         bids=[move.bid if game.rules.auction == "points" else str(move) for move in bids],
@@ -63,12 +65,19 @@ def to_record(game: Game) -> str:
         moves=[str(move) for move in moves[len(bids) + len(doubles) :]],
         scores=list(game.scores) if game.is_over else None,
         players=[name[:MAX_NAME] for name in game.players],
+        people=None if game.people is None else _indices("people", game.people, game.rules.players),
+        unchosen=_indices("unchosen", game.unchosen, len(moves)),
     )
     return record.model_dump_json(exclude_defaults=True)
 
 
+def _indices(key: str, numbers: Iterable[int], count: int) -> list[int]:
+    """Sort the seats or turns under this key, and check that the game has them."""
+    return sorted({whole_number(f"an entry of {key}", number, 0, count - 1) for number in numbers})
+
+
 def _deal_of(start: Game) -> _Deal:
-    wild = format_cards(wild_of(start._state)) or None  # in the auction too, when no seat knows it yet
+    wild = format_cards(wild_of(start._state)) or None  # recorded even before the players see it
     if is_from_a_deal(start):
         bottom = format_cards(int(start._state["bottom"]))
         return _Deal(hands=list(start.hands), bottom=bottom, first_bidder=start.first_bidder, wild=wild)
@@ -92,7 +101,7 @@ def from_record(line: str) -> Game:
     try:
         record = _Record.model_validate_json(line)
     except ValidationError as error:
-        for each in error.errors():  # a newer record may have other faults too, but this is the cause
+        for each in error.errors():  # an unknown version explains any other faults, so it is named first
             if each["loc"] == ("version",) and each["type"] != "missing":
                 raise InputError(unknown_version(each["input"])) from None
         raise InputError(describe(error, _Record)) from None
@@ -114,7 +123,7 @@ def from_record(line: str) -> Game:
                     raise InputError(f"the {game.phase} is not over" if too_early else f"the {phase} is over")
                 game.play(move)
                 if game.redeals:
-                    raise InputError("all pass, so this deal was not played")
+                    raise InputError("all pass, so this deal was never played")
             except InputError as error:
                 raise InputError(f"{kind} {number}: {error}") from None
     scores = list(game.scores) if game.is_over else None
@@ -122,6 +131,10 @@ def from_record(line: str) -> Game:
         raise InputError(
             f"the scores are {record.scores}, but the moves give {scores or 'an unfinished game'}"
         )
+    if record.people is not None:
+        game.people = tuple(_indices("people", record.people, rules.players))
+    turns = len(bids) + len(record.doubles) + len(record.moves)
+    game.unchosen = set(_indices("unchosen", record.unchosen, turns))
     return game
 
 
@@ -130,7 +143,7 @@ def _dealt(deal: _Deal, rules: Rules) -> Game:
         if deal.bottom or deal.first_bidder is not None:
             raise InputError("a position has no bottom and no first bidder")
         return Game.from_position(deal.hands, **dict(deal.position), rules=rules, wild=deal.wild)
-    first, wild = deal.first_bidder or 0, deal.wild or ""  # a record leaves no rank to be drawn
+    first, wild = deal.first_bidder or 0, deal.wild or ""  # a record must name its wild rank
     game = Game.from_hands(deal.hands, deal.bottom, rules, first_bidder=first, wild=wild)
     if game.first_bidder != deal.first_bidder:
         raise InputError("first_bidder must be a seat with hands of 17, and null with a landlord's 20")
@@ -154,8 +167,8 @@ def read_records(
     A line may also be plain text: the three hands of 17 from the landlord on, the bottom and the log, all
     separated by semicolons. `rules` are for such lines, and default to `classic`.
 
-    A bad line raises `InputError` with its number and the cause. With `on_bad_line`, that is called with
-    the error instead, and the reading goes on.
+    A bad line raises `InputError` with its number and the cause. If `on_bad_line` is given, it is called
+    with the error instead, and the reading goes on.
     """
     path, rules = Path(path), None if rules is None else load_rules(rules)
     if not path.is_dir():
@@ -196,5 +209,5 @@ def _read_line(line: bytes, rules: Rules | None) -> Game | None:
     if not text.startswith("{"):
         return from_text(text, rules or Rules()) if text.strip('"; ') else None  # a spreadsheet's empty row
     if rules is not None:
-        raise InputError("a record has its own rules, so give none: they are for games in plain text")
+        raise InputError("a record has its own rules, so give none: rules are only for games in plain text")
     return from_record(text)

@@ -1,10 +1,11 @@
 import json
+import pickle
 import tracemalloc
 
 import pytest
 
 from ddz_env import Game, InputError, load_rules, read_records, write_records
-from ddz_env.game.recording import to_record
+from ddz_env.game.recording import from_record, to_record
 from support import DATA, finished_game, rows
 
 RELEASED = DATA / "records-v1.jsonl"
@@ -17,12 +18,24 @@ def test_players_names_come_back_exactly(tmp_path):
     assert [game.players for game in read_records(tmp_path / "games.jsonl")] == [games[0].players, ()]
 
 
-@pytest.mark.parametrize("path", [RELEASED, DATA / "records-v2.jsonl"])
+def test_a_game_keeps_who_was_a_person_and_which_turns_they_did_not_choose():
+    game = finished_game(0)
+    assert from_record(to_record(game)).people is None
+    last = len(list(game.decisions())) - 1
+    for people in ((), (0, 2)):
+        game.people, game.unchosen = people, {1, last}
+        for kept in (from_record(to_record(game)), game.copy(), pickle.loads(pickle.dumps(game))):
+            assert (kept.people, kept.unchosen) == (people, {1, last})
+    kept.undo()
+    assert (kept.unchosen, game.unchosen) == ({1}, {1, last})
+
+
+@pytest.mark.parametrize("path", [RELEASED, DATA / "records-v2.jsonl", DATA / "records-v3.jsonl"])
 def test_stored_records_open_whole_and_are_written_in_the_newest_version(path):
     for game, stored in zip(read_records(path), rows(path), strict=True):
         written = json.loads(to_record(game))
         assert load_rules(written.pop("rules")) == load_rules(stored.pop("rules"))
-        assert written == stored | {"version": 2}
+        assert written == stored | {"version": 3}
 
 
 def test_a_file_as_windows_saves_it(tmp_path):
@@ -34,7 +47,9 @@ def test_a_file_as_windows_saves_it(tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 3}, "version 3 is unknown"),
+        ({"version": 4}, "version 4 is unknown"),
+        ({"people": [3]}, "an entry of people"),
+        ({"unchosen": [500]}, "an entry of unchosen"),
         ({"version": "1"}, "plain number"),
         ({"rules": "pyproject.toml"}, "unknown base"),
         ({"scores": [2, -1, -100]}, "the moves give"),
