@@ -4,6 +4,7 @@ from .advice import analyse, analyse_game
 from .arena.league import evaluate, league, lineup
 from .arena.player import AgentError
 from .arena.self_play import selfplay
+from .arrangement import arrange
 from .bridges.douzero import AsDouZeroAgent
 from .bridges.rlcard import AsRLCardAgent
 from .features.encoded import encode, encode_open_hands
@@ -24,6 +25,7 @@ __all__ = [
     "AsRLCardAgent",
     "analyse",
     "analyse_game",
+    "arrange",
     "as_agent",
     "encode",
     "encode_open_hands",
