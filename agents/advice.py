@@ -23,7 +23,7 @@ Judge: TypeAlias = Agent | str | os.PathLike[str] | None
 def analyse(
     view: View, agent: Judge = None, *, deals: int = DEALS, top: int = TOP, also: Sequence[Move | str] = ()
 ) -> Analysis:
-    """Each good move's chance of winning and expected score, for the seat to act.
+    """The win probability and the expected points of each good move, bid or doubling of the seat to act.
 
     Where the view tells all the hands, as in an open ending with two, the solver answers if it can.
 
@@ -48,20 +48,32 @@ def analyse_game(
     seats: Collection[int] | None = None,
     deals: int = DEALS,
 ) -> Iterator[Decision]:
-    """What each choice of cards cost these seats, or all, one by one. Forced passes and bids are left out."""
+    """Yield what each decision of these seats cost, bids and doublings included. The default is all seats.
+
+    Forced moves are left out, and so are a game's `unchosen` turns.
+    """
     search, players = as_search(agent), game.rules.players if isinstance(game, Game) else SEATS
     seats = (
         range(players) if seats is None else [whole_number("a seat", each, 0, players - 1) for each in seats]
     )
-    for view, move in game.decisions() if isinstance(game, Game) else game:
-        if view.seat in seats and has_a_choice_of_cards(view):
+    for view, move in chosen_turns(game) if isinstance(game, Game) else game:
+        if view.seat in seats and has_a_choice(view):
             with interruptible():
                 decision = analyse_decision(search, view, move, deals)
             yield decision
 
 
+def chosen_turns(game: Game) -> list[tuple[View, Move]]:
+    """The game's turns, without those that a clock or auto-play took for a person."""
+    return [turn for number, turn in enumerate(game.decisions()) if number not in game.unchosen]
+
+
+def has_a_choice(view: View) -> bool:
+    return len(view.legal_moves()) > 1
+
+
 def has_a_choice_of_cards(view: View) -> bool:
-    return not view.is_bidding and len(view.legal_moves()) > 1
+    return not view.is_bidding and has_a_choice(view)
 
 
 def as_search(agent: Judge, trust_code: bool = False) -> Search:

@@ -99,6 +99,8 @@ def _agents() -> None:
         ddz_agents.evaluate("sample:hard", "heuristic", deals=1, rules=rules)
         ddz_agents.evaluate("search:2:hard", "easy", deals=1, rules=rules, bidding=False)
         ddz_agents.analyse(Game.deal(0, rules, bidding=False).view(), deals=2)
+    ddz_agents.analyse(Game.deal(0, "no_shuffle=true").view(), deals=2)
+    ddz_agents.arrange("34456778TTTBR")
     ddz_agents.solve(["3455677", "89TJQ"], rules="wild", wild="7")
     ddz_agents.solve(Game.deal(0, bidding=False), seconds=0.1)  # its table has to grow
 

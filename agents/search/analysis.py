@@ -1,16 +1,18 @@
-"""What each move of a position is worth, and what a decision cost, on what its seat could know.
+"""What each move of a position is worth, and what a decision cost, judged on what its seat could know.
 
-A move's worth is its result if all seats then draw their moves as the policy prefers them.
-Where the view tells all the hands, it is the result of perfect play.
+A move's value is the result if every seat then samples its moves from the policy. If the view reveals all
+the hands, it is the result of perfect play.
 """
 
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ddz_env import InputError, Move, View
+from ddz_env import InputError, Kind, Move, View
 from ddz_env.errors import whole_number
 from ddz_env.game.views import require_turn
 
@@ -19,40 +21,51 @@ from ..protocol import checked_move
 from .belief import Belief, chance_for
 from .estimates import Z_95, Trials, rounds
 from .known_hands import KnownHands, hands_are_known
-from .searcher import MAX_DEALS, Search, candidates, prior_weight
+from .searcher import MAX_DEALS, Search, candidates, prior_weight, values_in_wins
 from .solver import OutOfBudget
 from .spendings import effect
 
 DEALS, TOP = 240, 5
 MAX_ROLLOUTS = 1_000_000
-LEAST_MISTAKE = 0.04  # of the chance of winning
-CONFIRMING_DEALS = 2  # times the budget
-_LEAST_PRIOR = 0.01  # so that a move that the policy overlooks can still come first
+# A mistake loses at least this much win probability, or at least this share of the seat's stake in points.
+LEAST_CHANCE_LOST, LEAST_STAKE_LOST = 0.04, 0.25
+# A game is decided if the win probability is this close to 0 or 1, with an interval no wider than this.
+DECIDED, DECIDED_CI = 0.02, 0.2
+CONFIRMING_DEALS = 2  # times the usual number
+_LEAST_PRIOR = 0.01  # It lets a move that the policy overlooks still come first.
+_BOMBS = (Kind.SOFT_BOMB, Kind.BOMB, Kind.WILD_BOMB, Kind.ROCKET)
 
 
 @dataclass(frozen=True)
 class MoveValue:
-    """Each `_ci` is half of a 95% interval, or 0 for a figure that the solver has proved.
+    """The estimates for one move or bid. The costs compare it with the best move, in the same deals.
 
-    The costs are against the best move, in the same deals.
+    Each `_ci` is half the width of a 95% interval. It is 0 for a figure that comes from the solver.
     """
 
     move: Move
     preference: float
-    """The policy's own. It has none for spending a wild in place of a card in the hand."""
+    """The policy's probability for this move. It is 0 for using a wild in place of a card in the hand."""
     win_chance: float
+    """The win probability of the seat's side. A redeal counts as half a win."""
     win_chance_ci: float
     score: float
-    """The seat's expected points."""
+    """The seat's expected points. A redeal counts as 0."""
     score_ci: float
     cost: float
-    """In the chance of winning. Within the noise it may be below 0."""
+    """The win probability that this move loses. It may be below 0, since points count too."""
     cost_ci: float
     score_cost: float
+    """The expected points that this move loses."""
+    score_cost_ci: float
+    loses_chances: bool
+    """Whether `cost` is large enough, and certain enough, to be a mistake. It never is for a bid."""
+    loses_points: bool
+    """The same for `score_cost`."""
 
     @property
     def is_mistake(self) -> bool:
-        return self.cost >= LEAST_MISTAKE and self.cost > self.cost_ci
+        return self.loses_chances or self.loses_points
 
 
 @dataclass(frozen=True)
@@ -70,47 +83,85 @@ class Analysis:
 
 @dataclass(frozen=True)
 class Decision:
-    """A turn with a choice of cards."""
+    """A turn with more than one legal move: a bid, a doubling or a choice of cards."""
 
     view: View
     played: MoveValue
     best: MoveValue
 
+    @property
+    def decided(self) -> Literal["won", "lost"] | None:
+        """The seat's result, if it is all but certain after both the played move and the best one."""
+        values = self.played, self.best
+        if self.view.is_bidding or any(each.win_chance_ci > DECIDED_CI for each in values):
+            return None
+        chances = [each.win_chance for each in values]
+        return "won" if min(chances) >= 1 - DECIDED else "lost" if max(chances) <= DECIDED else None
+
 
 def analyse_view(
     search: Search, view: View, deals: int, top: int, also: Sequence[Move | str] = ()
 ) -> Analysis:
-    """The policy's `top` moves, and `also` those."""
+    """Value the policy's `top` moves and those in `also`. In the auction, list the `top` of all the bids."""
     require_turn(view)
-    if view.is_bidding:
-        raise InputError("only card play can be analysed, not the auction or the doubling")
     top, deals = whole_number("top", top, 1, 10_000), whole_number("deals", deals, 1, MAX_DEALS)
     others = [checked_move(view, move) for move in also]
-    if solved := _solved(search.policy, view, top, others):
+    preferences = _preferences(search.policy, view, others)
+    if solved := _solved(search.policy, view, preferences, top, others):
         return solved
-    analyst = _Analyst(search, view, others)
-    return analyst.compare(list(dict.fromkeys([*analyst.preferences][:top] + others)), deals)
+    analyst = _Analyst(search, view, preferences)
+    if view.is_bidding:
+        values = analyst.compare([*preferences], deals).moves
+        return Analysis(tuple(each for at, each in enumerate(values) if at < top or each.move in others))
+    return analyst.compare(list(dict.fromkeys([*preferences][:top] + others)), deals)
 
 
 def analyse_decision(search: Search, view: View, move: Move, deals: int) -> Decision:
-    """A seeming mistake is measured again in new deals, since the best of several noisy figures flatters."""
+    """Compare the move that was played with the most promising others.
+
+    The highest of several noisy estimates tends to be too high, so a seeming mistake is measured again in
+    new deals.
+    """
     deals = whole_number("deals", deals, 1, MAX_DEALS)
-    if solved := _solved(search.policy, view, 1, [move]):
+    preferences = _preferences(search.policy, view, [move])
+    # Whether to bomb changes the points, so both choices are tried even if the policy is sure of one.
+    bomb_or_not = {each.kind in _BOMBS: each for each in reversed(preferences)}
+    named = [*bomb_or_not.values(), move]
+    if solved := _solved(search.policy, view, preferences, 1, named):
         return Decision(view, solved.value_of(move), solved.best)
-    analyst = _Analyst(search, view, [move])
-    ranked, shares = zip(*analyst.preferences.items(), strict=True)
-    moves = dict.fromkeys([ranked[at] for at in candidates(np.array(shares))] + [move])
-    analysis = analyst.compare(list(moves), -(-deals // 2))
-    if analysis.value_of(move).cost >= LEAST_MISTAKE:
-        analysis = analyst.compare([analysis.best.move, move], CONFIRMING_DEALS * deals)
+    ranked, analyst = [*preferences], _Analyst(search, view, preferences)
+    liked = (
+        ranked if view.is_bidding else [ranked[at] for at in candidates(np.array([*preferences.values()]))]
+    )
+    analysis = analyst.compare(list(dict.fromkeys(liked + named)), -(-deals // 2))
     played = analysis.value_of(move)
-    return Decision(view, replace(played, cost=max(played.cost, 0.0)), analysis.best)
+    if any(_is_mistake(view, played.cost, played.score_cost)):
+        analysis = analyst.compare([analysis.best.move, move], CONFIRMING_DEALS * deals)
+        played = analysis.value_of(move)
+    played = replace(played, cost=max(played.cost, 0.0), score_cost=max(played.score_cost, 0.0))
+    return Decision(view, played, analysis.best)
+
+
+def _stake(view: View) -> int:
+    """The points that the seat now plays for. In the auction this is the standing bid, or at least 1."""
+    return max(view.stakes[view.seat], view.bid, 1)
+
+
+def _is_mistake(
+    view: View, cost: float, score_cost: float, cost_ci: float = 0, score_cost_ci: float = 0
+) -> tuple[bool, bool]:
+    """Whether a move clearly loses win probability, and whether it clearly loses points."""
+    return (
+        not view.is_bidding and cost >= LEAST_CHANCE_LOST and cost > cost_ci,
+        score_cost >= LEAST_STAKE_LOST * _stake(view) and score_cost > score_cost_ci,
+    )
 
 
 def _preferences(policy: Policy, view: View, named: Sequence[Move]) -> dict[Move, float]:
-    """The policy's ranking, with the `named` moves in it though they may not be listed.
+    """The policy's probability for each move, best first.
 
-    Such a move takes the place of a listed one with the same effect, or else comes last.
+    Under wild cards a `named` move may be missing from the legal moves. It then takes the place of a listed
+    move with the same effect, or else comes last.
     """
     listed = dict(policy.rank(view))
     twins = {effect(move): move for move in named if move not in listed}
@@ -118,42 +169,37 @@ def _preferences(policy: Policy, view: View, named: Sequence[Move]) -> dict[Move
     return ranked | {move: 0.0 for move in named if move not in ranked}
 
 
-def _solved(policy: Policy, view: View, top: int, also: list[Move]) -> Analysis | None:
-    """Winning moves come first, in the policy's order. None unless the solver can tell."""
+def _solved(
+    policy: Policy, view: View, preferences: dict[Move, float], top: int, also: list[Move]
+) -> Analysis | None:
+    """Exact values, by score and then in the policy's order. None if the solver cannot give them."""
     if not hands_are_known(view):
         return None
-    known, preferences = KnownHands(view), _preferences(policy, view, also)
+    known, preferences = KnownHands(view), dict(preferences)
     with suppress(OutOfBudget):
         winning = known.winning_moves(preferences, top)
         if not winning and (unlisted := known.unlisted_win()):
             winning, preferences[unlisted] = [unlisted], 0.0
         listed = [*dict.fromkeys([*winning, *preferences])][:top] + also
         scores = {move: float(known.score_after(move, policy)) for move in preferences if move in listed}
-        best = scores[listed[0]]
-        values = [
-            MoveValue(
-                move,
-                preferences[move],
-                win_chance=float(score > 0),
-                win_chance_ci=0.0,
-                score=score,
-                score_ci=0.0,
-                cost=float(best > 0 > score),
-                cost_ci=0.0,
-                score_cost=best - score,
+        best, values = max(scores.values()), []
+        for move, score in sorted(scores.items(), key=lambda item: -item[1]):
+            cost = float(best > 0 > score)
+            figures = float(score > 0), 0.0, score, 0.0, cost, 0.0, best - score, 0.0
+            values.append(
+                MoveValue(move, preferences[move], *figures, *_is_mistake(view, cost, best - score))
             )
-            for move, score in scores.items()
-        ]
-        return Analysis(tuple(sorted(values, key=lambda value: value.cost)))
+        return Analysis(tuple(values))
     return None
 
 
 class _Analyst:
-    def __init__(self, search: Search, view: View, named: Sequence[Move]) -> None:
-        self._view, self._policy = view, search.policy
+    """Compares moves in one position by rollouts. Each comparison uses new deals."""
+
+    def __init__(self, search: Search, view: View, preferences: dict[Move, float]) -> None:
+        self._view, self._policy, self._preferences = view, search.policy, preferences
         self._belief = Belief(view, search.policy, search.guesser)
         self._rng = chance_for(view)
-        self.preferences = _preferences(search.policy, view, named)
 
     def compare(self, moves: list[Move], deals: int) -> Analysis:
         if len(moves) * deals > MAX_ROLLOUTS:
@@ -161,24 +207,29 @@ class _Analyst:
         trials = Trials.of(moves)
         for count in rounds(deals):
             trials = trials.with_round(self._belief, self._policy, count, self._rng, varied=True)
-        priors = np.array([self.preferences[move] for move in moves])
-        stake = self._view.stakes[self._view.seat]
-        wins, scores = trials.mean(trials.wins), trials.mean(trials.scores, unit=2 * stake)
-        merits = wins.value + prior_weight(trials) * np.log(priors + _LEAST_PRIOR)
-        best = int(merits.argmax())
+        order = np.argsort(-self._merits(trials), kind="stable")
+        best, swing = order[0], 2 * _stake(self._view)
+        wins, scores = trials.mean(trials.wins), trials.mean(trials.scores, swing)
         costs = trials.mean(trials.wins[best] - trials.wins)
-        values = [
-            MoveValue(
-                moves[at],
-                float(priors[at]),
-                float(np.clip(wins.value[at], 0, 1)),
-                Z_95 * float(wins.error[at]),
-                float(scores.value[at]),
-                Z_95 * float(scores.error[at]),
-                float(costs.value[at]),
-                Z_95 * float(costs.error[at]) if at != best else 0.0,
-                float(scores.value[best] - scores.value[at]),
+        score_costs = trials.mean(trials.scores[best] - trials.scores, swing)
+        costs.error[best] = score_costs.error[best] = 0
+
+        def value(at: int) -> MoveValue:
+            (chance, chance_ci), (score, score_ci), (cost, cost_ci), (score_cost, score_cost_ci) = (
+                (float(each.value[at]), Z_95 * float(each.error[at]))
+                for each in (wins, scores, costs, score_costs)
             )
-            for at in np.argsort(-merits, kind="stable")
-        ]
-        return Analysis(tuple(values))
+            figures = min(chance, 1.0), chance_ci, score, score_ci, cost, cost_ci, score_cost, score_cost_ci
+            faults = _is_mistake(self._view, cost, score_cost, cost_ci, score_cost_ci)
+            return MoveValue(moves[at], self._preferences[moves[at]], *figures, *faults)
+
+        return Analysis(tuple(map(value, order)))
+
+    def _merits(self, trials: Trials) -> NDArray[np.float64]:
+        """What the moves are ranked by, in units of a win. The second term keeps noise from deciding."""
+        if self._view.is_bidding:  # Bids differ in their stakes, so only points can compare them.
+            values = trials.scores / max(2 * np.abs(trials.scores).mean(), 1)
+        else:
+            values = values_in_wins(trials, self._view)
+        priors = np.array([self._preferences[move] for move in trials.moves])
+        return trials.mean(values).value + prior_weight(trials) * np.log(priors + _LEAST_PRIOR)

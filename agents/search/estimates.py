@@ -1,4 +1,4 @@
-"""What some moves are worth, from their rollouts in the same weighted deals."""
+"""The values of some moves, estimated from their rollouts in the same weighted deals."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,11 +15,11 @@ from .belief import Belief
 from .rollouts import roll_out
 
 Z_95 = 1.96
-ROUND = 48  # deals at a time
+ROUND = 48  # deals that are rolled out together
 
 
 class Mean(NamedTuple):
-    """`[moves]` each."""
+    """An estimate for each move."""
 
     value: NDArray[np.float64]
     error: NDArray[np.float64]  # the standard error
@@ -27,6 +27,8 @@ class Mean(NamedTuple):
 
 @dataclass(frozen=True)
 class Trials:
+    """The rollouts so far."""
+
     moves: Sequence[Move]
     scores: NDArray[np.int64]  # [moves, deals] for the seat that moves
     weights: NDArray[np.float64]  # [deals], which sum to the number of deals asked for
@@ -39,14 +41,17 @@ class Trials:
     def with_round(
         self, belief: Belief, policy: Policy, count: int, rng: np.random.Generator, varied: bool = False
     ) -> "Trials":
-        """`varied` draws the later moves, so that no one choice of the policy's decides the estimate."""
-        hands, weights, variances = belief.deals(count, rng)
+        """Add about `count` deals.
+
+        With `varied`, the later moves are sampled, so that no single choice of the policy decides the result.
+        """
+        deals, weights, variances = belief.deals(count, rng)
         weights, variances = count * weights, count**2 * variances
-        if varied:  # a likely deal is then worth playing out several times
+        if varied:  # Rollouts of one deal then differ, so a likely deal is played out several times.
             repeats = np.maximum(weights.round().astype(int), 1)
-            hands, weights = hands.repeat(repeats, 0), (weights / repeats).repeat(repeats)
+            deals, weights = deals.repeat(repeats), (weights / repeats).repeat(repeats)
             variances = np.maximum((variances / repeats).repeat(repeats), weights**2)
-        scores = roll_out(policy, belief.position, hands, self.moves, rng if varied else None)
+        scores = roll_out(policy, belief.position, deals, self.moves, rng if varied else None)
         return Trials(
             self.moves,
             np.hstack([self.scores, scores]),
@@ -59,15 +64,19 @@ class Trials:
 
     @property
     def wins(self) -> NDArray[np.float64]:
-        return (self.scores > 0).astype(float)
+        """1 for a win and 0 for a loss. A redeal counts as half a win."""
+        return (np.sign(self.scores) + 1) / 2
 
     @property
     def effective_deals(self) -> float:
-        """So many deals of equal weight would tell as much."""
+        """The effective sample size: how many deals of equal weight would be as informative."""
         return float(self.weights.sum() ** 2 / self.variances.sum())
 
     def mean(self, outcomes: np.ndarray, unit: float = 1) -> Mean:
-        """Of `[moves, deals]`. The error allows for one deal not yet seen, in which they differ by `unit`."""
+        """The weighted mean of `[moves, deals]` outcomes.
+
+        The error allows for one unseen deal whose outcome is `unit` away, so it is never 0.
+        """
         total = self.weights.sum()
         means = outcomes @ self.weights / total
         variances = (outcomes - means[:, None]) ** 2 @ self.variances / total**2

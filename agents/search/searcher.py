@@ -95,7 +95,7 @@ class Search:
         for count in rounds(self.deals):
             began = time.monotonic()
             trials = trials.with_round(belief, self.policy, count, rng)
-            merits, values = _merits(trials, view, prior_of), _values(trials, view)
+            merits, values = _merits(trials, view, prior_of), values_in_wins(trials, view)
             errors = trials.mean(values - values[merits.argmax()], unit=0.5).error
             trials = trials.only(merits + HOPELESS * errors > merits.max())
             if len(trials.moves) == 1 or 2 * time.monotonic() - began > deadline:
@@ -129,7 +129,7 @@ def prior_weight(trials: Trials) -> float:
     return PRIOR_WEIGHT + PRIOR_DEALS / trials.effective_deals
 
 
-def _values(trials: Trials, view: View) -> NDArray[np.float64]:
+def values_in_wins(trials: Trials, view: View) -> NDArray[np.float64]:
     doublings = np.log2(np.abs(trials.scores) / view.stakes[view.seat])
     return trials.wins + DOUBLING_WORTH * np.sign(trials.scores) * doublings
 
@@ -137,4 +137,4 @@ def _values(trials: Trials, view: View) -> NDArray[np.float64]:
 def _merits(trials: Trials, view: View, prior_of: dict[Move, float]) -> NDArray[np.float64]:
     """The second term keeps noise from overruling the policy."""
     priors = [prior_of[move] for move in trials.moves]
-    return trials.mean(_values(trials, view)).value + prior_weight(trials) * np.log(priors)
+    return trials.mean(values_in_wins(trials, view)).value + prior_weight(trials) * np.log(priors)

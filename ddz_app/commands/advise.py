@@ -31,23 +31,23 @@ class Advise:
     """Every move so far, from the landlord's first, passes included: 33 55 pass, or one log: "33,55,,2".
     With --role, the log may name the seats and leave the passes out: "0,33;1,55;0,2"."""
     bids: Annotated[tuple[str, ...], default("none")] = ()
-    """All that was said before the first card, in speaking order: 0 to 3, pass, call, grab, double and so
-    on, with ? for what you do not know."""
+    """The bids and doublings so far, in speaking order: 0 to 3, pass, call, grab, double and so on.
+    Write ? for one that you do not know."""
     stake: Annotated[int | None, default("as in --bids")] = None
-    """In place of --bids, what the auction has reached: the bid, or 1 doubled by each grab."""
+    """The stake, in place of --bids: the highest bid, or 1 for a call, doubled by each grab."""
     bottom: Annotated[str, default("not known")] = ""
     """The three bottom cards."""
     role: Annotated[str | None, default("whoever is to act")] = None
     """landlord (地主), farmer_down (地主下家, next after the landlord), farmer_up (地主上家) or bidder.
     A bidder is anyone who speaks before the first card. Of two players, the farmer is farmer_down."""
     played: Annotated[list[str] | None, default("as in --moves")] = None
-    """The cards played, the move to beat included: one heap, or one for each of --left."""
+    """The cards played, the move to beat included: all together, or a group for each player of --left."""
     left: Annotated[tuple[int, ...] | None, default("as in --moves")] = None
     """Cards left for landlord, farmer_down and, with three players, farmer_up."""
     to_beat: Annotated[str | None, default("you lead")] = None
     """The move to beat, with --played."""
     to_beat_by: Annotated[str | None, default("the player before you")] = None
-    """The role that played it."""
+    """The role that played the move to beat."""
     bombs: int = 0
     """Bombs and rockets played, with --played."""
     rules: Annotated[str | None, default(TRAINED_RULES)] = None
@@ -58,16 +58,16 @@ class Advise:
     """With two players, the cards that the farmer need not play: 1, and 1 for each grab."""
     allowed: Annotated[tuple[str, ...] | None, default("as the rules say")] = None
     """The moves that your game would accept now, such as pass 44 77778, or pass grab. --moves and --bids
-    are then taken on trust."""
+    are then not checked against the rules."""
     agent: str = "pretrained"
     """A policy: pretrained, a level, a run folder or a policy file."""
     trust_code: TrustCode = False
     top: int = 5
     """How many moves to list."""
     search: Flag = False
-    """Play each move out in guessed deals, for its chance of winning and its expected score."""
+    """Play out each move or bid in guessed deals, to estimate its win probability and expected points."""
     deals: Annotated[int | None, default(DEALS)] = None
-    """How many, with --search. Four times as many halve the intervals."""
+    """How many deals to guess, with --search. Four times as many halve the intervals."""
     json: Flag = False
     """Print one JSON object in place of the table."""
 
@@ -85,7 +85,7 @@ class Advise:
             "stake",
         )
         fields = {name: getattr(self, name) for name in names}
-        if self.played and len(self.played) == 1:  # as text, it may hold several heaps
+        if self.played and len(self.played) == 1:  # One argument may hold several groups, as in 33/55/.
             fields["played"] = self.played[0]
         allowed = None if self.allowed is None else as_lines(self.allowed)
         position = Position(
@@ -110,7 +110,7 @@ def main(args: Sequence[str]) -> None:
         deals = DEALS if options.deals is None else options.deals
         values = analyse(view, named_search(agent, options.agent), deals=deals, top=top).moves
         moves, chance = list(map(value_as_json, values)), values[0].win_chance
-        made, listed = moves_table(values, title), [value.move for value in values]
+        made, listed = moves_table(values, title, view.is_bidding), [value.move for value in values]
     else:
         ranked, chance = agent.rank(view)[:top], agent.win_chance(view)
         moves = [{"move": str(move), "kind": move.kind, "preference": share} for move, share in ranked]

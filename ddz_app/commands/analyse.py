@@ -6,11 +6,11 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from itertools import chain, islice, repeat
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import tyro
 
-from ddz_agents.advice import analyse_game, as_search, has_a_choice_of_cards
+from ddz_agents.advice import analyse_game, as_search, chosen_turns, has_a_choice
 from ddz_agents.arena.plots import plot_paths
 from ddz_agents.search.analysis import DEALS, Decision
 from ddz_agents.search.searcher import MAX_DEALS
@@ -33,9 +33,19 @@ WORST = 3
 Turns = list[tuple[View, Move]]
 
 
+class _Subject(NamedTuple):
+    """A game to analyse."""
+
+    number: int
+    title: str
+    rules: Rules
+    turns: Turns
+    note: str  # It says which turns are left out, if any are.
+
+
 @dataclass
 class Analyse:
-    """List what each decision of a game cost, on what its seat could know.
+    """List the win probability and the points that each decision lost, judged on what its seat could know.
 
     Give a record file, or else your own --hand and the --moves.
     """
@@ -43,20 +53,20 @@ class Analyse:
     records: Annotated[tyro.conf.Positional[Path | None], default("none, with --hand")] = None
     """A record file, a folder of them such as the table's, or a text file with one game to a line."""
     game: Annotated[int | None, default("all")] = None
-    """Analyse only this one, counting from 1."""
+    """Analyse only the game with this number, counting from 1."""
     role: Annotated[str | None, default("all of a record, or the one that fits --hand")] = None
-    """Whose decisions: landlord, farmer_down or farmer_up."""
+    """Whose decisions to analyse: landlord, farmer_down or farmer_up."""
     hand: Annotated[str | None, default("as in the record")] = None
-    """Your cards before the first move, a landlord's with the bottom; or those left after the last."""
+    """Your cards before the first move or after the last. A landlord's include the bottom."""
     moves: Annotated[tuple[str, ...], default("as in the record")] = ()
     """Every move, from the landlord's first, passes included: 33 55 pass, or one log: "33,55,,2".
     A log may also name the seats and leave the passes out: "0,33;1,55;0,2"."""
     bottom: Annotated[str, default("not known")] = ""
     """The three bottom cards, with --hand."""
     bids: Annotated[tuple[str, ...], default("not known")] = ()
-    """All that was said before the first card, in speaking order, with --hand."""
+    """The bids and doublings in speaking order, with --hand. With --bottom, yours are analysed too."""
     stake: Annotated[int | None, default("as in --bids")] = None
-    """In place of --bids, what the auction reached."""
+    """The stake that the auction reached, in place of --bids."""
     rules: Annotated[str | None, default(TRAINED_RULES)] = None
     """A preset with any options, or a rules file, with --hand or a text file of games."""
     wild: Annotated[str | None, default("none")] = None
@@ -67,13 +77,13 @@ class Analyse:
     """The policy that plays out each guessed deal."""
     trust_code: TrustCode = False
     deals: int = DEALS
-    """Guessed deals for a decision. Four times as many halve the intervals."""
+    """How many deals to guess for each decision. Four times as many halve the intervals."""
     worst: Annotated[int | None, default(WORST)] = None
     """How many mistakes to spell out."""
     plot: Annotated[Path | None, default("none")] = None
     """Draw one game's chances of winning in this PNG file. A PDF and the data as CSV go beside it."""
     overwrite: Flag = False
-    """Replace those files."""
+    """Replace the files of --plot if they exist."""
     json: Flag = False
     """Print one JSON object in place of the tables."""
 
@@ -84,29 +94,37 @@ def main(args: Sequence[str]) -> None:
     deals = whole_number("deals", options.deals, 1, MAX_DEALS)
     worst = WORST if options.worst is None else whole_number("worst", options.worst, 0, 1000)
     games = _typed_game(options) if options.records is None else _recorded_games(options.records, options)
-    first_games = list(islice(games, 2 if options.plot else 1))  # a bad file is refused before the compiling
+    first_games = list(islice(games, 2 if options.plot else 1))  # A bad file fails before the compiling.
     search = as_search(options.agent, options.trust_code)
     if options.plot:
         inputs = [Path(each) for each in (options.records, options.rules, search.policy.path) if each]
         _check_plot(options.plot, options.overwrite, len(first_games), inputs)
     with _json_games() if options.json else nullcontext() as print_json:
-        for number, title, rules, turns in chain(first_games, games):
-            turns = [turn for turn in turns if has_a_choice_of_cards(turn[0])]
+        for subject in chain(first_games, games):
+            turns = [turn for turn in subject.turns if has_a_choice(turn[0])]
             decisions: list[Decision] = []
-            with progress_bar(f"Game {number}") as on_progress:
+            with progress_bar(f"Game {subject.number}") as on_progress:
                 for decision in analyse_game(turns, search, deals=deals):
                     decisions.append(decision)
                     on_progress(len(decisions) / len(turns))
-            mistakes = report.worst_mistakes(decisions)
+            bids = [each for each in decisions if each.view.is_bidding]
+            card_play = decisions[len(bids) :]
             if print_json:
-                print_json(_as_json(number, rules, decisions, mistakes))
+                print_json(_as_json(subject, bids, card_play))
             else:
-                lines = map(report.describe_mistake, mistakes[:worst])
-                summary = f"Mistakes (!): {len(mistakes)} in {len(decisions)} decisions"
-                summary += f", under {rules_text(rules)} rules."
-                console().print(report.decisions_table(decisions, title), summary, *lines, "", sep="\n")
+                _print_tables(subject, bids, card_play, worst)
             if options.plot:
-                write_together(report.plot(decisions).files(options.plot), replace=options.overwrite)
+                write_together(report.plot(card_play).files(options.plot), replace=options.overwrite)
+
+
+def _print_tables(subject: _Subject, bids: list[Decision], card_play: list[Decision], worst: int) -> None:
+    tables = [report.bids_table(bids)] if bids else []
+    tables += [report.card_play_table(card_play)] if card_play else []
+    mistakes = report.worst_mistakes(bids + card_play)
+    summary = f"Mistakes (!): {len(mistakes)} in {len(bids + card_play)} decisions"
+    summary += f", under {rules_text(subject.rules)} rules. {subject.note}"
+    lines = map(report.describe_mistake, mistakes[:worst])
+    console().print(subject.title, *tables, summary.rstrip(), *lines, "", sep="\n")
 
 
 @contextmanager
@@ -130,14 +148,13 @@ def _refuse_idle_flags(options: Analyse) -> None:
         raise InputError("--worst has no effect with --json, which lists every mistake")
 
 
-def _as_json(
-    number: int, rules: Rules, decisions: list[Decision], mistakes: list[Decision]
-) -> dict[str, Any]:
+def _as_json(subject: _Subject, bids: list[Decision], card_play: list[Decision]) -> dict[str, Any]:
     return {
-        "game": number,
-        "rules": stored_rules(rules),
-        "decisions": list(map(report.decision_as_json, decisions)),
-        "worst_turns": list(map(report.turn_number, mistakes)),
+        "game": subject.number,
+        "rules": stored_rules(subject.rules),
+        "bids": list(map(report.decision_as_json, bids)),
+        "decisions": list(map(report.decision_as_json, card_play)),
+        "worst_turns": list(map(report.turn_number, report.worst_mistakes(card_play))),
     }
 
 
@@ -150,7 +167,7 @@ def _check_plot(path: Path, overwrite: bool, games: int, inputs: list[Path]) -> 
         prepare_output(each, overwrite, inputs, "name for --plot")
 
 
-def _typed_game(options: Analyse) -> Iterator[tuple[int, str, Rules, Turns]]:
+def _typed_game(options: Analyse) -> Iterator[_Subject]:
     if options.hand is None or not options.moves:
         raise InputError("give a record file, or your own --hand and the --moves")
     with naming_flags("rules"):
@@ -167,14 +184,21 @@ def _typed_game(options: Analyse) -> Iterator[tuple[int, str, Rules, Turns]]:
     )
     roles = ROLES[: rules.players] if options.role is None else [options.role]
     turns = read_fitting(position, rules, roles, Position.decisions)
-    yield 1, _title("Your game", turns[0][0]), turns[0][0].rules, turns
+    first, note = turns[0][0], ""
+    if first.first_bidder is not None:
+        # Every deal that fits the first view has the same auction, and gives this seat the same cards.
+        earlier = first.sample(0).decisions()
+        turns = [turn for turn in earlier if turn[0].is_bidding and turn[0].seat == first.seat] + turns
+    elif options.bids:
+        note = "To analyse your bids too, give --bottom and every bid and doubling."
+    yield _Subject(1, _title("Your game", first), first.rules, turns, note)
 
 
 def _title(name: str, game: Knowledge) -> str:
     return name + report.with_variant(game.wild, game.handicap, ", ")
 
 
-def _recorded_games(path: Path, options: Analyse) -> Iterator[tuple[int, str, Rules, Turns]]:
+def _recorded_games(path: Path, options: Analyse) -> Iterator[_Subject]:
     typed = options.hand, options.moves, options.bottom, options.bids, options.wild
     if any(typed) or options.handicap is not None or options.stake is not None:
         raise InputError("a record has its own cards, bids and moves: give either it or --hand")
@@ -187,6 +211,16 @@ def _recorded_games(path: Path, options: Analyse) -> Iterator[tuple[int, str, Ru
     if (first := next(games, None)) is None:
         raise InputError(f"--role: a game of two players has no {roles[0]}; its farmer is farmer_down")
     for number, game in chain([first], games):
-        names = [f"{game.role_of(seat)} {printable(name)[:30]}" for seat, name in enumerate(game.players)]
+        names = [
+            f"{game.role_of(seat)} {printable(name)[:30]} (seat {seat})"
+            for seat, name in enumerate(game.players)
+        ]
         title = "; ".join([_title(f"Game {number}", game), *names * (game.landlord is not None)])
-        yield number, title, game.rules, [turn for turn in game.decisions() if turn[0].role in roles]
+        # A game that stopped in the auction has no roles, so it has no turns for --role.
+        seats = [
+            seat for seat in range(game.rules.players) if not options.role or game.role_of(seat) in roles
+        ]
+        turns = [turn for turn in chosen_turns(game) if turn[0].seat in seats]
+        unchosen = sum(view.seat in seats for view, _ in game.decisions()) - len(turns)
+        note = f"Turns left out because the clock or auto-play took them: {unchosen}." if unchosen else ""
+        yield _Subject(number, title, game.rules, turns, note)

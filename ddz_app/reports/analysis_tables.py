@@ -16,12 +16,12 @@ from .terminal import table
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-BAR_WIDTH, NAMED_MISTAKES = 20, 3
+BAR_WIDTH, NAMED_MISTAKES = 12, 3
 _COLOURS = {"landlord": GREEN, "farmer_down": "#2166ac", "farmer_up": "#b8860b"}
 
 
 def with_variant(wild: str | None, handicap: int | None, joint: str = " with ") -> str:
-    """What the rules leave to each game, to end a title."""
+    """The end of a title: the game's wild rank or handicap, if it has one."""
     return f"{joint}{wild} wild" if wild else f"{joint}a handicap of {handicap}" if handicap else ""
 
 
@@ -32,54 +32,79 @@ def value_as_json(value: MoveValue) -> dict[str, Any]:
 
 def decision_as_json(decision: Decision) -> dict[str, Any]:
     view = decision.view
+    in_play = {"turn": turn_number(decision), "to_beat": view.to_beat and str(view.to_beat)}
     return {
-        "turn": turn_number(decision),
+        **({"phase": view.phase} if view.is_bidding else in_play | {"decided": decision.decided}),
         "seat": view.seat,
         "role": view.role,
         "hand": view.hand,
-        "to_beat": view.to_beat and str(view.to_beat),
         **value_as_json(decision.played),
         "best": value_as_json(decision.best),
     }
 
 
 def turn_number(decision: Decision) -> int:
-    """Counting from the first move of cards, passes included."""
+    """The number of a turn of the card play. The landlord's first move is 1, and passes count."""
     return len(decision.view.history) + 1
 
 
 def worst_mistakes(decisions: Sequence[Decision]) -> list[Decision]:
-    return sorted((each for each in decisions if each.played.is_mistake), key=lambda each: -each.played.cost)
+    """The mistakes, starting with the one that lost the most points."""
+    mistakes = (each for each in decisions if each.played.is_mistake)
+    return sorted(mistakes, key=lambda each: (-each.played.score_cost, -each.played.cost))
 
 
-def chance(value: MoveValue) -> str:
+def _chance(value: MoveValue) -> str:
     return _percent(value.win_chance, value.win_chance_ci)
 
 
-def cost(value: MoveValue) -> str:
-    """A mark tells a mistake from a difference that may be noise."""
+def _points(value: MoveValue) -> str:
+    return f"{value.score:+.2f}" + (f" ± {value.score_ci:.2f}" if value.score_ci else "")
+
+
+def _chance_lost(value: MoveValue) -> str:
+    """An exclamation mark tells a mistake from a difference that may be noise."""
     if not value.cost and not value.cost_ci:
         return ""
-    return _percent(value.cost, value.cost_ci) + (" !" if value.is_mistake else "  ")
+    return _percent(value.cost, value.cost_ci) + (" !" if value.loses_chances else "  ")
+
+
+def _points_lost(value: MoveValue) -> str:
+    if not value.score_cost and not value.score_cost_ci:
+        return ""
+    interval = f" ± {value.score_cost_ci:.2f}" if value.score_cost_ci else ""
+    return f"{value.score_cost:.2f}{interval}" + (" !" if value.loses_points else "  ")
 
 
 def _percent(share: float, interval: float) -> str:
-    """What the solver has proved has no interval."""
+    """A figure from the solver has no interval."""
     return f"{round(100 * share)}" + (f" ± {interval:.0%}" if interval else "%")
 
 
-def moves_table(values: Sequence[MoveValue], title: str) -> Table:
-    made = table("move", "kind", "preference", "chance of winning", "expected score", "cost", title=title)
+def moves_table(values: Sequence[MoveValue], title: str, is_bidding: bool) -> Table:
+    """Bids are compared by their points alone, so their table has no column for the chance lost."""
+    columns = {"chance of winning": _chance, "expected points": _points}
+    columns |= {} if is_bidding else {"chance lost": _chance_lost}
+    columns["points lost"] = _points_lost
+    made = table("move", "kind", "preference", *columns, title=title)
     for value in values:
-        score = f"{value.score:+.2f}" + (f" ± {value.score_ci:.2f}" if value.score_ci else "")
+        figures = (figure(value) for figure in columns.values())
+        made.add_row(str(value.move), value.move.kind, f"{value.preference:.1%}", *figures)
+    return made
+
+
+def bids_table(decisions: Sequence[Decision]) -> Table:
+    made = table("player", "holding", "said", "best", "points lost", "expected points")
+    for each in decisions:
+        played = each.played
         made.add_row(
-            str(value.move), value.move.kind, f"{value.preference:.1%}", chance(value), score, cost(value)
+            _player(each), each.view.hand, *_played_and_best(each), _points_lost(played), _points(played)
         )
     return made
 
 
-def decisions_table(decisions: Sequence[Decision], title: str) -> Table:
-    made = table("turn", "role", "to beat", "played", "best", "cost", "chance after it", title=title)
+def card_play_table(decisions: Sequence[Decision]) -> Table:
+    made = table("turn", "role", "to beat", "played", "best", "chance lost", "points lost", "chance after it")
     made.add_column("", no_wrap=True)
     for each in decisions:
         view, played = each.view, each.played
@@ -87,25 +112,45 @@ def decisions_table(decisions: Sequence[Decision], title: str) -> Table:
             str(turn_number(each)),
             view.role,
             str(view.to_beat or ""),
-            str(played.move),
-            "" if each.best.move == played.move else str(each.best.move),
-            cost(played),
-            chance(played),
-            "#" * round(BAR_WIDTH * played.win_chance),
+            *_played_and_best(each),
+            _chance_lost(played),
+            _points_lost(played),
+            _chance(played),
+            f"already {each.decided}" if each.decided else "#" * round(BAR_WIDTH * played.win_chance),
         )
     return made
 
 
+def _player(decision: Decision) -> str:
+    """In the auction nobody has a role yet."""
+    return decision.view.role or f"seat {decision.view.seat}"
+
+
+def _played_and_best(decision: Decision) -> tuple[str, str]:
+    played, best = decision.played.move, decision.best.move
+    return str(played), "" if best == played else str(best)
+
+
 def describe_mistake(decision: Decision) -> str:
     view, played, best = decision.view, decision.played, decision.best
-    return (
-        f"Turn {turn_number(decision)}, {view.role} holding {view.hand}: {played.move} wins "
-        f"{played.win_chance:.0%}, and {best.move} would win {best.win_chance:.0%}."
-    )
+    when = {"bidding": "In the auction", "doubling": "In the doubling"}.get(view.phase)
+    sentences = [f"{when or f'Turn {turn_number(decision)}'}, {_player(decision)} holding {view.hand}:"]
+    if played.loses_chances:
+        sentences.append(
+            f"{played.move} wins {played.win_chance:.0%}, and {best.move} would win {best.win_chance:.0%}."
+        )
+        sentences.append(f"The expected points are {played.score:+.2f} against {best.score:+.2f}.")
+    else:
+        sentences += [f"the game is already {decision.decided}, but"] if decision.decided else []
+        sentences.append(
+            f"{played.move} is worth {played.score:+.2f} points, "
+            f"and {best.move} would be worth {best.score:+.2f}."
+        )
+    return " ".join(sentences)
 
 
 def plot(decisions: Sequence[Decision]) -> Plot:
-    """A line for each seat, of its own side's chance as it could judge it."""
+    """The card play, with a line for each seat: its side's win probability, on what that seat could know."""
     rows = [
         {
             "turn": turn_number(each),
@@ -116,6 +161,7 @@ def plot(decisions: Sequence[Decision]) -> Plot:
             "best_move": str(each.best.move),
             "best_win_chance": each.best.win_chance,
             "mistake": each.played.is_mistake,
+            "score_cost": each.played.score_cost,
         }
         for each in decisions
     ]
@@ -139,5 +185,7 @@ def _draw(decisions: Sequence[Decision], axes: "Axes") -> None:
     axes.set(xlabel="turn", ylabel="own side's chance of winning (%),\nwith 95% band", ylim=(-2, 102))
     axes.locator_params(axis="x", integer=True)
     if decisions:
-        is_narrow = max(map(len, axes.get_legend_handles_labels()[1])) <= 36  # so that a paper has room
+        is_narrow = (
+            max(map(len, axes.get_legend_handles_labels()[1])) <= 36
+        )  # Two columns of short labels fit a printed page.
         axes.figure.legend(frameon=False, ncols=2 if is_narrow else 1, loc="outside upper center")

@@ -1,1 +1,1 @@
-"""The move service: a position in, a move out, and nothing kept."""
+"""The move service: it answers a position with a move, and keeps no state."""

@@ -1,4 +1,8 @@
-"""From a request to a reply: a policy's in a shared pass on the event loop, and all else in a worker."""
+"""Building the replies.
+
+A plain policy answers on the event loop, in one batch for all waiting requests. Anything slower runs in a
+worker process.
+"""
 
 from collections.abc import Iterable
 from functools import cache, lru_cache
@@ -19,7 +23,9 @@ from ..reports.analysis_tables import value_as_json
 from ..serving.offers import AgentOffer
 from .messages import LegalMoves, MoveReply, MoveRequest, PositionRequest, RankedMove
 
-Ranking = tuple[list[tuple[int, float]], float]  # action ids with preferences, and the chance of winning
+Ranking = tuple[
+    list[tuple[int, float]], float
+]  # action ids with their probabilities, and the win probability
 _rules_text = lru_cache(rules_text)
 
 
@@ -87,7 +93,7 @@ def _agents_reply(agent: Agent, view: View, top: int) -> MoveReply:
     seated: Any = take_seat(agent)
     try:
         answer = seated.act(view)
-        if isinstance(view, HostedView):  # an agent may think by the rule set alone
+        if isinstance(view, HostedView):  # The agent may ignore the host's list of allowed moves.
             answer = nearest_allowed(view, as_move(view, answer))
         move = checked_move(view, answer)
         ranked = seated.rank(view)[:top] if hasattr(seated, "rank") else [(move, 1.0)]
@@ -104,7 +110,7 @@ def _preferred(move: Move, share: float) -> tuple[Move, RankedMove]:
 def _reply(
     view: View, move: Move, listed: list[tuple[Move, RankedMove]], win_chance: float | None
 ) -> MoveReply:
-    """`move` need not be the first that is listed, since it may have been drawn."""
+    """`move` need not be the first that is listed, since it may have been sampled."""
 
     def index_of(each: Move) -> Any:
         return {} if (index := view.allowed_index(each)) is None else {"index": index}

@@ -1,4 +1,4 @@
-"""The routes. A request chooses among what the server was started with, and can name no file."""
+"""The routes. A request chooses among the server's agents and rule sets, and can never name a file."""
 
 import logging
 from collections.abc import AsyncIterator, Mapping, Sequence
@@ -46,7 +46,7 @@ REFUSALS: dict[int | str, dict[str, Any]] = {
 def create_service(
     agents: Mapping[str, AgentOffer], rule_sets: Mapping[str, Rules], rate: int, origins: Sequence[str] = ()
 ) -> FastAPI:
-    """The first of each mapping is the default."""
+    """The first agent and the first rule set are the defaults."""
     offers = list(agents.values())
     slow_queue = SlowQueue(searching_workers(), partial(_warm_up_worker, offers, rule_sets))
     passes = {
@@ -55,14 +55,14 @@ def create_service(
         if isinstance(agent := offer.agent, Policy)
     }
 
-    # To build a table again would stall every client. Hosts' own auctions add only a few to those on offer.
+    # Rebuilding a move table would stall every client, so all are kept. Hosts' auctions add only a few.
     keep_table = cache(move_table)
     for offered in rule_sets.values():
         keep_table(offered)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        slow_queue.start()  # so that the first search need not wait for a process to load
+        slow_queue.start()  # The first search then need not wait for a worker to load.
         yield
 
     app = FastAPI(
@@ -70,7 +70,7 @@ def create_service(
         version=version("ddz"),
         redoc_url=None,
         lifespan=lifespan,
-        generate_unique_id_function=lambda route: route.name,  # a generated client names its methods so
+        generate_unique_id_function=lambda route: route.name,  # Generated clients name their methods by it.
     )
     app.state.slow_queue = slow_queue
     app.add_middleware(RequestLimits, rate=rate, size=MAX_BODY_BYTES)
@@ -94,7 +94,7 @@ def create_service(
 
     @app.exception_handler(WorkFailed)
     async def report_failure(request: Request, error: WorkFailed) -> Response:
-        log.warning("an agent failed (%s)", error)  # the cause may name a path
+        log.warning("an agent failed (%s)", error)  # The cause may name a path, so the reply omits it.
         return JSONResponse({"detail": "the agent failed; the server's log has the cause"}, 500)
 
     @app.post("/v1/move", response_model=MoveReply, responses=REFUSALS)
@@ -107,13 +107,13 @@ def create_service(
         if isinstance(agent, Policy) and not asked.search and isinstance(rules, Rules):
             keep_table((view := view_of(asked, rules)).rules)
             reply = ranked_reply(await passes[name].answer(view), view, asked, agent)
-        else:  # options are slow too, since their table of moves may have to be built
+        else:  # Rule options are slow too, since their move table may have to be built.
             reply = await slow_queue.run(slow_reply, asked, agents[name], rules)
         return Response(to_json(reply), media_type="application/json")
 
     @app.post("/v1/legal-moves", responses=REFUSALS)
     async def legal_moves(asked: PositionRequest) -> LegalMoves:
-        """Every move that the player to act may make, to check a person's."""
+        """Every legal move of the player to act. Use it to check a move that a person picked."""
         rules = _rules(asked.rules, rule_sets)
         if isinstance(rules, Rules):
             return legal_reply(asked, rules)
@@ -121,13 +121,12 @@ def create_service(
 
     @app.post("/v1/candidates", responses=REFUSALS)
     async def candidates(asked: PositionRequest) -> LegalMoves:
-        """All that a game might allow, whatever the log. Send those that yours accepts as allowed."""
+        """Every move that some game might allow. Send the ones that your game accepts as allowed."""
         if asked.allowed is not None:
             raise InputError("allowed has no effect on the candidates")
         rules = _rules(asked.rules, rule_sets)
-        if isinstance(
-            rules, Rules
-        ):  # the first call builds a large table, and wild cards can give long lists
+        if isinstance(rules, Rules):
+            # This needs a thread, since the first call builds a large table and wilds can give long lists.
             return await run_in_threadpool(candidates_reply, asked, rules)
         return await slow_queue.run(candidates_reply, asked, rules)
 
@@ -154,7 +153,7 @@ def _chosen(what: str, name: str | None, offered: Mapping[str, object]) -> str:
 
 
 def _rules(asked: str | dict[str, Any] | None, offered: Mapping[str, Rules]) -> Rules | dict[str, Any]:
-    """A rule set on offer, or else options."""
+    """The rule set that the request names, or its rule options, which a worker will resolve."""
     if isinstance(asked, dict):
         return asked
     options = typed_options(asked) if asked and asked not in offered else None
@@ -162,7 +161,7 @@ def _rules(asked: str | dict[str, Any] | None, offered: Mapping[str, Rules]) -> 
 
 
 def _check_options(asked: MoveRequest, name: str, offer: AgentOffer) -> None:
-    """A generated client sends every default, so only another value is refused for having no effect."""
+    """Refuse keys that would have no effect. Defaults are accepted, since generated clients send them."""
     if asked.agent is not None and asked.level is not None:
         raise InputError("level is another name for agent: give only one")
     if asked.temperature is None and asked.seed:
@@ -186,18 +185,18 @@ def _cause(error: Mapping[str, Any], route: str) -> str:
     if error["type"] == "extra_forbidden":
         return f"unknown key {error['loc'][1]!r:.60}; the keys are {', '.join(keys)}"
     field = keys.get(error["loc"][1])
-    if field and len(error["loc"]) > 2:  # each form that it may take has failed
+    if field and len(error["loc"]) > 2:  # The value fits none of the field's types.
         return f"{error['loc'][1]} cannot be {error['input']!r:.60}. {field.description}"
     return f"{error['loc'][1]}: {error['msg']}"
 
 
 def _encodable(text: str) -> str:
-    """JSON may spell half of a surrogate pair, which UTF-8 cannot."""
+    """JSON can hold half of a surrogate pair, which UTF-8 cannot encode."""
     return text.encode(errors="replace").decode()
 
 
 def _warm_up_worker(offers: Sequence[AgentOffer], rule_sets: Mapping[str, Rules]) -> None:
-    """Only the workers search, so the server answers while they compile that."""
+    """Only the workers search, so the server can answer other requests while they compile the search."""
     _warm_up(offers, rule_sets)
     warm_up_all(offers)
 

@@ -42,33 +42,35 @@ class PositionRequest(BaseModel):
         None, description='Every move from the landlord\'s first. A pass is "pass" or "".'
     )
     played: Annotated[str | list[Cards] | None, AS_TEXT] = Field(
-        None, description='In place of moves: all cards played, or those of each of left, as in "33/55/".'
+        None, description='In place of moves: all cards played, or a group for each player, as in "33/55/".'
     )
     left: Annotated[list[StrictInt] | None, AS_NUMBERS] = Field(
         None, description="Cards left for landlord, farmer_down and, with three players, farmer_up."
     )
     to_beat: Annotated[Cards | None, AS_TEXT] = Field(None, description="With played: the move to beat.")
-    to_beat_by: str | Absent = Field(None, description="The role that played it.")
+    to_beat_by: str | Absent = Field(None, description="The role that played to_beat.")
     bombs: StrictInt = Field(0, description="With played: bombs and rockets so far.")
     bottom: Annotated[Cards | None, AS_TEXT] = Field(None, description="The three bottom cards, if known.")
     bids: Annotated[str | list[str | StrictInt | None] | None, AS_TEXTS] = Field(
-        None, description='All that was said before the first card, in speaking order; "?" if not known.'
+        None, description='The bids and doublings so far, in speaking order; "?" if not known.'
     )
     stake: StrictInt | Absent = Field(
         None,
-        description="In place of bids, what the auction has reached: the bid, or 1 doubled by each grab.",
+        description="In place of bids: the highest bid, or 1 for a call, doubled by each grab.",
     )
     rules: Annotated[str | dict[str, StrictBool | StrictInt | str] | None, AS_TEXT] = Field(
         None, description='A name from /v1/options, or a preset with options, such as "happy,spring=false".'
     )
     allowed: Annotated[str | list[Cards | StrictInt] | None, AS_TEXTS] = Field(
-        None, description="What your game would accept now. The moves and the bids are then taken on trust."
+        None,
+        description="The moves that your game accepts now. Earlier moves and bids are then not checked.",
     )
     wild: Annotated[str | StrictInt | None, AS_TEXT] = Field(
         None, description="The wild rank, once it is shown."
     )
     handicap: StrictInt | Absent = Field(
-        None, description="With two players, the cards that the farmer need not play. bids give it too."
+        None,
+        description="With two players and no bids: how many cards the farmer need not play.",
     )
 
     def position(self, rules: Rules) -> Position:
@@ -78,24 +80,29 @@ class PositionRequest(BaseModel):
 
 
 class MoveRequest(PositionRequest):
-    """A position, and whom to ask."""
+    """A position, and the agent that should answer."""
 
     model_config = ConfigDict(json_schema_extra={"examples": EXAMPLES})
 
     agent: str | Absent = Field(None, description="A name from /v1/options.")
     level: str | Absent = Field(None, description="Another name for agent: easy, medium, hard or master.")
     top: StrictInt = Field(5, ge=1, le=limits.MAX_TOP, description="How many moves to list.")
-    search: StrictBool = Field(False, description="Add each move's chance of winning and expected score.")
-    deals: StrictInt = Field(DEALS, ge=1, le=limits.MAX_DEALS, description="Guessed deals, with search.")
+    search: StrictBool = Field(
+        False, description="Add the win probability and expected points of each move or bid."
+    )
+    deals: StrictInt = Field(
+        DEALS, ge=1, le=limits.MAX_DEALS, description="With search: how many deals to guess."
+    )
     temperature: Annotated[StrictFloat, Field(gt=0, le=MAX_TEMPERATURE)] | Absent = Field(
-        None, description="Draw the move: 1 follows the preferences; less is tighter."
+        None,
+        description="Sample the move. At 1 it follows the preferences, and lower values favour the best.",
     )
     seed: StrictInt = Field(
         0,
         ge=0,
         le=MAX_SEED,
         json_schema_extra={"format": "int64"},
-        description="With temperature: another seed draws anew.",
+        description="With temperature: the seed of the sampling.",
     )
 
 
@@ -116,6 +123,9 @@ class RankedMove(TypedDict):
     cost: NotRequired[float]
     cost_ci: NotRequired[float]
     score_cost: NotRequired[float]
+    score_cost_ci: NotRequired[float]
+    loses_chances: NotRequired[bool]
+    loses_points: NotRequired[bool]
     mistake: NotRequired[bool]
 
 
@@ -126,7 +136,7 @@ class MoveReply(TypedDict):
     win_chance: Annotated[
         float | None,
         WithJsonSchema({"type": ["number", "null"]}),
-        Field(description="Null for an agent that gives none."),
+        Field(description="Null if the agent does not estimate it."),
     ]
     rules: Annotated[
         str, Field(description="The rules that the advice is for, as a request would name them.")
@@ -143,7 +153,7 @@ class LegalMoves(TypedDict):
 
 
 class Options(TypedDict):
-    """The first of each is the default."""
+    """The first entry of each list is the default."""
 
     agents: list[str]
     rules: list[str]

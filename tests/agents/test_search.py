@@ -60,7 +60,9 @@ def test_one_heap_leaves_every_deal_that_fits_it(search):
     )
     belief, rng = Belief(view, search.policy, search.guesser), np.random.default_rng(0)
     assert {view.sample(seed).hands[0] for seed in range(200)} == set(view.unseen)
-    assert set(map(format_cards, belief.deals(20_000, rng).hands[:, 0].tolist())) == set(view.unseen)
+    assert set(map(format_cards, belief.deals(20_000, rng).states["hands"][:, 0].tolist())) == set(
+        view.unseen
+    )
     assert analyse(view, search, also="B").moves[0].win_chance < 0.99
 
 
@@ -72,9 +74,9 @@ def test_the_play_so_far_brings_the_guesses_nearer_to_the_truth(search):
     for game in (played_by(search.policy, seed, 12) for seed in range(20)):
         if not game.is_over:
             view, seat = game.view(), (game.turn + 1) % 3
-            hands, weights, _ = Belief(view, search.policy, search.guesser).deals(
-                16, np.random.default_rng(0)
-            )
+            belief = Belief(view, search.policy, search.guesser)
+            states, weights, _ = belief.deals(16, np.random.default_rng(0))
+            hands = states["hands"]
             guessed.append(
                 weights @ [misplaced(format_cards(each), game.hands[seat]) for each in hands[:, seat]]
             )
@@ -111,7 +113,7 @@ def test_an_open_ending_is_solved(search, hands, answer):
     assert answer is None or list(map(str, winning)) == [answer]
     for value in analyse(view, top=99).moves:
         assert (value.win_chance, value.win_chance_ci) == (value.move in winning, 0)
-        assert (value.score > 0, value.is_mistake) == (value.move in winning, value.move not in winning)
+        assert (value.score > 0, value.loses_chances) == (value.move in winning, value.move not in winning)
     assert analyse(view, top=1).best.move in winning
     assert search.act(view) in winning and search.win_chance(view) == 1
     for decision in analyse_game((view, move) for move in view.legal_moves()):

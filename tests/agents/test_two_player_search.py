@@ -91,7 +91,8 @@ def test_a_belief_is_nearer_to_the_rivals_hand_than_chance_is(search):
         if game.is_over:
             continue
         view, rival = game.view(), 1 - game.turn
-        hands, weights, _ = Belief(view, search.policy, search.guesser).deals(32, rng)
+        states, weights, _ = Belief(view, search.policy, search.guesser).deals(32, rng)
+        hands = states["hands"]
         fair = [parse_cards(view.sample(rng).hands[rival]) for _ in range(32)]
         believed += error(hands[:, rival].tolist(), weights, parse_cards(game.hands[rival]))
         by_chance += error(fair, np.full(32, 1 / 32), parse_cards(game.hands[rival]))

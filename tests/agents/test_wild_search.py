@@ -100,7 +100,8 @@ def test_a_wild_that_was_spent_tells_that_its_player_lacked_the_card(search):
     view, rng, ace = game.view(), np.random.default_rng(0), 11
     assert len(earlier_turns(view)) == 1
     belief = Belief(view, Policy(no_preference, (), sure_wins=False), search.guesser)
-    hands, weights, _ = belief.deals(48, rng)
+    states, weights, _ = belief.deals(48, rng)
+    hands = states["hands"]
     guessed = search.guesser.guess(belief.position, 400, rng).hands
     holds_an_ace, by_the_guesser_alone = (each[:, 0] >> 4 * ace & 15 > 0 for each in (hands, guessed))
     assert weights @ holds_an_ace < by_the_guesser_alone.mean() - 0.15

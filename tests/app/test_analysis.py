@@ -9,6 +9,7 @@ from ddz_env import Game, write_records
 from support import DATA, finished_game
 
 POSITION = ("--hand", "344566789TJQKA22B", "--role", "farmer_down", "--moves", "33")
+STRONG = "QQQKKKKAAAA2222BR"
 RECORDS = DATA / "records-v1.jsonl"
 
 
@@ -55,7 +56,44 @@ def test_advice_with_search(printed):
     result = json.loads(printed("advise", *POSITION, "--search", "--deals", 24, "--top", 3, "--json"))
     assert len(result["moves"]) == 3 and result["win_chance"] == result["moves"][0]["win_chance"]
     assert all(move["win_chance_ci"] > 0 and move["score_ci"] > 0 for move in result["moves"])
-    assert "expected score" in printed("advise", *POSITION, "--search", "--deals", 8)
+    assert "expected points" in printed("advise", *POSITION, "--search", "--deals", 8)
+
+
+def test_advice_with_search_in_a_hosts_auction(printed):
+    flags = ("advise", "--hand", STRONG, "--stake", 2, "--allowed", "pass", "grab", "--search", "--deals", 24)
+    grab, passing = json.loads(printed(*flags, "--json"))["moves"]
+    assert (grab["move"], grab["index"]) == ("grab", 1) and grab["score"] > 4 and grab["score_ci"] > 0
+    assert passing["loses_points"] and passing["mistake"] and not passing["loses_chances"]
+    assert "points lost" in (text := printed(*flags)) and "chance lost" not in text
+
+
+def test_bids_are_analysed_from_a_record_and_from_ones_own_hand(printed, tmp_path):
+    game = Game.from_hands([STRONG, "333444556678899TT", "3455667778899TTJJ"])
+    for move in ("pass", "bid 1", "pass", "333444", "pass", "AAAA"):
+        game.play(move)
+    write_records(path := tmp_path / "game.jsonl", [game])
+    flags = ("--role", "farmer_up", "--deals", 12)
+    assert f"In the auction, seat 0 holding {STRONG}: pass is worth" in printed("analyse", path, *flags)
+    game.unchosen = {0}
+    write_records(tmp_path / "timed-out.jsonl", [game])
+    text = printed("analyse", tmp_path / "timed-out.jsonl", *flags)
+    assert "In the auction" not in text and "auto-play took them: 1" in text
+
+    typed = ("analyse", "--hand", STRONG, "--bids", 0, 1, 0, "--moves", "333444", "pass", "AAAA", *flags)
+    (own,) = json.loads(printed(*typed, "--bottom", game.bottom, "--json"))["games"]
+    (recorded,) = json.loads(printed("analyse", path, *flags, "--json"))["games"]
+    assert own["bids"] == recorded["bids"] and [bid["move"] for bid in own["bids"]] == ["pass"]
+    assert "give --bottom" in printed(*typed)
+
+
+def test_a_wasted_bomb_costs_points_in_a_game_that_is_lost(printed, tmp_path):
+    game = Game.from_position(["345555", "2"], to_beat="A", rules="four_kickers=none")
+    game.play("5555")
+    write_records(path := tmp_path / "game.jsonl", [game])
+    text = printed("analyse", path)
+    assert "already lost, but 5555 is worth -2.00 points, and pass would be worth -1.00" in text
+    (decision,) = json.loads(printed("analyse", path, "--json"))["games"][0]["decisions"]
+    assert (decision["decided"], decision["cost"], decision["score_cost"]) == ("lost", 0, 1)
 
 
 def test_a_record_and_ones_own_hand_give_the_same_analysis(printed, tmp_path):
@@ -152,7 +190,6 @@ def test_a_flag_that_would_have_no_effect_is_refused(refused, args, flag):
         (["analyse"], "give a record file"),
         (["analyse", RECORDS, "--game", 9], "holds 4 games"),
         (["analyse", "--hand", "345", "--role", "landlord", "--moves", "33"], "began with 20"),
-        (["advise", "--hand", "344566789TJQKA22B", "--role", "bidder", "--search"], "only card play"),
         (["advise", *POSITION, "--search", "--deals", 0], "deals"),
     ],
 )

@@ -153,6 +153,8 @@ def test_each_agent_on_offer_answers(client):
         agent = load(DATA / name if name == "run-v1" else name)
         assert ask(client, **FARMER, agent=name, top=1)["move"] == str(agent.act(view))
     assert ask(client, **FARMER, search=True, deals=8)["moves"][0]["score_ci"] > 0
+    bids = ask(client, hand=HAND, stake=2, allowed=["pass", "grab"], search=True, deals=8)["moves"]
+    assert {(bid["move"], bid["index"]) for bid in bids if bid["score_ci"] > 0} == {("pass", 0), ("grab", 1)}
 
 
 @pytest.mark.parametrize(

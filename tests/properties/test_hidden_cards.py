@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from ddz_agents import analyse_game
+from ddz_agents import analyse, analyse_game
 from ddz_agents.search.belief import Belief
 from ddz_env import BatchedEnv, Game
 from ddz_env.rules.cards import format_cards
@@ -40,11 +40,21 @@ def test_samples_differ(turns):
 
 def test_guessed_deals_fit_what_the_seat_knows(rules, turns, search):
     rng = np.random.default_rng(0)
-    for view in [game.view() for game in turns if not game.is_bidding][::25]:
-        hands, weights, _ = Belief(view, search.policy, search.guesser).deals(4, rng)
+    for view in [game.view() for at, game in enumerate(turns) if game.is_bidding or at % 25 == 0]:
+        states, weights, _ = Belief(view, search.policy, search.guesser).deals(4, rng)
+        hands = states["hands"]
         assert abs(weights.sum() - 1) < 1e-6 and not hands[:, rules.players :].any()
         for deal in hands[:, : rules.players].tolist():
             assert_fits(view, list(map(format_cards, deal)))
+
+
+def test_every_bid_gets_expected_points_from_the_view_alone(walks, search):
+    """The sampled game has other hands, and another bottom, wild rank and secret doubling."""
+    game = [each for each in walks[2] if each.is_bidding][-1]
+    values = analyse(game.view(), search, deals=2).moves
+    assert {value.move for value in values} == set(game.legal_moves())
+    assert all(np.isfinite(value.score) and value.score_ci > 0 for value in values)
+    assert analyse(game.view().sample(1).view(), search, deals=2).moves == values
 
 
 def test_the_hidden_cards_change_neither_the_move_nor_the_analysis(rules, walks, search):
