@@ -45,6 +45,7 @@ class LiveGame:
             person.profile.name or "player" if person else level
             for person, level in zip(players, levels, strict=True)
         )
+        suited.game.people = tuple(seat for seat, person in enumerate(players) if person)
         self.audience = {person for person in players if person}
         """The players, and those who sat down at the table while the game was in progress."""
         self.on_auto_play: set[Person] = set()
@@ -62,10 +63,6 @@ class LiveGame:
     @property
     def game(self) -> Game:
         return self.suited.game
-
-    @property
-    def robot_seats(self) -> list[int]:
-        return [seat for seat, person in enumerate(self.players) if person is None]
 
     @property
     def person_to_move(self) -> Person | None:
@@ -120,9 +117,8 @@ class LiveGame:
     async def save(self) -> None:
         """Write the record as the game stands, finished or not."""
         keys = {seat: person.key for seat, person in enumerate(self.players) if person and person.key}
-        store, unchosen = self._house.store, self.suited.unchosen
         try:
-            await asyncio.to_thread(store.save, self.game, self.rules_name, keys, unchosen, self.robot_seats)
+            await asyncio.to_thread(self._house.store.save, self.game, self.rules_name, keys)
         except InputError as error:
             log.warning("a game was not saved: %s", error)
             self.save_failed = True
@@ -137,7 +133,7 @@ class LiveGame:
         """`cards` are those that a person picked. They are None for the move of a robot or the clock."""
         suited, game = self.suited, self.game
         if cards is None and self.players[game.turn]:
-            suited.unchosen.add(len(suited.turns))
+            game.unchosen.add(len(suited.turns))
         wild = game.wild
         self.latest, self.timed_out = suited.play(move, cards), timed_out
         self._next_turn(new_deal=not suited.turns, wild_drawn=game.wild != wild)

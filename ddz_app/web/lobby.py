@@ -145,13 +145,18 @@ class _Visit:
                 (live := table.require_game(person)).require_turn(person)
                 position = live.game.view(), list(live.suited.hands[live.game.turn]), live.ply
                 await self._advise(lambda: snapshots.hints(advisor, *position))
+            case Request(type="arrange"):
+                if person in (live := table.require_game(person)).players:
+                    seat = live.players.index(person)
+                    own = live.game.view(seat), list(live.suited.hands[seat])
+                    # The first call may have to compile the planner, which must not stall the other tables.
+                    self.connection.send(await asyncio.to_thread(snapshots.arrangement, *own))
             case Request(type="review"):
                 finished = table.practices.get(person, table.finished)
                 if finished is None or not finished.game.is_over:
                     raise Refused("wrong_phase", "there is no finished game to review")
-                seat = finished.players.index(person) if person in finished.players else None
-                whose = {"seat": seat, "robots": finished.robot_seats}
-                await self._advise(lambda: review(advisor, finished.suited) | whose)
+                own_seat = finished.players.index(person) if person in finished.players else None
+                self.connection.send(review(finished.suited) | {"seat": own_seat})
             case Request(type="leave"):
                 table.leave(person)
                 self.connection.close("left")

@@ -73,8 +73,6 @@ class Practise(Message):
     record: str
     turn: int = Field(ge=0)
     seat: Seat
-    unchosen: list[int] = Field([])
-    """The turns that the clock or auto-play took, which a record does not say."""
 
 
 class Configure(Message):
@@ -108,7 +106,7 @@ class Auto(Message):
 
 
 class Request(Message):
-    type: Literal["ready", "go_on", "hint", "review", "come_back", "leave"]
+    type: Literal["ready", "go_on", "hint", "arrange", "review", "come_back", "leave"]
 
 
 TABLE_MESSAGES: TypeAdapter[Any] = TypeAdapter(

@@ -42,7 +42,9 @@ def names_in(game: Game) -> list[str]:
 
 
 def robots_in(game: Game, brains: Collection[str]) -> list[int]:
-    """A record has only names, so these are the seats named as one of `brains` or as a built-in agent."""
+    """The robots' seats. If the record does not say, a seat that is named like a robot is taken for one."""
+    if game.people is not None:
+        return [seat for seat in range(game.rules.players) if seat not in game.people]
     return [seat for seat, name in enumerate(game.players) if name in brains or is_built_in(unwrapped(name))]
 
 

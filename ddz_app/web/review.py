@@ -4,32 +4,23 @@ from collections.abc import Collection
 from itertools import islice
 from typing import Any
 
-from ddz_agents.advice import analyse_game, as_search, has_a_choice_of_cards
+from ddz_agents.advice import analyse_game, has_a_choice
 from ddz_env import InputError, View
 from ddz_env.game.game import is_from_a_deal
-from ddz_env.game.plays import essence
 from ddz_env.game.recording import from_record, to_record
 from ddz_env.rules.deck import CARD_NAMES, take_cards
 
+from ..reports.analysis_tables import value_as_json
 from .readings import stood_for
 from .record_files import names_in, robots_in
 from .snapshots import shown_move, shown_turn
 from .suited import SuitedGame, Turn, declined_by
 
 
-def review(advisor: Any, suited: SuitedGame) -> dict[str, Any]:
-    """`better` is the advisor's move wherever it would have played otherwise.
-
-    It never spends a wild in place of a card that it holds, so it has no preference for such a move.
-    """
+def review(suited: SuitedGame, brains: Collection[str] = ()) -> dict[str, Any]:
+    """Every turn of a game. `brains` are the names of the server's robots, to recognise in an old record."""
     game, steps = suited.game, []
     for at, (turn, (view, _)) in enumerate(zip(suited.turns, game.decisions(), strict=True)):
-        ranked = advisor.rank(view)
-        (best, top), played = ranked[0], essence(turn.move)
-        preference = next((share for move, share in ranked if essence(move) == played), 0.0)
-        better = shown_move(best, take_cards(best.cards, list(turn.hands[turn.seat])))
-        if declined := declined_by(best, view):
-            better["declined"] = declined
         steps.append(
             {
                 "hands": list(map(sorted, turn.hands)),
@@ -39,10 +30,9 @@ def review(advisor: Any, suited: SuitedGame) -> dict[str, Any]:
                 "handicap": view.handicap,
                 "cards_to_go": view.cards_to_go,
                 "to_beat": _to_beat(view, suited.turns[: at + 1]),
-                "turn": shown_turn(turn, game, turn.seat) | {"preference": preference},
-                "better": None if essence(best) == played else better | {"preference": top},
-                "has_choice": has_a_choice_of_cards(view),
-                "unchosen": at in suited.unchosen,
+                "turn": shown_turn(turn, game, turn.seat),
+                "has_choice": has_a_choice(view),
+                "unchosen": at in game.unchosen,
             }
         )
     return {
@@ -51,13 +41,14 @@ def review(advisor: Any, suited: SuitedGame) -> dict[str, Any]:
         "steps": steps,
         "record": to_record(game),
         "names": names_in(game),
+        "robots": robots_in(game, brains),
         "scores": game.scores if game.is_over else None,
         "can_play_on": is_from_a_deal(game),
     }
 
 
 def _to_beat(view: View, turns: list[Turn]) -> dict[str, Any] | None:
-    """At the last of these turns. A record of a position may begin with cards that no turn played."""
+    """The move to beat at the last of these turns. In a record of a position, no turn may have played it."""
     if view.to_beat is None:
         return None
     *earlier, turn = turns
@@ -69,21 +60,20 @@ def _to_beat(view: View, turns: list[Turn]) -> dict[str, Any] | None:
 
 
 def review_record(record: str, brains: Collection[str]) -> dict[str, Any]:
-    game = from_record(record)
-    return review(as_search(None).policy, SuitedGame.replayed(game)) | {"robots": robots_in(game, brains)}
+    return review(SuitedGame.replayed(from_record(record)), brains)
 
 
 def cost_of_turn(record: str, number: int) -> dict[str, Any]:
-    """On what its seat could know. This takes up to a second."""
+    """What a turn cost, judged on what its seat could know. This can take a second."""
     turn = islice(from_record(record).decisions(), number, number + 1)
     decision = next(analyse_game(turn), None)
     if decision is None:
-        raise InputError(f"turn {number} is no choice of cards")
-    played, best, move = decision.played, decision.best, decision.best.move
+        raise InputError(f"turn {number} does not exist, or its player had no choice")
+    move = decision.best.move
+    shown = {"kind": move.kind, "rank": move.rank, "bid": move.bid, "ranks": move.cards}
     return {
-        "win_chance": played.win_chance,
-        "cost": played.cost,
-        "mistake": played.is_mistake,
-        "best": {"kind": move.kind, "rank": move.rank, "ranks": move.cards, "stood_for": stood_for(move)},
-        "best_chance": best.win_chance,
+        "played": value_as_json(decision.played),
+        "best": value_as_json(decision.best),
+        "best_move": shown | {"stood_for": stood_for(move), "declined": declined_by(move, decision.view)},
+        "decided": decision.decided,
     }

@@ -5,6 +5,7 @@ import time
 from functools import lru_cache
 from typing import Any
 
+from ddz_agents import arrange
 from ddz_env import Kind, Move, Rules, View, move_table
 from ddz_env.game.knowledge import Knowledge
 from ddz_env.rules.cards import format_cards
@@ -163,3 +164,10 @@ def hints(advisor: Any, view: View, hand: list[int], ply: int) -> dict[str, Any]
         shown_move(move, take_cards(move.cards, list(hand))) | {"preference": share} for move, share in best
     ]
     return {"type": "hints", "ply": ply, "moves": moves}
+
+
+def arrangement(view: View, hand: list[int]) -> dict[str, Any]:
+    """The hand as the moves of the robot's plan. Their cards are taken out of `hand`."""
+    planned = arrange(view.hand, view.rules, wild=view.wild)
+    moves = [shown_move(move, take_cards(move.cards, hand)) for move in planned]
+    return {"type": "arrangement", "wild": view.wild, "moves": moves}

@@ -5,7 +5,7 @@ import json
 import secrets
 import sqlite3
 import time
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -39,8 +39,6 @@ COMMIT;
 class OwnGame(NamedTuple):
     game: Game
     seat: int
-    unchosen: list[int]
-    robots: list[int]
 
 
 class Store:
@@ -49,14 +47,7 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self._folder, self._path = folder, folder / FILE_NAME
 
-    def save(
-        self,
-        game: Game,
-        rules: str,
-        keys: Mapping[int, str],
-        unchosen: Collection[int],
-        robots: Collection[int],
-    ) -> None:
+    def save(self, game: Game, rules: str, keys: Mapping[int, str]) -> None:
         """`keys` has the browser key of each person who played, by seat."""
         record = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(4)}.jsonl"
         with self._blaming():
@@ -64,7 +55,8 @@ class Store:
             write_records(self._folder / record, [game])
         if not keys:
             return
-        shared = json.dumps(sorted(unchosen)), json.dumps(sorted(robots)), time.time(), rules
+        robots = [seat for seat in range(game.rules.players) if seat not in (game.people or keys)]
+        shared = json.dumps(sorted(game.unchosen)), json.dumps(robots), time.time(), rules
         with self._database() as database:
             for seat, key in keys.items():
                 score = game.scores[seat] if game.is_over else 0
@@ -102,7 +94,10 @@ class Store:
             game = next(read_records(path), None)
         if game is None:
             return None
-        return OwnGame(game, row["seat"], json.loads(row["unchosen"]), json.loads(row["robots"]))
+        # A record from before version 3 lacks these two facts, but the database has always had them.
+        robots, game.unchosen = json.loads(row["robots"]), set(json.loads(row["unchosen"]))
+        game.people = tuple(seat for seat in range(game.rules.players) if seat not in robots)
+        return OwnGame(game, row["seat"])
 
     def check(self) -> None:
         if self._path.exists():

@@ -1,4 +1,4 @@
-"""The routes away from the table: own games, reviews and puzzles. Long work goes to another process."""
+"""The HTTP routes for a player's past games, reviews and puzzles. Slow work runs in a worker process."""
 
 import asyncio
 from collections.abc import Callable
@@ -40,9 +40,10 @@ class Attempt(Message):
 
 
 def study_routes(house: House) -> APIRouter:
-    """A refusal's `detail` holds a `code` for the page to translate, and any `cause` and `line`."""
-    routes, advisor, brains = APIRouter(), house.advisor, list(house.brains)
-    studies = SlowQueue(1, partial(as_search, None))  # its own, so that no game waits behind a review
+    """An error's `detail` has a `code` for the page to translate, and may have a `cause` and a `line`."""
+    routes, brains = APIRouter(), list(house.brains)
+    # Reviews and puzzles have a worker of their own, so that no game waits behind them.
+    studies = SlowQueue(1, partial(as_search, None))
 
     async def worked_out(function: Callable[..., Any], *args: Any) -> Any:
         try:
@@ -73,9 +74,7 @@ def study_routes(house: House) -> APIRouter:
     async def review_own_game(key: Key, number: Annotated[int, Path(ge=0, le=LAST_ID)]) -> Any:
         if (own := await stored(house.store.own_game, key, number)) is None:
             raise HTTPException(404, {"code": "no_game"})
-        suited = SuitedGame.replayed(own.game)
-        suited.unchosen = set(own.unchosen)
-        return await stored(review.review, advisor.agent, suited) | {"seat": own.seat, "robots": own.robots}
+        return await stored(review.review, SuitedGame.replayed(own.game)) | {"seat": own.seat}
 
     @routes.post("/records")
     async def open_file(request: Request) -> Any:

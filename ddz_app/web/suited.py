@@ -41,6 +41,7 @@ class SuitedGame:
         suited = cls(start)
         for move in moves[:turns]:
             suited.play(move)
+        start.unchosen = {turn for turn in game.unchosen if turn < len(suited.turns)}
         return suited
 
     def _deal(self) -> None:
@@ -49,7 +50,6 @@ class SuitedGame:
         self.bottom = take_cards(game.bottom, list(self.hands[0]))  # Empty until the bottom is shown.
         self._undealt = deck  # With two players, this includes the nine cards that are set aside.
         self.turns: list[Turn] = []
-        self.unchosen: set[int] = set()  # the turns that the clock or auto-play took for a person
 
     def move_of(self, cards: list[int]) -> str:
         """The ranks of cards that the seat to act picked."""
@@ -68,6 +68,7 @@ class SuitedGame:
         self.hands = [[card for card in hand if card not in cards] for hand in self.hands]
         self.turns.append(turn)
         if game.redeals > redeals:
+            game.unchosen.clear()
             self._deal()
         elif game.bottom != bottom and game.landlord is not None:
             self.bottom = take_cards(game.bottom, self._undealt)

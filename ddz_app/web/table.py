@@ -334,5 +334,4 @@ def _replayed(wanted: Practise) -> SuitedGame:
         raise Refused("bad_record", "only a dealt game can be played on, and only before its end")
     if wanted.seat >= game.rules.players:
         raise Refused("bad_record", f"that game has {game.rules.players} seats, counted from 0")
-    suited.unchosen = {turn for turn in wanted.unchosen if turn < wanted.turn}
     return suited

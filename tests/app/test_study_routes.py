@@ -47,7 +47,7 @@ def test_a_game_is_its_players_alone_and_outlasts_the_server(server, client, htt
 def test_a_stored_list_opens_and_a_newer_one_is_refused(tmp_path):
     store = Store(folder := shutil.copytree(DATA / "store-v1", tmp_path / "records"))
     own = store.own_game(MINE, store.list_games(MINE, before=1000)["games"][0]["id"])
-    assert own.game.is_over and (own.seat, own.unchosen, own.robots) == (1, [4, 7], [0, 2])
+    assert own.game.is_over and (own.seat, own.game.unchosen, own.game.people) == (1, {4, 7}, (1,))
     with closing(sqlite3.connect(folder / FILE_NAME)) as database:
         database.execute("PRAGMA user_version = 2")
     with pytest.raises(InputError, match="version 2"):
@@ -57,7 +57,7 @@ def test_a_stored_list_opens_and_a_newer_one_is_refused(tmp_path):
         store.check()
 
 
-@pytest.mark.parametrize("name", ["records-v1.jsonl", "records-v2.jsonl"])
+@pytest.mark.parametrize("name", ["records-v1.jsonl", "records-v2.jsonl", "records-v3.jsonl"])
 def test_every_stored_record_gets_a_review(http, name):
     as_notepad_saves_it = b"\xef\xbb\xbf" + (DATA / name).read_bytes().replace(b"\n", b"\r\n\r\n")
     listed = http.post("/records", content=as_notepad_saves_it).json()
@@ -100,7 +100,7 @@ def test_a_cost_depends_on_no_hidden_card(http):
         game = Game.from_hands([own, *others])
         game.play("3")
         costs.append(http.post("/review/cost", json={"record": to_record(game), "turn": 0}).json())
-    assert costs[0] == costs[1] and costs[0]["mistake"]
+    assert costs[0] == costs[1] and costs[0]["played"]["mistake"]
     assert http.post("/review/cost", json={"record": to_record(game), "turn": 5}).status_code == 422
 
 

@@ -77,7 +77,7 @@ def test_a_whole_game_shows_no_hidden_card_and_is_saved(server, client, monkeypa
     )
     assert saved[0].history == truth.game.history
     steps = me.ask("review", "review")["steps"]
-    assert len(steps) == len(truth.turns) and not any(step["better"] for step in steps[1:])
+    assert len(steps) == len(truth.turns)
     assert [len(hand) for hand in steps[0]["hands"]] == [17, 17, 17]
 
 

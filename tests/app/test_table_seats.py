@@ -33,7 +33,8 @@ def test_a_practice_game_remembers_which_earlier_moves_nobody_chose(client):
     for move in ("3", "pass", "pass") * 2 + ("4",):
         game.play(move)
     (me := client()).send("create")
-    turn = practise(me, game, turn=6, unchosen=[0, 6])["game"]
+    game.unchosen = {0, 6}
+    turn = practise(me, game, turn=6)["game"]
     me.send("act", ply=turn["ply"], cards=turn["hand"])
     assert [at for at, step in enumerate(me.ask("review", "review")["steps"]) if step["unchosen"]] == [0]
 

@@ -110,7 +110,7 @@ def test_a_game_is_kept_reviewed_and_opened_from_its_file(server, client):
         assert http.post("/records", content=review["record"]).json()[0]["seats"] == 2
         turn = max(at for at, step in enumerate(review["steps"]) if step["has_choice"])
         cost = http.post("/review/cost", json={"record": review["record"], "turn": turn}).json()
-        assert 0 <= cost["win_chance"] <= cost["best_chance"] <= 1
+        assert 0 <= cost["played"]["win_chance"] <= 1 and cost["played"]["score_cost"] >= 0
 
 
 def test_rules_for_two_are_refused_until_one_of_three_has_left(client):

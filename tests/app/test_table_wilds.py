@@ -66,7 +66,7 @@ def test_the_player_chooses_a_reading_and_may_spend_any_wild(client):
     assert own_move(me)["kind"] == "soft bomb"
     play_out(me)
     step = me.ask("review", "review")["steps"][6]
-    assert (step["wild"], step["turn"]["stood_for"], step["turn"]["preference"]) == ("7", "5555", 0)
+    assert (step["wild"], step["turn"]["stood_for"]) == ("7", "5555")
 
 
 def test_only_readings_that_may_be_played_are_a_choice(client):
@@ -133,5 +133,5 @@ def test_the_better_move_of_a_review_has_its_reading(server):
     game.play("8")
     asked = {"record": to_record(game), "turn": 0}
     cost = httpx.post(f"{server.url}/review/cost", json=asked, trust_env=False, timeout=300).json()
-    assert cost["mistake"] and cost["best"]["ranks"] == "789TJ"
-    assert cost["best"]["stood_for"] == {"7": "789TJ", "8": "Q89TJ"}[cost["best"]["rank"]]
+    assert cost["played"]["mistake"] and cost["best_move"]["ranks"] == "789TJ"
+    assert cost["best_move"]["stood_for"] == {"7": "789TJ", "8": "Q89TJ"}[cost["best_move"]["rank"]]

@@ -73,19 +73,6 @@ def test_a_failed_analysis_is_tried_again_and_its_mistakes_are_numbered(visit, t
         assert cards_of(cards(page, "#review .to-beat .card")) == beaten
 
 
-def test_advice_to_pass_names_what_it_declines(visit, tmp_path):
-    game = Game.from_hands(
-        ["TJJJJQQKKKAA222BR", "333444556678899TT", "3455667778899TQQK"], rules="happy", first_bidder=0
-    )
-    for move in ("call", "grab", "pass", "grab", "pass", "double"):
-        game.play(move)
-    open_game(page := visit(), game, tmp_path)
-    for presses, advice in ((1, "No grab"), (4, "No double")):
-        for _ in range(presses):
-            page.keyboard.press("ArrowRight")
-        expect(page.locator("#review .verdict")).to_contain_text(f"The robot would say{advice}")
-
-
 def test_the_arrow_keys_step_after_any_click_and_then_return_to_the_table(visit, server, tmp_path):
     game = Game.from_position(["3456789", "K", "A"])
     for move in ("3", "pass", "pass", "4", "pass", "pass", "5"):
@@ -121,7 +108,7 @@ def test_older_games_are_added_where_the_list_stands(visit, server, monkeypatch)
     expect(page.locator("#solo")).to_be_visible()
     key = page.evaluate("JSON.parse(localStorage['ddz.key'])")
     for _ in range(45):
-        server.lobby.house.store.save(game, "classic", {0: key}, [], [1, 2])
+        server.lobby.house.store.save(game, "classic", {0: key})
     press(page, "My games")
     rows, older = page.locator("#games .list button"), page.get_by_role("button", name="Older games")
     older.click()

@@ -48,7 +48,7 @@ def test_my_games_and_the_review(page, server, tmp_path):
     (won := Game.from_position(["3", "4", "5"])).play("3")
     expect(page.locator("#solo")).to_be_visible()
     key = page.evaluate("JSON.parse(localStorage['ddz.key'])")
-    server.lobby.house.store.save(won, "no_shuffle", {0: key}, [], [1, 2])
+    server.lobby.house.store.save(won, "no_shuffle", {0: key})
 
     def choose(file):
         with page.expect_file_chooser() as chooser:

@@ -96,14 +96,18 @@ function bodyOf(move) {
   return [move.rank, ...(end < 0 ? later : later.slice(0, end))];
 }
 
-/** A move as it lies on the table: the body before its kickers, and each wild where it stands. @param {Move} move @param {Wild} wild */
-export function moveOnTable(move, wild = null, bidding = false) {
-  if (!move.cards.length) return make("span", "bubble", callOf(move, bidding));
+/** A move's cards in the order that they are laid down: the body before its kickers, and each wild where it stands. @param {Move} move @param {Wild} wild */
+export function cardsAsLaid(move, wild) {
   const body = bodyOf(move);
   const cards = move.cards.map((card, at) => {
     const shownAs = move.stood_for[at];
     return { card, shownAs, height: RANKS.indexOf(shownAs) + (body.includes(shownAs) ? RANKS.length : 0), isWild: Number(rankOf(card) === wild) };
   });
-  cards.sort((a, b) => b.height - a.height || a.isWild - b.isWild || b.card - a.card);
-  return spreadOf(cards.map(({ card, shownAs }) => cardFace(card, wild, { shownAs })));
+  return cards.sort((a, b) => b.height - a.height || a.isWild - b.isWild || b.card - a.card);
+}
+
+/** @param {Move} move @param {Wild} wild */
+export function moveOnTable(move, wild = null, bidding = false) {
+  if (!move.cards.length) return make("span", "bubble", callOf(move, bidding));
+  return spreadOf(cardsAsLaid(move, wild).map(({ card, shownAs }) => cardFace(card, wild, { shownAs })));
 }

@@ -9,7 +9,7 @@ const UNNAMED = "player"; // in a record
 export function nameInCast({ names, robots, seat: own }, seat) {
   const name = names[seat];
   if (seat === own) return say("you");
-  if (robots.includes(seat)) return say("robotOfLevel", say(`robot${seat}`), nameOfOffer("brain", name));
+  if (robots.includes(seat)) return name ? say("robotOfLevel", say(`robot${seat}`), nameOfOffer("brain", name)) : say(`robot${seat}`);
   if (!name || name === UNNAMED) return say("guest", seat + 1);
   return names.filter((each) => each === name).length > 1 ? `${name} ${seat + 1}` : name;
 }

@@ -1,5 +1,6 @@
 // What the player can do now: the buttons, their keys, hints and the clock.
 
+import { Arranger } from "./arrange.js";
 import { callOf, rankOf } from "./cards.js";
 import { toast } from "./dialogs.js";
 import { button, byId, make, refill } from "./dom.js";
@@ -17,6 +18,7 @@ const refusalOf = (game) => say(game.words.length ? `no ${game.words[0]}` : "noB
 
 export class Controls {
   hand = new Hand(byId("hand"));
+  arranger;
   /** @type {State | null} */
   #state = null;
   /** @type {Hints | null} */
@@ -32,6 +34,7 @@ export class Controls {
   constructor(send, on) {
     this.#send = send;
     this.#on = on;
+    this.arranger = new Arranger(this.hand, send);
     byId("auto").addEventListener("click", () => send({ type: "auto", on: !this.#me?.auto }));
     byId("table").addEventListener("click", (/** @type {MouseEvent} */ event) => {
       if (event.target instanceof Element && event.target.matches("#table, .shown, .actions")) this.hand.pick([]);
@@ -40,6 +43,7 @@ export class Controls {
       enter: () => this.#play(),
       p: () => this.#act({}),
       h: () => this.#hint(),
+      a: () => this.arranger.toggle(),
       ...Object.fromEntries([1, 2, 3].map((key) => [key, () => this.#bid(key)])),
     });
     addEventListener("close", () => this.#takeKeysBack(), { capture: true });
@@ -77,6 +81,7 @@ export class Controls {
     if (passed) this.hand.pick([]);
     this.#state = state;
     this.hand.show(game?.hand ?? [], newDeal, game?.wild);
+    this.arranger.show(game);
     byId("auto").hidden = !game?.dealt_in || game.phase === "over";
     byId("auto").ariaPressed = String(this.#me?.auto);
     const idle = this.#holdingUp;

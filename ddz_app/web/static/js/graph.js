@@ -1,4 +1,4 @@
-// One seat's chance of winning through a game.
+// A graph of one seat's win probability over the turns of a game.
 
 import { fill, make, styled, svg } from "./dom.js";
 import { say } from "./language.js";
@@ -24,6 +24,11 @@ export class Graph {
     const line = points.map(({ step, chance }) => `${step / this.#steps},${1 - chance}`).join(" ");
     const x = String(current / this.#steps);
     fill(this.#lines, svg("path", { d: "M0 .5H1", class: "even" }), svg("path", { d: `M${x} 0V1`, class: "now" }), svg("polyline", { points: line }));
-    fill(this.#dots, ...points.map(({ step, chance, mistake }) => styled(make("i", mistake ? "mistake" : ""), { x: step / this.#steps, y: chance })));
+    const dots = points.map(({ step, chance, mistake }) => {
+      const dot = styled(make("i", mistake ? "mistake" : ""), { x: step / this.#steps, y: chance });
+      dot.classList.toggle("current", step === current);
+      return dot;
+    });
+    fill(this.#dots, ...dots);
   }
 }

@@ -4,7 +4,16 @@ import { cardFace, cardName, highestFirst, rankOf } from "./cards.js";
 import { styled } from "./dom.js";
 import { sounds } from "./sound.js";
 
-const ONE_ROW = 10; // an upright phone fits this many cards in a row
+const ONE_ROW = 10; // An upright phone fits this many cards in a row.
+const LONGEST_ROW = 13; // A row may grow to this many cards, to keep a group in one piece.
+const GAP = 0.6; // the space between two groups, in columns
+
+/** About half of the cards. The rows part between two groups if they can. @param {number[]} groupAt each card's group */
+function cardsInUpperRow(groupAt) {
+  const half = Math.floor(groupAt.length / 2);
+  const breaks = [...groupAt.keys()].filter((at) => at && groupAt[at] !== groupAt[at - 1] && Math.max(at, groupAt.length - at) <= LONGEST_ROW);
+  return breaks.sort((a, b) => Math.abs(a - half) - Math.abs(b - half))[0] ?? half;
+}
 
 export class Hand {
   /** @type {Map<number, HTMLElement>} in the order shown */
@@ -13,6 +22,10 @@ export class Hand {
   #picked = new Set();
   /** @type {number | null} where a drag began */
   #anchor = null;
+  /** @type {number[][] | null} the groups to show the cards in, or null to sort them by rank */
+  #groups = null;
+  /** @type {Wild} */
+  #wild = null;
   #upright = matchMedia("(orientation: portrait)");
   #element;
 
@@ -28,7 +41,7 @@ export class Hand {
     element.addEventListener("pointermove", (event) => this.#sweepTo(event));
     element.addEventListener("pointerup", () => this.#endSweep(true));
     element.addEventListener("pointercancel", () => this.#endSweep(false));
-    // Else a quick sweep counts as a fling, and the browser spends the next tap on stopping it.
+    // Otherwise a quick sweep counts as a fling, and the browser spends the next tap on stopping it.
     element.addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
     this.#upright.addEventListener("change", () => this.#layOut());
   }
@@ -44,7 +57,7 @@ export class Hand {
   }
 
   /**
-   * Cards that stay keep their place in the selection. Those that turn wild are dealt again, to the front.
+   * Cards that stay in the hand stay picked. Cards that turn wild are dealt again, to their new place.
    * @param {number[]} cards @param {boolean} newDeal @param {Wild} wild
    */
   show(cards, newDeal, wild = null) {
@@ -55,12 +68,20 @@ export class Hand {
         this.#picked.delete(card);
       }
     }
+    this.#wild = wild;
+    const focused = document.activeElement;
     let arrivals = 0;
     /** @type {Element | null} */
     let following = this.#element.firstElementChild;
     this.#faces = new Map(
-      highestFirst(cards, wild).map((card) => {
-        const face = this.#faces.get(card) ?? this.#element.insertBefore(this.#newFace(card, wild, arrivals++), following);
+      this.#inGroups(cards).flat().map((card) => {
+        const held = this.#faces.get(card);
+        const face = held ?? this.#newFace(card, wild, arrivals++);
+        if (face !== following) {
+          held?.classList.remove("dealt"); // Moving an element would start its animation again.
+          this.#element.insertBefore(face, following);
+          if (face === focused) face.focus();
+        }
         following = face.nextElementSibling;
         face.ariaLabel = cardName(card, wild);
         return [card, face];
@@ -68,6 +89,12 @@ export class Hand {
     );
     this.pick(this.picked);
     this.#layOut();
+  }
+
+  /** Show the cards in these groups, or sorted by rank if there are none. @param {number[][] | null} groups */
+  group(groups) {
+    this.#groups = groups;
+    this.show([...this.#faces.keys()], false, this.#wild);
   }
 
   /** @param {number} step -1 or 1 */
@@ -81,18 +108,32 @@ export class Hand {
   #newFace(card, wild, order) {
     const face = styled(cardFace(card, wild, { tag: "button" }), { order });
     face.classList.add("dealt");
-    // A pointer is handled above; this is the click that a key or a screen reader makes.
+    // The constructor handles pointers. This handles the click that a key or a screen reader makes.
     face.addEventListener("click", (event) => event.detail === 0 && this.#toggle([card]));
     return face;
   }
 
+  /** Cards that no group has, such as a bottom that was just taken, come last. @param {number[]} cards */
+  #inGroups(cards) {
+    const groups = (this.#groups ?? []).map((group) => group.filter((card) => cards.includes(card)));
+    const others = cards.filter((card) => !groups.flat().includes(card));
+    return [...groups, highestFirst(others, this.#wild)].filter((group) => group.length);
+  }
+
   #layOut() {
     const faces = [...this.#faces.values()];
-    const upper = this.#upright.matches && faces.length > ONE_ROW ? Math.floor(faces.length / 2) : 0;
-    const lower = faces.length - upper;
-    styled(this.#element, { columns: lower });
+    const groups = this.#inGroups([...this.#faces.keys()]);
+    const groupAt = groups.flatMap((group, number) => group.map(() => number));
+    const upper = this.#upright.matches && faces.length > ONE_ROW ? cardsInUpperRow(groupAt) : 0;
+    const columns = groupAt.map((group, at) => {
+      const first = at < upper ? 0 : upper;
+      return at - first + GAP * (group - groupAt[first]);
+    });
+    const last = Math.max(0, ...columns);
+    styled(this.#element, { columns: last + 1 });
     faces.forEach((face, at) => {
-      styled(face, { row: Number(at < upper), column: (at < upper ? at : at - upper) - (lower - 1) / 2 });
+      styled(face, { row: Number(at < upper), column: columns[at] - last / 2 });
+      face.classList.toggle("opens-group", groups.length > 1 && groupAt[at] !== groupAt[at - 1]);
     });
   }
 

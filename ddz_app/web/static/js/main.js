@@ -70,6 +70,7 @@ function sitDown(then = null) {
 function receive(message) {
   if (message.type === "state") update(message);
   else if (message.type === "hints") controls.receiveHints(message);
+  else if (message.type === "arrangement") controls.arranger.receive(message);
   else if (message.type === "readings") controls.receiveReadings(message);
   else if (message.type === "review") showReview(message, playOn);
   else if (message.type === "notice") announce(message);

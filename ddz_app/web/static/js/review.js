@@ -1,4 +1,4 @@
-// A game step by step with all hands open, and one seat's mistakes, which fill in as the server finds them.
+// The review: a game step by step with all hands open. One seat's mistakes are listed as the server finds them.
 
 import { callOf, moveOnTable, shortRank, spread, takeCards } from "./cards.js";
 import { nameInCast } from "./cast.js";
@@ -14,12 +14,12 @@ let analysing = null;
 /** @type {ReviewDialog | null} */
 let latest = null;
 
-// On the window, since a click can leave the focus outside the dialog.
+// This listens on the window, since a click can leave the focus outside the dialog.
 addEventListener("keydown", (event) => {
   const onTop = [...document.querySelectorAll("dialog[open]")].at(-1) === byId("review");
   const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
   if (!onTop || !by || event.ctrlKey || event.metaKey || event.altKey) return;
-  event.preventDefault(); // or it would change the seat too
+  event.preventDefault(); // Otherwise the key would also change the selected seat.
   latest?.step(by);
 });
 
@@ -28,13 +28,25 @@ export function showReview(review, playOn) {
   if (review.steps.length) (latest = new ReviewDialog(review, playOn)).open();
 }
 
-/** Those that were dealt cards. @param {Review} review */
+/** The seats that were dealt cards. @param {Review} review */
 const seatsOf = ({ steps }) => steps[0].hands.flatMap((hand, seat) => (hand.length ? [seat] : []));
 
-/** The viewer's own, else a person's, and the landlord's before others. @param {Review} review */
+/** The seat to show first: the viewer's own, or else a person's. The landlord's is preferred. @param {Review} review */
 function firstSeat(review) {
   const seats = [review.landlord ?? 0, ...seatsOf(review)];
   return review.seat ?? seats.find((seat) => !review.robots.includes(seat)) ?? seats[0];
+}
+
+/** @param {number} points */
+const withSign = (points) => `${points < -0.05 ? "−" : "+"}${Math.abs(points).toFixed(1)}`;
+
+/** A figure from the solver has no interval. @param {Value} value */
+const pointsOf = ({ score, score_ci }) => withSign(score) + (score_ci >= 0.05 ? `\u00a0±\u00a0${score_ci.toFixed(1)}` : "");
+
+/** What a mistake lost. @param {Value} value */
+function lossOf({ cost, score_cost, loses_chances }) {
+  const losses = [loses_chances && `−${percent(cost)}`, score_cost > 0.05 && say("points", withSign(-score_cost))];
+  return losses.filter(Boolean).join(" · ");
 }
 
 class ReviewDialog {
@@ -59,7 +71,7 @@ class ReviewDialog {
   }
 
   open() {
-    const { record, steps, can_play_on } = this.#review;
+    const { record, can_play_on } = this.#review;
     const dialog = byId("review");
     const seats = document.createElement("select");
     seats.append(...seatsOf(this.#review).map((seat) => new Option(this.#nameOf(seat), String(seat))));
@@ -70,12 +82,11 @@ class ReviewDialog {
     };
     const heading = make("label", "row", make("strong", "", say("chanceOfWinning")), seats);
     const summary = make("div", "summary", heading, this.#graph.element, this.#status, this.#mistakes);
-    const unchosen = steps.flatMap((step, at) => (step.unchosen ? [at] : []));
     const withoutNames = JSON.stringify({ ...JSON.parse(record), players: [] });
     showPanel(dialog, [summary, this.#board], [
       button(say("previous"), () => this.step(-1)),
       button(say("next"), () => this.step(1)),
-      can_play_on && button(say("playOn"), () => this.#playOn({ record: withoutNames, turn: this.#at, seat: this.#seat, unchosen }), "gold"),
+      can_play_on && button(say("playOn"), () => this.#playOn({ record: withoutNames, turn: this.#at, seat: this.#seat }), "gold"),
       button(say("download"), () => download(record)),
     ]);
     dialog.onclose = () => dialog.open || analysing?.abort();
@@ -87,7 +98,7 @@ class ReviewDialog {
     this.#go(this.#at + by);
   }
 
-  /** The steps at which the chosen seat had a choice of cards. */
+  /** The steps at which the chosen seat had a choice, bids and doublings included. */
   get #choices() {
     return this.#review.steps.flatMap((step, at) => (step.has_choice && step.turn.seat === this.#seat ? [at] : []));
   }
@@ -103,7 +114,7 @@ class ReviewDialog {
       const cost = await request("/review/cost", { record: this.#review.record, turn }, signal).catch(() => null);
       if (signal.aborted) return;
       if (cost) this.#costs.set(turn, cost);
-      else waiting.push(turn); // behind the others, so that it cannot hold them up
+      else waiting.push(turn); // It is tried again last, so that it cannot hold up the others.
       this.#failing = !cost;
       this.#draw();
       if (!cost) await pause(RETRY_MS);
@@ -119,25 +130,26 @@ class ReviewDialog {
   #draw() {
     const { steps, scores } = this.#review;
     const known = this.#choices.flatMap((step) => {
-      const cost = this.#costs.get(step);
-      return cost ? [{ step, chance: cost.win_chance, cost: cost.cost, mistake: cost.mistake && !steps[step].unchosen }] : [];
+      const value = this.#costs.get(step)?.played;
+      return value ? [{ step, value, chance: value.win_chance, mistake: value.mistake && !steps[step].unchosen }] : [];
     });
     const done = known.length === this.#choices.length;
     const end = done && scores ? [{ step: steps.length, chance: Number(scores[this.#seat] > 0), mistake: false }] : [];
     this.#graph.draw([...known, ...end], this.#at);
 
-    const mistakes = known.filter((each) => each.mistake).sort((a, b) => b.cost - a.cost);
+    const mistakes = known.filter((each) => each.mistake).sort((a, b) => b.value.score_cost - a.value.score_cost);
     const progress = done ? say(mistakes.length ? "mistakes" : "noMistakes") : say("analysing", known.length, this.#choices.length);
     this.#status.textContent = this.#failing ? say("analysingAgain") : progress;
     refill(this.#mistakes, mistakes, () =>
-      mistakes.map(({ step, cost }) => {
+      mistakes.map(({ step, value }) => {
         const pick = () => {
           this.#go(step);
           this.#board.scrollIntoView({ block: "nearest" });
         };
-        return button(say("mistake", step + 1, callOf(steps[step].turn, false), percent(cost)), pick);
+        return button(say("mistake", step + 1, callOf(steps[step].turn, steps[step].bidding), lossOf(value)), pick);
       }),
     );
+    mistakes.forEach(({ step }, at) => (this.#mistakes.children[at].ariaCurrent = String(step === this.#at)));
     refill(this.#board, [this.#at, this.#costs.get(this.#at)], () => this.#stepParts());
   }
 
@@ -156,20 +168,28 @@ class ReviewDialog {
   }
 
   #toBeat() {
-    const { bidding, to_beat, wild } = this.#review.steps[this.#at];
-    if (!to_beat) return make("div", "to-beat", !bidding && make("p", "note", say("leads")));
+    const { bidding, handicap, to_beat, wild } = this.#review.steps[this.#at];
+    if (bidding) return make("div", "to-beat", handicap !== null && make("p", "", say("handicap", handicap)));
+    if (!to_beat) return make("div", "to-beat", make("p", "note", say("leads")));
     return make("div", "to-beat", make("p", "note", say("toBeat", this.#nameOf(to_beat.seat))), make("div", "shown", moveOnTable(to_beat, wild)));
   }
 
   #verdict() {
-    const { hands, bidding, wild, turn, better, unchosen } = this.#review.steps[this.#at];
+    const { hands, bidding, wild, turn, unchosen } = this.#review.steps[this.#at];
     const cost = this.#costs.get(this.#at);
     if (unchosen) return make("p", "note", say("unchosen"));
-    if (bidding && better) return make("div", "", make("p", "", say("wouldSay")), moveOnTable(better, wild, true));
     if (!cost) return false;
-    if (!cost.mistake) return make("p", "plus", say("sound", percent(cost.win_chance)));
-    const best = { ...cost.best, bid: 0, cards: takeCards(cost.best.ranks, hands[turn.seat]) };
-    return make("div", "differs", make("p", "", say("better", percent(cost.best_chance), percent(cost.win_chance))), moveOnTable(best, wild));
+    const { played, best, best_move, decided } = cost;
+    const outcome = decided ? `${say(`decided.${decided}`)} ` : "";
+    if (!played.mistake) {
+      if (decided) return make("p", "", outcome + say("noPointsLost"));
+      return make("p", "plus", bidding ? say("soundBid", pointsOf(played)) : say("sound", percent(played.win_chance), withSign(played.score)));
+    }
+    const reason = played.loses_chances
+      ? say("better", percent(best.win_chance), percent(played.win_chance))
+      : say("betterPoints", pointsOf(best), pointsOf(played));
+    const cards = takeCards(best_move.ranks, hands[turn.seat]);
+    return make("div", "differs", make("p", "", outcome + reason), moveOnTable({ ...best_move, cards }, wild, bidding));
   }
 
   /** @param {number} seat */

@@ -8,8 +8,7 @@ interface Step {
   handicap: number | null;
   cards_to_go: number[];
   to_beat: Turn | null;
-  turn: Turn & Preferred;
-  better: (Move & Preferred) | null;
+  turn: Turn;
   has_choice: boolean;
   unchosen: boolean;
 }
@@ -23,8 +22,10 @@ interface Review extends Cast {
   scores: number[] | null;
   can_play_on: boolean;
 }
-interface Cost { win_chance: number; cost: number; mistake: boolean; best: { kind: string; rank: string; ranks: string; stood_for: string }; best_chance: number }
-interface Resumption { record: string; turn: number; seat: number; unchosen: number[] }
+/** The estimates for one move. `cost` is the win probability that it loses, and `score_cost` the points. */
+interface Value { win_chance: number; score: number; score_ci: number; cost: number; score_cost: number; loses_chances: boolean; mistake: boolean }
+interface Cost { played: Value; best: Value; best_move: Omit<Move, "cards"> & { ranks: string }; decided: "won" | "lost" | null }
+interface Resumption { record: string; turn: number; seat: number }
 interface PastGame { id: number; ended: number; rules: string; is_landlord: number; score: number; is_oldest: number }
 interface MyGames { games: PastGame[]; record: { is_landlord: number; games: number; wins: number; score: number }[] }
 interface FiledGame extends Cast { record: string; rules: string; seats: number; landlord_won: boolean | null }

@@ -30,8 +30,8 @@ export const TABLE_WORDS = {
   "restart.seats": ["The next game has {0} seats, so everybody's scores will start again from 0.", "下一局是 {0} 人对局，所有人的积分将从 0 重新计算。"],
   "restart.players": ["The players have changed, so everybody's scores will start again from 0.", "桌上换了人，所有人的积分将从 0 重新计算。"],
   keys: [
-    "Keys: ← → move, Space picks, Enter plays, P passes, H hints, 1–3 bid, call or double, 1–9 choose among moves with wilds, Esc clears.",
-    "按键：← → 移动，空格选牌，回车出牌，P 不出，H 提示，1–3 叫分、抢地主或加倍，1–9 选择癞子牌型，Esc 重选。",
+    "Keys: ← → move, Space picks, Enter plays, P passes, H hints, A arranges, 1–3 bid, call or double, 1–9 choose among moves with wilds, Esc clears.",
+    "按键：← → 移动，空格选牌，回车出牌，P 不出，H 提示，A 理牌，1–3 叫分、抢地主或加倍，1–9 选择癞子牌型，Esc 重选。",
   ],
   close: ["Close", "关闭"],
   leave: ["Leave table", "离开牌桌"],

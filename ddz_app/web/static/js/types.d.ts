@@ -85,6 +85,8 @@ interface State {
   /** Whether the others may go on without this player, now or in a few seconds. */
   warned: boolean;
 }
+/** The player's hand as the moves of the robot's plan. */
+interface Arrangement { type: "arrangement"; wild: Wild; moves: Move[] }
 interface Hints { type: "hints"; ply: number; moves: (Move & Preferred)[] }
 interface Readings { type: "readings"; ply: number; moves: Move[] }
 interface Refusal { type: "error" | "goodbye"; code: string }
@@ -92,4 +94,4 @@ type Notice =
   | { type: "notice"; code: "left" | "freed"; seat: number; name: string }
   | { type: "notice"; code: "new_rules" | "new_settings"; rules: string }
   | { type: "notice"; code: "compiling" | "stood_in" | "place_lost" };
-type TableMessage = State | Hints | Readings | Review | Refusal | Notice | { type: "waiting"; place: number; token: string } | { type: "seated"; table: string; token: string };
+type TableMessage = State | Hints | Arrangement | Readings | Review | Refusal | Notice | { type: "waiting"; place: number; token: string } | { type: "seated"; table: string; token: string };
