@@ -46,22 +46,16 @@ def deal_before_play(position: Positions, count: int, rng: np.random.Generator) 
     piles[:, sizes == 0] = 0  # These piles are known, so they are not dealt.
 
     states = np.zeros(count, kernel.STATE)
-    states["public"], states["doubles"], states["rng"] = (
-        public,
-        public["doubles"],
-        rng.integers(1 << 63, size=count),
-    )
+    states["public"], states["doubles"] = public, public["doubles"]
+    states["rng"] = rng.integers(1 << 63, size=count)
     _deal_the_rest(table.records, states, piles, sizes, table.deck - hand - bottom)
     piles[:, OWN] = hand
     states["hands"][:, : table.seats] = np.roll(piles[:, : table.seats], public["turn"], 1)
     states["bottom"] = bottom or piles[:, BOTTOM]
     if public["phase"] == kernel.DOUBLING:
         # A host may show the bottom sooner or later than the rules do. A rollout has to follow the rules.
-        is_shown, landlord, publics = (
-            not table.rules.bottom_after_doubling,
-            public["landlord"],
-            states["public"],
-        )
+        is_shown = not table.rules.bottom_after_doubling
+        landlord, publics = public["landlord"], states["public"]
         publics["bottom"] = states["bottom"] * is_shown
         publics["cards_left"][:, landlord] = HAND_SIZE + BOTTOM_SIZE * is_shown
         states["hands"][:, landlord] += publics["bottom"]

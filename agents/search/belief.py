@@ -60,13 +60,11 @@ class Belief:
         self.position = Positions.of([view])
         self._policy, self._guesser, self._turns = policy, guesser, earlier_turns(view)
         self._trust = AUCTION_TRUST if view.is_bidding else TRUST
+        self._guess = self._guess_before_play if view.is_bidding else self._guess_in_play
 
     def deals(self, count: int, rng: np.random.Generator) -> Deals:
         """Draw about `count` different deals, or fewer if few are possible."""
-        guess = (
-            self._guess_in_play if self.position.publics[0]["phase"] == kernel.PLAYING else self._guess_deal
-        )
-        states, hands, repeats, tilts = guess(count * (GUESSES_PER_DEAL if self._turns else 1), rng)
+        states, hands, repeats, tilts = self._guess(count * (GUESSES_PER_DEAL if self._turns else 1), rng)
         weights, survival = repeats.astype(float), np.ones(len(states))
         if self._turns and len(states) > 1:
             likelihoods, survival = self._likelihoods(hands, repeats, rng)
@@ -88,8 +86,7 @@ class Belief:
         states["public"], states["hands"] = public, guessed.hands[first]
         return _Guesses(states, guessed.hands[first], repeats, guessed.tilts[first])
 
-    def _guess_deal(self, count: int, rng: np.random.Generator) -> _Guesses:
-        """For the auction and the doubling."""
+    def _guess_before_play(self, count: int, rng: np.random.Generator) -> _Guesses:
         states, public = deal_before_play(self.position, count, rng), self.position.publics[0]
         if public["phase"] == kernel.DOUBLING:
             states = self._with_secret_doubles(states, rng)
@@ -105,9 +102,8 @@ class Belief:
             if not public["doubles"][seat]:
                 asked = states.copy()
                 asked["public"]["turn"], asked["public"]["doubles"] = seat, 0
-                positions = Positions.of_records(
-                    table, asked["public"].copy(), asked["hands"][:, seat].copy()
-                )
+                publics, hands = asked["public"].copy(), asked["hands"][:, seat].copy()
+                positions = Positions.of_records(table, publics, hands)
                 actions = drawn_actions(judge(self._policy, positions), rng.random(len(states)))
                 for at, action in enumerate(actions.tolist()):
                     kernel.try_play_first(table.records, asked[at:], action)

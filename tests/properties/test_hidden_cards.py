@@ -54,7 +54,11 @@ def test_every_bid_gets_expected_points_from_the_view_alone(walks, search):
     values = analyse(game.view(), search, deals=2).moves
     assert {value.move for value in values} == set(game.legal_moves())
     assert all(np.isfinite(value.score) and value.score_ci > 0 for value in values)
-    assert analyse(game.view().sample(1).view(), search, deals=2).moves == values
+    games, judged = (game.copy(), game.view().sample(1)), []
+    for each in games:
+        each.play(game.legal_moves()[-1])
+        judged.append(list(analyse_game(each, search, seats=[game.turn], deals=2)))
+    assert games[0].hands != games[1].hands and judged[0] == judged[1] != []
 
 
 def test_the_hidden_cards_change_neither_the_move_nor_the_analysis(rules, walks, search):
