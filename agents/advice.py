@@ -25,11 +25,12 @@ def analyse(
 ) -> Analysis:
     """The win probability and the expected points of each good move, bid or doubling of the seat to act.
 
-    Where the view tells all the hands, as in an open ending with two, the solver answers if it can.
+    If the view reveals every hand, as in an endgame with two hands, the exact solver answers when it can.
 
     Args:
         agent: the policy that plays the rest of each game, as an agent or a spec; `pretrained` by default.
-        deals: how many guessed deals to play out. Four times as many halve the intervals.
+        deals: how many deals of the hidden cards to sample and play out. Four times as many halve the
+            intervals.
         top: how many of the policy's best moves to value.
         also: other moves to value.
     """
@@ -85,7 +86,7 @@ def as_search(agent: Judge, trust_code: bool = False) -> Search:
 
 
 def named_search(agent: Agent, spec: str) -> Search:
-    """For analysing with the agent that `spec` gave."""
+    """The search with which to analyse, for the agent that was loaded from `spec`."""
     search = with_search(agent, spec)
     if (search.deals, search.seconds) != (SEARCH_DEALS, math.inf):
         raise InputError(

@@ -33,7 +33,7 @@ def seed_or_entropy(seed: int | None) -> int:
 
 
 def _whole(state: bytes) -> bytes:
-    """An old pickle has shorter states."""
+    """Pad a state with zeros, since those in old pickles are shorter."""
     return state.ljust(kernel.STATE.itemsize, b"\0")
 
 
@@ -68,7 +68,7 @@ class Game(Knowledge):
         self._public: np.void = self._state["public"]
         self._past = list(past)
         self.players = tuple(players)
-        """Names by seat, or none. Records keep them; the rules do not care."""
+        """The players' names by seat, or empty. Game records keep them, and the rules ignore them."""
         self.people = None if people is None else tuple(people)
         """The seats that people held, or None if that is not known. Robots held the other seats."""
         self.unchosen = set(unchosen)
@@ -83,7 +83,7 @@ class Game(Knowledge):
         *,
         first_bidder: int | None = None,
     ) -> Game:
-        """Shuffle and deal. The seed also fixes the first bidder, unless named, and any redeals.
+        """Shuffle and deal. The seed also fixes any redeals, and the first bidder unless one is given.
 
         With bidding off, seat 0 is the landlord at a bid of 1, and there is no doubling.
         """
@@ -105,10 +105,10 @@ class Game(Knowledge):
     ) -> Game:
         """Start from known cards.
 
-        Hands of 20, 17 and 17 skip the bidding: seat 0 is the landlord at 1, and `bottom` says which
-        of its cards were shown. Three hands of 17 start the bidding; `seed` then fixes any redeals.
-        Rules with wild cards need the `wild` rank; if the bidding is still to come, `seed` can draw it.
-        Two players have two hands, and their bidding needs the `bottom`.
+        Hands of 20, 17 and 17 skip the bidding: seat 0 is the landlord at a bid of 1, and `bottom` says which
+        of its cards were shown. Three hands of 17 start the bidding; `seed` then fixes any redeals. Rules
+        with wild cards need the `wild` rank; if the bidding is still to come, `seed` can draw it. With two
+        players, give two hands, and also the `bottom` if there is bidding.
         """
         game = cls._blank(rules, seed)
         set_deal(game._table, game._state, hands, bottom, first_bidder, wild)
@@ -128,8 +128,8 @@ class Game(Knowledge):
     ) -> Game:
         """Start from two or three open hands of 1 to 20 cards, in playing order. Seat 0 is to act.
 
-        The stake is 1, and the rest of the deck counts as played. With two hands, seat 2 is empty: it has
-        no turn and no score. `to_beat_seat` defaults to the last hand. Rules for two need the `handicap`.
+        The stake is 1, and the rest of the deck counts as played. With two hands, seat 2 is empty: it has no
+        turn and no score. `to_beat_seat` defaults to the last hand. Two-player rules need the `handicap`.
         """
         game = cls._blank(rules, 0)
         set_position(game._table, game._state, hands, landlord, to_beat, to_beat_seat, wild, handicap)
@@ -150,7 +150,7 @@ class Game(Knowledge):
         return self._legal_moves(int(self._state["hands"][self.turn]))
 
     def view(self, seat: int | None = None) -> View:
-        """All that a seat may know; by default the seat to act."""
+        """The view of a seat, by default the one to act: all that it may know."""
         seat = self.turn if seat is None else seat_number(self._table, "seat", seat)
         public = bytes(self._memory[: kernel.PUBLIC.itemsize])
         return View(self._table, public, seat, int(self._state["hands"][seat]))
@@ -163,7 +163,7 @@ class Game(Knowledge):
             self._play_action(self._table.id(move))
 
     def _play_action(self, action: int, stars: int | None = None) -> None:
-        """Without `stars`, natural cards are spent first."""
+        """Play an action id. Without `stars`, natural cards are used before wild ones."""
         before, tables = bytes(self._memory), self._table.records
         if stars is None:
             is_legal = kernel.try_play_first(tables, self._states, action)
@@ -184,7 +184,7 @@ class Game(Knowledge):
     def decisions(self) -> Iterator[tuple[View, Move]]:
         """Each turn so far, bids and forced moves included: what its seat knew, and what it did.
 
-        As in a record, deals that all passed are left out.
+        Deals on which every player passed are left out, as they are in a game record.
         """
         game, moves = rewind(self)
         for move in moves:
@@ -226,10 +226,11 @@ class View(Knowledge):
         rules: RulesSpec = "classic",
         wild: str | None = None,
     ) -> View:
-        """The view of the next to speak in the auction or the doubling.
+        """The view of the player to act in the auction or the doubling.
 
-        `bids` is all that was said, in order: numbers (0 is a pass) or words such as `"grab"`, with None
-        for a doubling that is still secret. `bottom` is for a doubling in which it has been shown.
+        `bids` lists every bid, call and double so far, in order: as numbers (0 is a pass), as text such as
+        `"grab"`, or as None for a double that is still secret. Give `bottom` if it was shown before the
+        doubling.
         """
         table = move_table(rules)
         first = seat_number(table, "first_bidder", first_bidder)
@@ -256,8 +257,9 @@ class View(Knowledge):
     ) -> View:
         """The view of the seat to act, holding `hand` now, after `moves` (passes included).
 
-        `bids` and `doubles` are by seat: words, or numbers as those members give them, and None where
-        unknown. `bid` defaults to the lowest that the bids allow. Two players need the `handicap`.
+        `bids` and `doubles` have an entry for each seat: text such as `"grab"`, a number as in `View.bids`
+        and `View.doubles`, or None if it is unknown. `bid` defaults to the lowest that the bids allow.
+        Two-player rules need the `handicap`.
         """
         table = move_table(rules)
         public = reader.opening(table, landlord, bottom, bids, bid, doubles, handicap)
@@ -285,11 +287,12 @@ class View(Knowledge):
         wild: str | None = None,
         handicap: int | None = None,
     ) -> View:
-        """The view of `seat`, to act, when the order of the moves is lost.
+        """The view of `seat`, whose turn it is, when the order of the earlier moves is not known.
 
-        `played` includes the move to beat. It is by seat, or one heap. The view's `played` is then a guess
-        that rules out no deal, and its `bottom` lacks any card that the guess cannot place.
-        `to_beat_seat` defaults to the previous seat. `history` holds the open trick alone.
+        `played` includes the move to beat. It has the cards that each seat played, or is one string with all
+        the played cards. From one string, the view guesses who played what, in a way that rules out no
+        possible deal; its `bottom` then lacks any card that the landlord may or may not still hold.
+        `to_beat_seat` defaults to the previous seat. `history` has only the current trick.
         """
         table = move_table(rules)
         public = reader.opening(table, landlord, bottom, bids, bid, doubles, handicap)
@@ -322,7 +325,7 @@ class View(Knowledge):
         return format_cards(kernel.unseen_cards(self._public, self._hand))
 
     def legal_moves(self) -> list[Move]:
-        """In the order of their ids; empty off turn. From a position with `allowed`, they are those."""
+        """The legal moves in id order, or none out of turn. A position's `allowed` moves replace them."""
         return self._legal_moves(self._hand) if self.turn == self._seat else []
 
     def allowed_index(self, move: Move | str) -> int | None:
@@ -340,7 +343,7 @@ class View(Knowledge):
         return row
 
     def sample(self, rng: np.random.Generator | int | None = None) -> Game:
-        """A game that this view could belong to. The landlord keeps its unplayed bottom cards.
+        """Draw a random game that fits this view. The landlord keeps its unplayed bottom cards.
 
         Doublings that are still secret are drawn too, this seat's own included.
         """
