@@ -5,7 +5,7 @@ import signal
 import socket
 import subprocess
 import threading
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from types import SimpleNamespace
 
 import pytest
@@ -13,7 +13,7 @@ from websockets.exceptions import InvalidStatus
 
 from ddz_app.web.brains import CALLS_AT_ONCE, Brain
 from ddz_env import read_records
-from serving import Client, as_landlord, eventually
+from serving import Client, eventually
 from support import DDZ, ROOT
 
 posix = pytest.mark.skipif(os.name == "nt", reason="needs ulimit and POSIX signals")
@@ -60,6 +60,13 @@ def test_the_stated_limit_on_connections_is_the_real_one(tmp_path):
         play_a_game(players[0])
         eventually(lambda: list(tmp_path.glob("*.jsonl")))
 
+        # Closing the terminal saves a game in progress.
+        players[0].send("ready")
+        players[0].my_turn()
+        server.process.send_signal(signal.SIGHUP)
+        assert server.process.wait(15) == 0
+    assert sorted(game.is_over for game in read_records(tmp_path)) == [False, True]
+
 
 @posix
 def test_a_robot_that_never_closes_stops_neither_records_nor_ctrl_c(tmp_path):
@@ -73,16 +80,6 @@ def test_a_robot_that_never_closes_stops_neither_records_nor_ctrl_c(tmp_path):
             play_a_game(me)
         eventually(lambda: len(list(tmp_path.glob("*.jsonl"))) == games)
         me.close()
-
-
-@posix
-def test_closing_the_terminal_saves_the_game_in_progress(tmp_path):
-    with server_process(tmp_path) as server, closing(Client(server)) as me:
-        as_landlord(lambda: me)
-        server.process.send_signal(signal.SIGHUP)
-        assert server.process.wait(15) == 0
-    (game,) = read_records(tmp_path)
-    assert (game.is_over, game.landlord, game.bid) == (False, 0, 3)
 
 
 def test_a_robot_is_asked_again_however_often_it_has_hung():

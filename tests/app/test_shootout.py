@@ -1,8 +1,11 @@
 """The shoot-out, over its protocol."""
 
+import re
+
 import pytest
 
 from ddz_app.web import shootout
+from penalty_env.lines import TOPICS
 from serving import running_server
 
 
@@ -21,6 +24,11 @@ def test_a_shootout_refuses_repeats_and_bad_directions(client):
     assert me.ask("kick", "error", number=0)["code"] == "bad_kick"
     assert me.ask("kick", "state", number=0, direction="left")["kick"]["shot"] == "left"
     assert me.ask("kick", "error", number=0, direction="left")["code"] == "stale"
+
+
+def test_the_commentary_says_left_or_right_only_for_a_kicks_direction():
+    fragments = [english for lists in TOPICS.values() for each in lists for english, _ in each]
+    assert fragments and not [text for text in fragments if re.search(r"\b(left|right)\b", text, re.I)]
 
 
 def test_only_the_matches_used_last_are_kept(client, monkeypatch):

@@ -6,8 +6,10 @@ from playwright.sync_api import expect
 
 from browsing import become_landlord, cards, play_out, press, skip_pauses_until, table_of
 from ddz_app.web import seating
-from ddz_env import InputError, read_records
-from serving import eventually, running_server
+from ddz_env import Game, InputError, read_records
+from serving import eventually, running_server, start_tables_from
+
+OUT_IN_ONE = ["33445566778899TTJJQQ", "3456789TJQKKAA22B", "3456789TJQKKAA22R"]
 
 
 def test_a_held_seat_is_offered_and_a_game_that_was_left_joins_the_open_list(visit, server, monkeypatch):
@@ -47,22 +49,15 @@ def test_a_server_that_stops_saves_its_unfinished_games(visit, server):
     assert hands in [game.hands for game in read_records(server.records)]
 
 
-def test_the_results_say_that_a_game_was_not_saved(visit, server, monkeypatch):
-    page, has_ended = visit(), threading.Event()
+def test_an_unsaved_game_and_a_newcomer_from_the_line(visit, client, server, monkeypatch):
+    page, guests, has_ended = visit(), [client(), client()], threading.Event()
 
     def disk_is_full(*_):
         has_ended.wait(20)
         raise InputError("no space left")
 
     monkeypatch.setattr(server.lobby.house.store, "save", disk_is_full)
-    become_landlord(page, server)
-    play_out(page)
-    has_ended.set()
-    expect(page.locator("#ending .unsaved")).to_contain_text("could not be saved")
-
-
-def test_the_next_in_line_keeps_their_name_and_outlasts_a_double_tap(visit, client, server):
-    page, guests = visit(), [client(), client()]
+    start_tables_from(monkeypatch, Game.from_hands(OUT_IN_ONE))
     press(page, "With friends")
     press(page, "Close")
     table = table_of(page, server)
@@ -74,16 +69,20 @@ def test_the_next_in_line_keeps_their_name_and_outlasts_a_double_tap(visit, clie
         guest.game_when(lambda game: True)
         guest.send("auto", on=True)
     play_out(page)
+    has_ended.set()
+    expect(page.locator("#ending .unsaved")).to_contain_text("could not be saved")
+
     waiter = visit(f"{server.url}/#{table.id}")
     press(waiter, "Take a seat")
     expect(waiter.locator("#welcome :is(a, button):visible")).to_have_text(["Stop waiting", "中文"])
     waiter.fill("[name=nickname]", "Waiter")
     eventually(lambda: table.seating.waiting[0].profile.name)
 
-    for label in ("Close", "Settings"):
+    for label in ("Play again", "Settings"):
         press(page, label)
     page.locator("#guests button").first.evaluate("button => [button.click(), button.click()]")
     expect(page.locator("#guests span")).to_have_text(["Waiter", "Player 3"])
+    expect(page.locator("#toast")).to_contain_text("The players have changed, so everybody's scores")
     page.uncheck("[name=countdown]")  # Once this has arrived, so has the second tap.
     expect(waiter.locator("#toast")).to_contain_text("changed the settings")
     expect(waiter.locator("#actions button")).to_have_text(["Start"])

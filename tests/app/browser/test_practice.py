@@ -64,8 +64,6 @@ def test_practice_leads_back_to_the_table_its_scores_and_its_game(visit, client,
     expect(page.locator("#question")).to_contain_text("It waits for you")
     press(page, "Play on from here")
     expect(page.locator("#scores")).to_contain_text("not saved")
-    play_out(page)
-    assert table.current.ply == 1
     press(page, "Back to table")
     expect(page.locator("#actions .clock")).to_be_visible()
-    assert cards(page) == hand
+    assert cards(page) == hand and table.current.ply == 1

@@ -81,4 +81,4 @@ def test_attempts_outlast_another_puzzle_a_reload_and_a_failed_request(visit, se
     wait_for_turn(page)
     assert cards(page) == second
     page.get_by_role("link", name="All puzzles").click()
-    expect(page.locator(".numbers .begun")).to_have_text(["1…", "2…"])
+    expect(page.locator(".numbers .begun")).to_have_text(["1 •", "2 •"])

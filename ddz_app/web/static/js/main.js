@@ -130,6 +130,7 @@ function update(next) {
   draw();
   if (previous && next.game && !isBackFromPractice) perform(before, next, next.game);
   ending.follow(next, next.game?.deal === before?.deal);
+  if (next.players[next.you].ready && next.scores_restart && !previous?.scores_restart) toast(restartOfScores(next));
   if (next.warned !== !!previous?.warned) showWarning(next, getReady);
 }
 

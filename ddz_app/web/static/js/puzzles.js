@@ -103,7 +103,7 @@ function drawMenu() {
     const own = puzzles.filter((puzzle) => puzzle.grade === grade);
     const choices = own.map((puzzle) => {
       const number = puzzles.indexOf(puzzle);
-      const [mark, look] = isSolved(puzzle) ? [" ✓", "gold"] : movesIn(puzzle).length ? ["…", "begun"] : ["", ""];
+      const [mark, look] = isSolved(puzzle) ? [" ✓", "gold"] : movesIn(puzzle).length ? [" •", "begun"] : ["", ""];
       return button(`${number + 1}${mark}`, () => open(number), look);
     });
     const count = own.filter(isSolved).length;
