@@ -21,8 +21,8 @@ from ddz_agents.learning.learner import Learner
 from ddz_agents.learning.ragged import log_softmax, priority_sample
 from ddz_agents.training import trainer
 
-GAMES = {"classic": 640, "happy": 384, "competitive": 192, "rlcard": 256, "botzone": 128, "two-player": 768}
-WEIGHT = 2.5  # of a teacher's position, where one of self-play has 1
+GAMES = {"classic": 1280, "happy": 640, "competitive": 192, "rlcard": 384, "botzone": 128, "two-player": 1024}
+WEIGHT = 3.5  # of a teacher's position, where one of self-play has 1
 KEEP = 0.35  # the share of those positions that gets a backward pass, drawn by the student's error
 
 
@@ -55,8 +55,8 @@ class AnchoredLearner(Learner):
             win_loss = weights @ binary_cross_entropy_with_logits(wins, won, reduction="none")
             games = envs.branch(self.rng.permutation(count)[: count // 6])
             with torch.no_grad():
-                values = teacher.values(teacher.hands(games))
-            value_loss = count * (student.values(student.hands(games)) - values).square().mean()
+                values = teacher.values(teacher.critic_batch(games))
+            value_loss = count * (student.values(student.critic_batch(games)) - values).square().mean()
             (unit * WEIGHT * (divergence + 0.5 * win_loss + value_loss)).backward()
             if self.rank == 0 and int(self.optimiser.updates) % 100 == 0:
                 print(int(self.optimiser.updates), rules, round(divergence.item() / count, 3), flush=True)

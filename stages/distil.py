@@ -101,8 +101,8 @@ def main(updates: int, run: RunFolder) -> None:
             win_loss = torch.nn.functional.binary_cross_entropy_with_logits(wins, wanted_wins.sigmoid())
             some = envs.branch(rng.permutation(count)[: count // 4])
             with torch.no_grad():
-                values = teacher.values(teacher.hands(some))
-            value_loss = (student.values(student.hands(some)) - values).square().mean()
+                values = teacher.values(teacher.critic_batch(some))
+            value_loss = (student.values(student.critic_batch(some)) - values).square().mean()
             (divergence + count * (0.5 * win_loss + value_loss)).backward()
             divergences[rules] = round(divergence.item() / count, 3), round(value_loss.item(), 3)
         optimiser.step(2 * [RATE * min((update + 1) / 30, 1, 2 * (1 - update / updates))])
