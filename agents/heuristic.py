@@ -80,6 +80,12 @@ def _is_legal(view: View, cards: str) -> bool:
     return True
 
 
+def _answers(view: View, cards: str, to_beat: Move) -> bool:
+    """Whether the rules read the cards as the kind of move that is needed: `9999TTTT` may be a shuttle."""
+    table, kinds = move_table(view.rules), BOMBS if to_beat.kind in BOMBS else (to_beat.kind,)
+    return _is_legal(view, cards) and table[table.id(cards)].kind in kinds
+
+
 def _is_opponent(view: View, seat: int) -> bool:
     return view.landlord in (view.seat, seat)
 
@@ -267,7 +273,8 @@ def _normal_search(view: View, hand: Cards, to_beat: Move) -> Reply | None:
         return None
     for searched in (straight_plan(hand)[1], hand):
         # Repair 4: illegal candidates are dropped before one is selected.
-        found = [reply for reply in _candidates(searched, to_beat) if _is_legal(view, _text(reply.cards))]
+        replies = _candidates(searched, to_beat)
+        found = [reply for reply in replies if _answers(view, _text(reply.cards), to_beat)]
         if found:
             return found[-1] if _next_is_opponent_within(view, 2) else found[0]
     return None

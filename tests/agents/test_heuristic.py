@@ -60,6 +60,12 @@ def test_the_four_repairs():
     assert decide("77778889", "33344456") == ""
 
 
+def test_it_does_not_answer_a_plane_with_cards_that_form_another_kind_of_move():
+    assert decide("34999TTT", "56777888", rules="classic,shuttles=true") == "34999TTT"
+    assert decide("9999TTTT", "56777888") == ""
+    assert decide("9999TTTT", "56777888", rules="classic,shuttles=true") == ""
+
+
 @pytest.mark.parametrize("rules", PRESETS)
 def test_it_never_moves_illegally(rules):
     assert evaluate("heuristic", "random", deals=60, rules=rules)["wp"] > 0.6  # an illegal move would raise
