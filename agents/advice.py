@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from ddz_env import Game, InputError, Move, View
 from ddz_env.errors import whole_number
+from ddz_env.game.game import chosen_turns
 from ddz_env.kernel import SEATS
 
 from .protocol import Agent
@@ -62,11 +63,6 @@ def analyse_game(
             with interruptible():
                 decision = analyse_decision(search, view, move, deals)
             yield decision
-
-
-def chosen_turns(game: Game) -> list[tuple[View, Move]]:
-    """The game's turns, without those that a clock or auto-play took for a person."""
-    return [turn for number, turn in enumerate(game.decisions()) if number not in game.unchosen]
 
 
 def has_a_choice(view: View) -> bool:

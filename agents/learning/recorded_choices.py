@@ -11,7 +11,7 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from ddz_env import Game, InputError, Rules, View, kernel, move_table
-from ddz_env.game.game import rewind
+from ddz_env.game.game import chosen_turns, rewind
 from ddz_env.game.move_table import MoveTable
 from ddz_env.game.views import listed_action
 
@@ -70,7 +70,7 @@ class RecordedChoices:
         waiting = self._waiting[table]
         waiting += [
             (view, listed_action(view, move), results[view.seat])
-            for view, move in game.decisions()
+            for view, move in chosen_turns(game)
             if view.seat in results
         ]
         self.games += 1

@@ -10,7 +10,7 @@ from typing import Annotated, Any, NamedTuple
 
 import tyro
 
-from ddz_agents.advice import analyse_game, as_search, chosen_turns, has_a_choice
+from ddz_agents.advice import analyse_game, as_search, has_a_choice
 from ddz_agents.arena.plots import plot_paths
 from ddz_agents.search.analysis import DEALS, Decision
 from ddz_agents.search.searcher import MAX_DEALS
@@ -18,6 +18,7 @@ from ddz_agents.specs.provenance import default_rules
 from ddz_env import InputError, Move, Position, Rules, View, load_rules
 from ddz_env.errors import whole_number
 from ddz_env.files import prepare_output, write_together
+from ddz_env.game.game import chosen_turns
 from ddz_env.game.knowledge import ROLES, Knowledge
 from ddz_env.game.logs import typed_role
 from ddz_env.rules.options import rules_text, stored_rules

@@ -367,6 +367,11 @@ class View(Knowledge):
         return f"<View seat {self._seat} ({role}) holds {self.hand}, to beat {self.to_beat}>"
 
 
+def chosen_turns(game: Game) -> list[tuple[View, Move]]:
+    """The game's turns, without those that a clock or auto-play took for a person."""
+    return [turn for number, turn in enumerate(game.decisions()) if number not in game.unchosen]
+
+
 def rewind(game: Game) -> tuple[Game, list[Move]]:
     """The game as its last deal began, and the moves that lead from there to `game`.
 

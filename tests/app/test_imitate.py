@@ -183,14 +183,16 @@ def test_old_records_positions_and_unfinished_games_are_learned_from(tmp_path, p
     assert f"of {len(list(read_records(tmp_path)))} games" in output and "accuracy is not known" in output
 
 
-def test_one_player_can_be_imitated(tmp_path, printed, refused):
+def test_one_player_can_be_imitated_without_the_clocks_moves(tmp_path, printed, refused):
     game = finished_game(0)
     game.players = "hard", "Mei", "hard"
+    turns = [view for view, _ in game.decisions()]
+    own = [number for number, view in enumerate(turns) if view.seat == 1 and len(view.legal_moves()) > 1]
+    game.unchosen = {own[-1]}
     write_records(tmp_path / "games.jsonl", [game, finished_game(1)])
     command = "imitate", tmp_path / "games.jsonl", "--out", tmp_path / "run", "--held-back", 0, *SMALL
     assert "the records name 'hard', 'Mei'" in refused(*command, "--player", "Li")
-    choices = sum(view.seat == 1 and len(view.legal_moves()) > 1 for view, _ in game.decisions())
-    assert f"Learning {choices} choices of 1 game" in printed(*command, "--player", "mei")
+    assert f"Learning {len(own) - 1} choices of 1 game" in printed(*command, "--player", "mei")
 
 
 def test_bad_lines_are_named_and_stop_it_unless_they_may_be_skipped(few, tmp_path, refused, capsys):
