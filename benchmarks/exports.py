@@ -54,7 +54,7 @@ int main(void) {
 
 def equality(folder, count=100_000):
     for rules in PRESETS:
-        runtime = Runtime(policy_file("hard", rules), folder)
+        runtime = Runtime(policy_file("hard"), folder)
         ties = np.zeros(2, int)
         for first in range(0, int(count), LOT):
             pairs = positions(rules, min(LOT, int(count) - first), seed=first)

@@ -2,8 +2,6 @@
 
 python benchmarks/strength.py pretrained    the shipped robot
 python benchmarks/strength.py levels        each level against the one below
-python benchmarks/strength.py variant RULES RUN
-                                            the robot for wild or two-player; RUN is `ddz train --rules RULES`
 python benchmarks/strength.py quick RUN     the folder that `make headline` wrote
 python benchmarks/strength.py resnet FOLDER AGENT [DEALS]
                                             AGENT against the published DouZero-ResNet checkpoints in FOLDER
@@ -46,14 +44,6 @@ def levels() -> None:
         score(level, below, "--no-bidding")
 
 
-def variant(rules: str, run: str) -> None:
-    for against in ("pretrained-1", run):
-        score("hard", against, f"--rules {rules} --no-bidding")
-    score("hard", "heuristic-bids:hard", f"--rules {rules} --bidding")
-    for below, level in pairwise(("heuristic", "easy", "medium", "hard")):
-        score(level, below, f"--rules {rules} --no-bidding", 1000)
-
-
 def quick(run: str) -> None:
     score(run, "rlcard-rule", "--rules rlcard --no-bidding", 20_000)
     score(run, "pretrained", "--no-bidding")
@@ -72,7 +62,6 @@ if __name__ == "__main__":
     reports = {
         "pretrained": pretrained,
         "levels": levels,
-        "variant": variant,
         "quick": quick,
         "resnet": resnet,
     }

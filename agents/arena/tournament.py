@@ -53,7 +53,7 @@ class Tournament:
         for task, outcome in runner.run(tasks, lambda task: True):
             assert isinstance(outcome, Outcome)
             name, spec, _ = task.agents[0]
-            digest = agent_digest(spec, self.deals.rules)
+            digest = agent_digest(spec)
             self.identities[name] = Identity(digest=digest, identity=outcome.identity)
 
     def play(

@@ -1,13 +1,13 @@
 """A policy network as an agent."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ddz_env import BatchedEnv, Move, Rules, View
+from ddz_env import BatchedEnv, Move, View
 from ddz_env.game.views import move_of
 from ddz_env.jit import jit
 from ddz_env.kernel import NOBODY
@@ -16,7 +16,7 @@ from ..features.positions import Positions
 from ..heuristic import Heuristic
 from .certain_losses import without_certain_losses
 from .network import Forward
-from .skills import auction_skills, doubling_skills, variant_of
+from .skills import auction_skills, doubling_skills
 from .sure_wins import moves_that_go_out, sure_moves
 
 MAX_BATCH = 2048  # positions in one pass, which bounds the memory
@@ -70,12 +70,6 @@ class Policy:
         self._avoids_losses = avoids_losses
         self.path = path
         """The file that it was loaded from, if any."""
-        self.for_variant: Callable[[str], Policy] | None = None
-        """Takes a name from `variant_of`, and returns the policy that plays that variant in its place."""
-
-    def for_rules(self, rules: Rules) -> "Policy":
-        variant = variant_of(rules)
-        return self.for_variant(variant) if variant and self.for_variant else self
 
     def act(self, view: View) -> Move:
         return self.act_batch([view])[0]
@@ -144,13 +138,11 @@ class Policy:
 
 
 def judge(policy: Policy, positions: Positions) -> Judgement:
-    policy = policy.for_rules(positions.table.rules)
     return policy._judge(positions, policy._winning_moves(positions))
 
 
 def best_actions(policy: Policy, positions: Positions) -> NDArray[np.int32]:
     """As `judge` would choose, without asking the network about a forced or a winning move."""
-    policy = policy.for_rules(positions.table.rules)
     actions, forced = policy._winning_moves(positions), np.diff(positions.offsets) == 1
     actions[forced] = positions.actions[positions.offsets[:-1][forced]]
     undecided = np.flatnonzero(actions == NOBODY)

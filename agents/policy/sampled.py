@@ -17,9 +17,10 @@ MAX_TEMPERATURE, MAX_SEED = 100, (1 << 32) - 1
 
 
 class Sampled:
-    """Draws each move in proportion to `preference ** (1 / temperature)`. A sure win is still taken.
+    """Draws each move in proportion to `probability ** (1 / temperature)`. A sure win is still taken.
 
-    A position and a `seed` always give the same move: here, in the service, in C and in JavaScript.
+    A position and a `seed` always give the same move. An export draws the same random number, but its
+    rounded weights can turn that number into another move.
     """
 
     def __init__(self, policy: Policy, temperature: float, seed: int = 0) -> None:

@@ -1,4 +1,4 @@
-"""What a policy may or may not have learned: the choices before the first card, and the variants."""
+"""The kinds of auction and doubling that a policy can have learned. It leaves the others to the heuristic."""
 
 from ddz_env import Rules
 
@@ -22,8 +22,3 @@ def doubling_skills(rules: Rules) -> set[str]:
 
 def skills_under(rules: Rules) -> set[str]:
     return auction_skills(rules) | doubling_skills(rules)
-
-
-def variant_of(rules: Rules) -> str | None:
-    """The preset whose card play these rules share, if that needs a robot of its own."""
-    return "wild" if rules.wild_cards else "two-player" if rules.players == 2 else None

@@ -3,13 +3,11 @@
 import os
 import re
 from collections.abc import Callable, Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ddz_env import Game, InputError, Rules, load_rules
+from ddz_env import Game, InputError, Rules
 from ddz_env.files import typed_path
-from ddz_env.rules.options import RulesSpec
 
 from ..bridges.botzone import BotzoneProgram
 from ..bridges.checkpoints import checkpoint_files, load_checkpoints
@@ -24,7 +22,6 @@ from ..files.tensor_file import read_header
 from ..heuristic import Heuristic
 from ..policy.agent import Policy
 from ..policy.sampled import Sampled
-from ..policy.skills import variant_of
 from ..policy.storage import PolicyHeader, read_policy
 from ..protocol import Agent, WithHeuristicBids, card_player, with_bids
 from ..search.analysis import analyse_view
@@ -44,7 +41,6 @@ SHIPPED = {
     "medium": ROBOTS / "medium",
     "hard": ROBOTS / "pretrained",
 }
-HAS_VARIANTS = ("pretrained", "hard")  # each variant's robot is in a folder of its name
 SHIPPED_GUESSER = RunFolder(SHIPPED["pretrained"]).guesser
 BUILT_IN: dict[str, Callable[[], Agent]] = {
     "heuristic": Heuristic,
@@ -98,35 +94,19 @@ def read_agent(spec: str | os.PathLike[str], trust_code: bool = False, given: Pa
 
 def load_built_in(name: str) -> Agent:
     """As `read_agent` gives it, even beside a robot of the user's by that name."""
-    return BUILT_IN[name]() if name in BUILT_IN else _load_shipped(name)
+    if name in BUILT_IN:
+        return BUILT_IN[name]()
+    return _load_policy(RunFolder(SHIPPED[name]).policy, Parts(), False)
 
 
 def load_policy(spec: str, trust_code: bool = False) -> Policy:
-    if (name := built_in_name(spec)) and name in SHIPPED:
-        return warmed_up(_load_shipped(name))
     return warmed_up(_load_policy(policy_file(spec), Parts(), trust_code))
 
 
-def _load_shipped(name: str) -> Policy:
-    policy = _load_policy(_shipped_file(name), Parts(), False)
-    policy.for_variant = _robot_for_variant if name in HAS_VARIANTS else None
-    return policy
-
-
-@cache
-def _robot_for_variant(variant: str) -> Policy:
-    """Loaded on first use, since most programs play no variant."""
-    return _load_policy(_shipped_file("pretrained", variant), Parts(), False)
-
-
-def _shipped_file(name: str, variant: str | None = None) -> Path:
-    return RunFolder(ROBOTS / variant if variant and name in HAS_VARIANTS else SHIPPED[name]).policy
-
-
-def policy_file(spec: str, rules: RulesSpec = "classic") -> Path:
-    """The file behind a run folder, a policy file, or a name such as `pretrained` under these rules."""
+def policy_file(spec: str) -> Path:
+    """The file behind a run folder, a policy file, or a name such as `pretrained`."""
     if (name := built_in_name(spec)) and name in SHIPPED:
-        return _shipped_file(name, variant_of(load_rules(rules)))
+        return RunFolder(SHIPPED[name]).policy
     path = typed_path(spec)
     if name or not (path.is_dir() or path.is_file()):
         raise InputError(f"{spec!r} is not a policy: name 'pretrained', a run folder or a policy file")
@@ -239,7 +219,7 @@ def warm_ups_for(spec: str, rule_sets: Sequence[Rules]) -> list[WarmUp]:
     source = unwrapped(spec)
     is_master = source.lower() == "master"
     try:
-        path = policy_file("hard" if is_master else source, rule_sets[0])
+        path = policy_file("hard" if is_master else source)
         return _warm_ups(path, rule_sets, is_master or "search:" in spec.lower().removesuffix(source.lower()))
     except (InputError, OSError):  # it is no policy
         return for_playing(rule_sets)

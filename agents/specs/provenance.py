@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ddz_env import InputError, Rules
 from ddz_env.files import file_digest
-from ddz_env.rules.options import RulesSpec, rules_text
+from ddz_env.rules.options import rules_text
 
 from ..custom.kept_code import current_code
 from ..files.runs import RunFolder
@@ -100,11 +100,11 @@ def unlearned_rules(spec: str, rule_sets: Iterable[Rules], bidding: bool = True)
     )
 
 
-def agent_digest(spec: str, rules: RulesSpec = "classic") -> str | None:
+def agent_digest(spec: str) -> str | None:
     """Of a policy's weights, or else of the user's files that the agent is made from."""
     source = unwrapped(spec)
     with suppress(InputError, OSError):  # it is no policy
-        return _weights_digest("pretrained" if source.lower() == "master" else source, rules)
+        return _weights_digest("pretrained" if source.lower() == "master" else source)
     if reference := code_reference(spec):
         code = current_code(reference)
         return code.digest if code.files else None
@@ -112,9 +112,9 @@ def agent_digest(spec: str, rules: RulesSpec = "classic") -> str | None:
     return hashlib.sha256("".join(digests).encode()).hexdigest() if digests else None
 
 
-def _weights_digest(spec: str, rules: RulesSpec) -> str:
+def _weights_digest(spec: str) -> str:
     """The same for copies of a run, and for repeats of one seed, whose files differ only in their times."""
-    _, header, weights = read_policy(policy_file(spec, rules))
+    _, header, weights = read_policy(policy_file(spec))
     code = header.code or (header.network, header.extra_features)
     digest = hashlib.sha256(repr((header.features, header.sure_wins, header.skills, code)).encode())
     digest.update(b"avoids losses" * header.avoids_losses)

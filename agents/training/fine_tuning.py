@@ -22,8 +22,7 @@ class Start(NamedTuple):
 
 def read_start(config: TrainConfig, overrides: Collection[str]) -> Start:
     """The policy that `init` names, with its critic unless a flag or a keyword asks for other sizes."""
-    paths = {policy_file(config.init, rules) for rules in config.kinds_of_rules}
-    path = paths.pop() if len(paths) == 1 else policy_file(config.init)  # a variant's, if all rules are of it
+    path = policy_file(config.init)
     policy, sha256 = read_policy(path), hashlib.sha256(path.read_bytes()).hexdigest()
     critic = None if config.critic else read_critic(path, sha256)
     if critic:

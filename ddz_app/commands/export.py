@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
 import tyro
 
@@ -12,11 +12,11 @@ from ddz_agents.export.weights import Bits, weights_file
 from ddz_agents.policy.storage import read_policy
 from ddz_agents.specs.loading import SHIPPED, policy_file
 from ddz_agents.specs.text import is_built_in
-from ddz_env import InputError, load_rules
+from ddz_env import InputError
 from ddz_env.files import prepare_output, write_together
 
 from ..reports.terminal import say
-from .flags import Flag, default, parse
+from .flags import Flag, parse
 
 
 @dataclass
@@ -29,8 +29,6 @@ class Export:
     """ddz.c, ddz.h and ddz.weights; an ES module; a script with ddz.wasm and ddz.bin; or bot.cpp."""
     out: Path
     """The folder for them."""
-    rules: Annotated[str | None, default("the ordinary robot")] = None
-    """Rules for which hard has a robot of its own: wild or two-player, with any options."""
     bits: Bits = 8
     """For each weight. 32 keeps them as they were trained, in a file four times as large."""
     overwrite: Flag = False
@@ -40,8 +38,6 @@ class Export:
 def main(args: Sequence[str]) -> None:
     options = parse(Export, args, "export")
     source = _policy_file(options.policy)
-    if options.rules is not None:
-        source = _robot_for_rules(options, options.rules)
     files = BUNDLES[options.to](weights_file(read_policy(source), options.bits)) | _licence_for(options.out)
     contents = {options.out / name: content for name, content in files.items()}
 
@@ -72,16 +68,3 @@ def _policy_file(spec: str) -> Path:
             "ddz serve offers any agent"
         )
     return policy_file(spec)
-
-
-def _robot_for_rules(options: Export, rules: str) -> Path:
-    source = policy_file(options.policy, rules)
-    if source == policy_file(options.policy):
-        raise InputError(
-            f"--rules has no effect: it only picks the robot that hard has for wild cards or two players. "
-            f"Leave it out; {options.policy} then plays by the rules that each position names"
-        )
-    if options.to == "botzone":
-        lacking = "wild cards" if load_rules(rules).wild_cards else "game for two players"
-        raise InputError(f"Botzone has no {lacking}: leave out --rules")
-    return source

@@ -6,14 +6,13 @@ import numpy as np
 import pytest
 import torch
 
-from ddz_agents import evaluate, load, policy_network, save_policy, train
+from ddz_agents import evaluate, policy_network, save_policy, train
 from ddz_agents.features import handicap
 from ddz_agents.features.positions import Positions
 from ddz_agents.features.sets import FEATURE_SETS
 from ddz_agents.policy.agent import Policy
 from ddz_agents.policy.storage import read_policy
 from ddz_agents.policy.sure_wins import sure_moves
-from ddz_agents.specs.loading import policy_file
 from ddz_env import BatchedEnv, Game, InputError, Position
 from support import no_preference, random_walk
 
@@ -84,32 +83,20 @@ def test_a_farmer_goes_out_by_the_handicap_with_its_bomb(sure_wins):
     assert str(Policy(no_preference, (), sure_wins).act(game.view())) == "5555"
 
 
-def test_the_shipped_robot_has_weights_for_two_players():
-    envs = games_under(RULES, 4)
-    assert np.array_equal(
-        load("hard").judge(envs).logits, load(policy_file("hard", RULES)).judge(envs).logits
-    )
-    header = read_policy(policy_file("hard", RULES)).header
-    assert header.rules == RULES and header.calibrated and "grab in turn" in header.skills
-
-
 @pytest.mark.parametrize(
     ("better", "worse"), [("hard", "pretrained-1"), ("pretrained-1", "heuristic"), ("heuristic", "random")]
 )
-def test_older_agents_play_and_the_robot_for_two_is_the_best(better, worse):
+def test_older_agents_play_and_the_shipped_robot_is_the_best(better, worse):
     result = evaluate(better, worse, rules=RULES, deals=400)
     assert result["wp"] - result["wp_ci"] > 0.5 and result["games"] == 800
 
 
-def test_a_run_takes_the_features_and_the_parent_that_its_rules_need(tmp_path):
+def test_a_run_takes_the_features_that_its_rules_need(tmp_path):
     mixed = train("smoke", out=tmp_path / "mixed", rules=[RULES, "happy"], opponents=["heuristic"], **SMALL)
     header = read_policy(mixed / "policy.safetensors").header
     assert header.features == "ddz-3+auction+handicap" and {"grab in turn", "call and grab"} <= {
         *header.skills
     }
-    tuned = train("smoke", out=tmp_path / "tuned", rules=RULES, init="hard", **SMALL)
-    parent = read_policy(tuned / "policy.safetensors").header.parent
-    assert parent.sha256 == hashlib.sha256(policy_file("hard", RULES).read_bytes()).hexdigest()
     with pytest.raises(InputError, match="the only farmer is farmer_down"):
         train("smoke", out=tmp_path / "none", rules=RULES, roles=["farmer_up"], **SMALL)
 

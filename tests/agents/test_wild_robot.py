@@ -11,7 +11,6 @@ from ddz_agents.features.plan import new_splits, plan
 from ddz_agents.features.positions import Positions
 from ddz_agents.features.sets import FEATURE_SETS
 from ddz_agents.policy.storage import read_policy
-from ddz_agents.specs.loading import policy_file
 from ddz_env import BatchedEnv, Game
 from ddz_env.rules.cards import parse_cards
 
@@ -67,24 +66,13 @@ def test_without_wilds_the_layout_only_adds_zeros():
         assert np.array_equal(wild[:, : plain.shape[1]], plain) and not wild[:, plain.shape[1] :].any()
 
 
-def test_the_shipped_robot_has_weights_for_wild_cards():
-    header = read_policy(policy_file("hard", "wild")).header
-    assert (
-        header.rules == "wild" and header.calibrated and {"call and grab", "super double"} <= {*header.skills}
-    )
-    assert policy_file("pretrained-1", "wild") == policy_file("pretrained-1")
-
-
-def test_the_robot_for_wilds_beats_the_one_that_never_learned_them():
-    result = evaluate("hard", policy_file("hard"), rules="wild", bidding=False, deals=150)
+def test_the_shipped_robot_beats_one_that_never_learned_wilds():
+    result = evaluate("hard", "pretrained-1", rules="wild", bidding=False, deals=150)
     assert result["wp"] - result["wp_ci"] > 0.5
 
 
-def test_a_run_takes_the_features_and_the_parent_that_its_rules_need(tmp_path):
+def test_a_run_takes_the_features_that_its_rules_need(tmp_path):
     sizes = {"steps": 512, "games": 64, "check_deals": 10, "calibration_games": 0, "ranks": 1, "quiet": True}
     fresh = train("smoke", out=tmp_path / "fresh", rules="wild", opponents=["heuristic"], **sizes)
     assert read_policy(fresh / "policy.safetensors").header.features == "ddz-3+auction+wild"
     assert load(fresh).act(Game.deal(0, "wild", bidding=False).view())
-    tuned = train("smoke", out=tmp_path / "tuned", rules="wild", init="hard", **sizes)
-    parent = read_policy(tuned / "policy.safetensors").header.parent
-    assert parent.sha256 == hashlib.sha256(policy_file("hard", "wild").read_bytes()).hexdigest()

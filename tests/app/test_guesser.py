@@ -8,10 +8,11 @@ import pytest
 
 from ddz_agents import load
 from ddz_agents.features.positions import Positions
-from ddz_agents.files.tensor_file import read_header
+from ddz_agents.files.tensor_file import read_header, tensor_file
 from ddz_agents.learning import guessing
+from ddz_agents.policy.storage import read_policy
 from ddz_agents.search.guesser import GuesserHeader
-from ddz_agents.specs.loading import ROBOTS
+from ddz_agents.specs.loading import ROBOTS, policy_file
 from ddz_env import BatchedEnv, Game
 from support import DATA, files_in
 
@@ -64,7 +65,10 @@ def test_ctrl_c_saves_the_guesser_and_search_takes_it(tmp_path, interrupted):
 
 @pytest.mark.parametrize(("variant", "block"), [("wild", "+wild"), ("two-player", "+handicap")])
 def test_a_policy_of_a_variant_gets_a_guesser_of_it(tmp_path, interrupted, variant, block):
-    run = shutil.copytree(ROBOTS / variant, tmp_path / "run")
+    run, (_, header, weights) = tmp_path, read_policy(policy_file("easy"))
+    (run / "policy.safetensors").write_bytes(
+        tensor_file(header.model_copy(update={"rules": variant}), weights)
+    )
     assert interrupted(run, updates=100) == 130
     assert read_header(run / "guesser.safetensors", GuesserHeader).features.endswith(block)
     view = Game.deal(0, variant, bidding=False).view()

@@ -126,14 +126,6 @@ def test_a_policy_that_has_changed_is_refused(stopped, printed, refused):
     assert "run had other weights" in refused("evaluate", "run", *FLAGS, "--resume")
 
 
-def test_hard_is_held_to_the_weights_that_play_under_those_rules():
-    digests = [
-        league(["hard"], deals=1, rules=rules)["agents"]["hard"]["digest"]
-        for rules in ("classic", "two-player")
-    ]
-    assert len(set(digests)) == 2
-
-
 def test_stored_answers_of_version_2_open(whole, printed):
     shutil.copytree(DATA / "answers-v2", "out/answers")
     assert measures(printed(*COMMAND, "--resume", "--same-agent", "--json"), whole[0]) == whole[0]

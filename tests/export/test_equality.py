@@ -48,8 +48,8 @@ def samples(rules):
 
 
 @pytest.fixture
-def hard(rules, runtime_of):
-    return runtime_of(policy_file("hard", rules))
+def hard(runtime_of):
+    return runtime_of(policy_file("hard"))
 
 
 def test_c_equals_python(hard, samples):

@@ -7,10 +7,7 @@ import subprocess
 import pytest
 
 from ddz_agents.bridges.botzone import BotzoneProgram
-from ddz_agents.export.weights import weights_file
 from ddz_agents.files.tensor_file import tensor_file
-from ddz_agents.policy.storage import read_policy
-from ddz_agents.specs.loading import policy_file
 from ddz_env import Game, View
 from exporting import exported, output_of
 from runtime import random_policy
@@ -27,28 +24,6 @@ def test_an_export_replaces_nothing_unasked(printed, refused, tmp_path):
     assert (tmp_path / "ddz.weights").read_bytes() != before
     for spec in ("master", "heuristic", "search:easy"):
         assert "cannot be exported" in refused("export", spec, *args)
-
-
-@pytest.mark.parametrize(("variant", "block"), [("wild", "+wild"), ("two-player", "+handicap")])
-def test_rules_pick_the_robot_for_a_variant(printed, variant, block, tmp_path):
-    printed("export", "hard", "--to", "c", "--out", tmp_path, "--rules", f"{variant},spring=false")
-    robot = read_policy(policy_file("hard", variant))
-    assert robot.header.features.endswith(block)
-    assert (tmp_path / "ddz.weights").read_bytes() == weights_file(robot)
-
-
-def test_rules_that_pick_no_robot_for_the_target_are_refused(refused, tmp_path):
-    for spec, target, rules, cause in [
-        ("hard", "c", "happy", "no effect"),
-        ("easy", "c", "wild", "no effect"),
-        (DATA / "run-v1", "c", "wild", "no effect"),
-        ("hard", "botzone", "wild", "no wild cards"),
-        ("easy", "c", "two-player", "no effect"),
-        ("hard", "botzone", "two-player", "no game for two"),
-        ("hard", "c", "tame", "unknown rules"),
-    ]:
-        assert cause in refused("export", spec, "--to", target, "--out", tmp_path / "no", "--rules", rules)
-    assert not (tmp_path / "no").exists()
 
 
 def test_weights_have_8_bits_unless_32_are_asked_for(printed, tmp_path):

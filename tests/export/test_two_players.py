@@ -18,7 +18,7 @@ SUMMARY = {"moves": "", "role": "farmer_down", "played": "77", "left": "18,17", 
 
 @pytest.fixture
 def runtime(runtime_of):
-    return runtime_of(policy_file("hard", "two-player"))
+    return runtime_of(policy_file("hard"))
 
 
 def test_c_equals_python_at_every_handicap_with_the_landlord_at_either_seat(runtime):

@@ -26,5 +26,6 @@ def test_a_body_lies_before_kickers_that_have_more_copies(visit, tmp_path):
     write_records(path := tmp_path / "game.jsonl", [game])
     page = visit()
     open_file(page, path)
-    expect(page.locator("#review .verdict .card")).to_have_count(10, timeout=90_000)
-    assert "".join(CARD_NAMES[card] for card in cards(page, "#review .verdict .card")) == "444333KKKK"
+    expect(page.locator("#review .verdict .card")).to_have_count(14, timeout=90_000)
+    shown = "".join(CARD_NAMES[card] for card in cards(page, "#review .verdict .card"))
+    assert shown == "444333KKKK" + "KKKK"  # The coach's better move is the bomb.
