@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from ddz_agents import load
 from ddz_agents.policy.agent import Policy
 from ddz_agents.specs.loading import with_search
 from ddz_env import Game
@@ -40,6 +41,11 @@ def test_a_bomb_is_played_if_it_scores_more_than_giving_up(options, after_the_bo
     policy = Policy(fond_of_passing(after_the_bomb), (), True, avoids_losses=True)
     view = cornered("444456778TJJJQQR", **options)
     assert str(policy.act(view)) == move and policy.win_chance(view) == pytest.approx(shown)
+
+
+def test_the_shipped_robot_shows_no_hope_in_a_pass_that_loses():
+    robot, view = load("hard"), cornered("444456778TJJJQQR")
+    assert str(robot.act(view)) == "4444" or robot.win_chance(view) == 0
 
 
 def test_a_search_plays_a_bomb_that_the_solver_proves_to_win_though_the_policy_gives_up():

@@ -178,6 +178,15 @@ def test_a_released_policy_still_decides_as_it_did():
     assert [str(policy.act(view)) for view in some_views(2)] == expected
 
 
+@pytest.mark.parametrize("rules", ["wild", "two-player"])
+def test_a_released_policy_for_the_variants_still_plays_as_it_did(rules):
+    policy, game = load(DATA / "run-v1-variants"), Game.deal(0, rules, bidding=False)
+    for expected in json.loads((DATA / "run-v1-variants" / "moves.json").read_text())[rules]:
+        assert str(policy.act(game.view())) == expected
+        game.play(expected)
+    assert game.is_over
+
+
 @pytest.fixture(scope="module")
 def pretrained():
     return load("pretrained")

@@ -136,7 +136,7 @@ def test_the_seed_and_the_objective_matter(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "sample", ["run-v1", "run-v1-ddz-2", "run-v1-auction", "run-v1-critic", "run-v1-house"]
+    "sample", ["run-v1", "run-v1-ddz-2", "run-v1-auction", "run-v1-critic", "run-v1-house", "run-v1-variants"]
 )
 def test_a_released_run_resumes(tmp_path, sample):
     out = shutil.copytree(DATA / sample, tmp_path / "run")
