@@ -17,7 +17,7 @@ from .weights import bits_of
 TARGETS = Path(__file__).with_name("targets")
 FUNCTIONS = ("ddz_open", "ddz_act", "ddz_sample", "ddz_rank", "ddz_legal_moves", "ddz_candidates")
 LINE = 4000  # letters of base64; some compilers refuse a long string
-BOTZONE_BYTES = 4_000_000  # its "4 MB", read the stricter way
+BOTZONE_BYTES = 4_000_000  # Botzone's limit of "4 MB", taken as decimal to be safe
 WITH_SIMD = "-msimd128"
 FOR_ANY_ENGINE = "-mcpu=mvp"  # WebAssembly 1.0: a phone's engine may lack SIMD and all else that came later
 Files = dict[str, bytes]
@@ -38,7 +38,7 @@ def for_js(weights: bytes) -> Files:
 
 
 def for_wechat(weights: bytes) -> Files:
-    """A package may hold only files with certain suffixes, and neither .mjs nor .weights is among them."""
+    """A WeChat package may hold only files with certain suffixes, which exclude .mjs and .weights."""
     return {
         "ddz.js": _script("wechat.js").encode(),
         "ddz.d.ts": _script("wechat.d.ts").encode(),
@@ -85,7 +85,7 @@ def _script(name: str) -> str:
 
 
 def _example(source: str, name: str) -> Files:
-    """It has its own folder, so that a build of all the export's files gets no second `main`."""
+    """An example gets its own folder, so that a build of all the export's files has no second `main`."""
     return {f"ddz_example/{name}": _script(source).encode()}
 
 
@@ -94,7 +94,7 @@ def _in_one_file() -> str:
 
 
 def webassembly(source: str, functions: Sequence[str], features: str = WITH_SIMD) -> bytes:
-    """A module that imports nothing, and exports only these and its memory."""
+    """Compile a module that imports nothing, and exports only these functions and its memory."""
     if importlib.util.find_spec("ziglang") is None:
         raise InputError("this export compiles with Zig: pip install ziglang, or this project's js extra")
     flags = ["-target", "wasm32-freestanding", "-O3", features, "-nostdlib", "-s", "-Wl,--no-entry"]

@@ -1,4 +1,4 @@
-"""`ddz.c`: the files of `runtime/` in one, after the constants that Python defines."""
+"""Builds `ddz.c`: the constants that Python defines, followed by the files of `runtime/`."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -73,7 +73,7 @@ def _files(*names: str) -> list[str]:
 
 
 def _values_of(option: str) -> list[str]:
-    """In C an option holds its value's place in this list."""
+    """The values that a rule option can take. In C, an option is stored as an index into this list."""
     if option == "players":
         return ["2", "3"]
     return list(get_args(Rules.model_fields[option].annotation)) or ["false", "true"]

@@ -15,7 +15,7 @@ from ..policy.storage import PolicyHeader, StoredPolicy
 MAGIC, VERSION = b"DDZW", 3
 OPENING = struct.Struct("<4s2I")  # the magic, the version and an Adler-32 of the rest
 DESCRIPTION = struct.Struct("<7I")  # skills, flags, three sizes, the bits, and the layout name's length
-HEADER_UNIT = 64  # that name comes next, and then zeros up to a multiple of this
+HEADER_UNIT = 64  # the layout's name follows the description, padded with zeros to a multiple of this
 # A bit for each switch of `PolicyHeader`. A runtime refuses a flag that it does not know.
 FLAGS = {"sure_wins": 1, "avoids_losses": 2}
 LANES = 16  # a layer's units are padded to a multiple of this
@@ -27,13 +27,17 @@ SKILLS = {
     "super double": 16,
     "grab in turn": 32,
 }
-ZERO_BYTE, MOST_STEPS = 128, 127  # a weight of 8 bits is so many steps, at most, from that byte
-LEAST_STEP = 2.0**-60  # for a row of zeros: anything near the least float would be slow to multiply
+ZERO_BYTE, MOST_STEPS = 128, 127  # an 8-bit weight is stored as ZERO_BYTE plus -127 to 127 quantisation steps
+LEAST_STEP = 2.0**-60  # the step for a row of zeros; denormal floats would be slow to multiply
 Bits = Literal[8, 32]
 
 
 def weights_file(policy: StoredPolicy, bits: Bits = 8) -> bytes:
-    """Each layer is its bias, then with 8 bits each input's step, then each input's row of weights."""
+    """The bytes of `ddz.weights`.
+
+    Each layer stores its bias, then each input's quantisation step (only with 8 bits), then each input's row
+    of weights.
+    """
     _check(policy)
     header, weights = policy.header, policy.weights
     skills = sum(bit for name, bit in SKILLS.items() if name in header.skills)
@@ -55,7 +59,7 @@ def bits_of(weights: bytes) -> int:
 
 
 def rounded(policy: StoredPolicy) -> StoredPolicy:
-    """The policy that its 8-bit file holds."""
+    """The policy with its weights quantised as in an 8-bit export."""
     _check(policy)
     weights = dict(policy.weights)
     for names in _layers(policy.header):
@@ -74,7 +78,7 @@ def _check(policy: StoredPolicy) -> None:
 
 
 def _layers(header: PolicyHeader) -> list[tuple[str, ...]]:
-    """In the file's order. The chances of winning, with a choice and on a forced turn, share a layer."""
+    """The layers in the file's order. The two win heads, for free and for forced moves, share one layer."""
     blocks = [(f"trunk.blocks.{block}",) for block in range(header.depth)]
     wins = "win", FORCED_WIN if header.calibrated else "win"
     return [("trunk.input",), *blocks, ("shift",), ("weight",), wins, ("move",)]
@@ -85,9 +89,9 @@ def _rows(policy: StoredPolicy, names: tuple[str, ...]) -> np.ndarray:
 
 
 def _in_steps(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each weight as a whole number of its row's steps, and those steps."""
+    """Quantise each row. Return the weights as whole numbers of steps, and each row's step."""
     steps = np.maximum(np.abs(rows).max(1) / MOST_STEPS, LEAST_STEP)
-    steps[1::2] *= -1  # so that what ZERO_BYTE adds to a sum mostly cancels, and costs C no precision
+    steps[1::2] *= -1  # alternate signs make ZERO_BYTE's offsets mostly cancel, which keeps C's sums precise
     return np.rint(rows / steps[:, None]), steps
 
 

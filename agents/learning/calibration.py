@@ -1,7 +1,7 @@
-"""Refit a policy's win probability on games of its best moves.
+"""Refit a policy's win probability on self-play games in which it plays greedily.
 
-Training explores, and never shows the network a turn with only one move, so its own estimate is too hopeful.
-Only the last layer is fitted: the policy plays as before.
+Training samples its moves, and never shows the network a turn with only one move, so the trained estimate is
+too optimistic. Only the win head is refitted, and the move logits do not change.
 """
 
 import math
@@ -31,22 +31,22 @@ NEWTON_STEPS, RIDGE = 8, 30.0
 
 
 class Turns(NamedTuple):
-    """Turns of self-play, with what came of them."""
+    """Turns of self-play, with the results of their games."""
 
     games: NDArray[np.int64]
     features: np.ndarray
     is_forced: NDArray[np.bool_]
-    chances: NDArray[np.float64]  # as the policy gave them
+    chances: NDArray[np.float64]  # the win probabilities that the policy predicted
     won: NDArray[np.bool_]
 
 
 def self_play_turns(policy: Policy, encoder: Encoder, rules: Rules, games: int, seed: int) -> Turns:
-    """A fair sample of the turns of so many games."""
+    """Play this many games, and return a uniform sample of their turns."""
     results = np.zeros((games, rules.players))
     numbers, seats, features, is_forced, chances = map(
         np.concatenate, zip(*_sample_turns(policy, encoder, rules, results, seed), strict=True)
     )
-    played = results[numbers, seats] != 0  # not all passed
+    played = results[numbers, seats] != 0  # this drops the games in which everybody passed
     turns = Turns(numbers, features, is_forced, chances, results[numbers, seats] > 0)
     return Turns(*(each[played] for each in turns))
 
@@ -72,7 +72,7 @@ def _sample_turns(
 
 
 def games_for(choices: int) -> int:
-    """How many games suit a run of so many choices. They take about a fiftieth of its time."""
+    """How many calibration games suit a run of this many steps. They take about a fiftieth of its time."""
     return min(max(choices // CHOICES_PER_GAME, FEWEST_GAMES), MOST_GAMES)
 
 
@@ -87,7 +87,7 @@ def calibrated(
 
     Args:
         share: this process's number, and how many processes share the games.
-        gather: collects the turns of them all. A process that gets none returns the policy unchanged.
+        gather: collects the turns of all processes. One that gets none returns the policy unchanged.
     """
     (rank, ranks), agent = share, policy.agent(parts)
     rule_sets = sample_of_mixture(policy.header.rule_sets(), policy.header.drawn_rules)
@@ -106,7 +106,7 @@ def _refitted(weights: Mapping[str, Floats], parts: Sequence[Turns]) -> dict[str
     turns, trunk = Turns(*map(np.concatenate, zip(*parts, strict=True))), Trunk(weights)
     start, fitted = np.append(weights["win.weight"], weights["win.bias"]), dict(weights)
     for name, rows in (("win", ~turns.is_forced), (FORCED_WIN, turns.is_forced)):
-        rows &= (turns.chances > 0) & (turns.chances < 1)  # a certain result does not ask the network
+        rows &= (turns.chances > 0) & (turns.chances < 1)  # proved wins and losses do not use the win head
         hidden = np.pad(trunk(turns.features[rows]), ((0, 0), (0, 1)), constant_values=1)
         layer = _logistic_regression(hidden, turns.won[rows], start)
         fitted[f"{name}.weight"], fitted[f"{name}.bias"] = layer[None, :-1], layer[-1:]
@@ -114,7 +114,7 @@ def _refitted(weights: Mapping[str, Floats], parts: Sequence[Turns]) -> dict[str
 
 
 def _logistic_regression(inputs: Floats, outcomes: NDArray[np.bool_], prior: Floats) -> Floats:
-    """By Newton's method, which is safe from zero, with a pull towards the `prior` weights."""
+    """Fit by Newton's method, starting from zero for stability, with an L2 penalty towards `prior`."""
     weights = np.zeros_like(prior)
     for _ in range(NEWTON_STEPS):
         chances = expit(inputs @ weights)

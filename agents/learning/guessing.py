@@ -1,4 +1,4 @@
-"""Training the guesser of `search/guesser.py` on a policy's games against itself."""
+"""Trains the belief network of `search/guesser.py` on a policy's self-play games."""
 
 import math
 import time
@@ -34,11 +34,11 @@ from .ragged import draw_moves
 LAYOUT = FEATURE_SETS["ddz-2+3+auction+order"]
 WIDTH, DEPTH, DRAW_WIDTH = 256, 2, 128
 RULE_SETS, BIDDING_SHARE = ("classic", "happy", "competitive"), 0.25
-GAMES, ROWS = 4096, 512  # in a batch; and in one backward pass, so that it stays in the cache
-TEST_GAMES, TEST_CHOICES = 512, 48  # and in each game, enough to see whole games
+GAMES, ROWS = 4096, 512  # games in a batch, and rows in one backward pass, which then fits the cache
+TEST_GAMES, TEST_CHOICES = 512, 48  # test games, and steps in each: enough to see whole games
 RATE, WARM_UP_UPDATES, WEIGHT_DECAY = 6e-3, 24, 0.02
-RANDOM_MOVES = 0.01  # so that no move is ever taken for impossible
-LOST_HISTORIES = 0.06  # the share of positions that are shown as `View.from_position` would
+RANDOM_MOVES = 0.01  # the share of random moves, so that the network never treats a move as impossible
+LOST_HISTORIES = 0.06  # the share of positions shown without their history, as by `View.from_position`
 
 
 class Examples(NamedTuple):
@@ -55,7 +55,7 @@ class GuesserNetwork(nn.Module):
         self.drawn, self.readout = (nn.Parameter(0.05 * torch.randn(OUTPUTS, DRAW_WIDTH)) for _ in range(2))
 
     def forward(self, examples: Examples) -> Tensor:
-        """`[n]` the tilt of each true deal: its log probability, less that of chance."""
+        """`[n]` each true deal's log probability under the network, minus that in a uniform deal."""
         hidden = self.trunk(examples.features)
         units, by_rank = self.context(hidden), []
         chosen = nn.functional.one_hot(examples.counts.T, COUNTS).float()
@@ -70,7 +70,10 @@ class GuesserNetwork(nn.Module):
 
 
 def rule_sets_for(policy: PolicyHeader) -> tuple[Rules, ...]:
-    """A guesser learns its policy's rules. If those are the plain game, it learns its auctions too."""
+    """The rule sets to train a belief network on: those of its policy.
+
+    If those include a three-player game without wilds, `RULE_SETS` are added to cover the other auctions.
+    """
     trained_under = tuple(sample_of_mixture(policy.rule_sets(), policy.drawn_rules))
     is_plain = any(not rules.wild_cards and rules.players == SEATS for rules in trained_under)
     is_custom = policy.network or policy.extra_features  # custom code may fit no other rules
@@ -85,9 +88,9 @@ def train_guesser(
     report: Callable[[float], None],
     stop: Callable[[], bool],
 ) -> tuple[bytes, float]:
-    """The guesser's file, and the nats that it gains over chance in new games.
+    """Return the belief network's file, and its gain in nats over a uniform deal, measured in new games.
 
-    `report` gets the share that is done. Training ends early once `stop` says so.
+    `report` gets the share that is done. Training ends early once `stop` returns True.
     """
     torch.manual_seed(seed)
     layout = LAYOUT.with_blocks(*needed_blocks(rule_sets, bidding=True))
@@ -115,7 +118,7 @@ def train_guesser(
 def _self_play(
     policy: Policy, rule_sets: Sequence[Rules], layout: FeatureSet, games: int, rng: np.random.Generator
 ) -> Iterator[Examples]:
-    """Each batch has one step of all the games, which the rule sets share."""
+    """Yield batches of one step from every game. The games are split evenly among the rule sets."""
     each = math.ceil(games / len(rule_sets))
     tables = [
         BatchedEnv(each, rules, BIDDING_SHARE, skip_obvious=True, observations=False) for rules in rule_sets

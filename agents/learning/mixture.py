@@ -10,7 +10,8 @@ from ddz_env.rules.options import PRESETS
 
 REDRAW_BATCHES = 4  # one of a run's drawn rule sets is replaced after so many batches
 SAMPLED_ROUNDS = 6
-# The probability of each value that `classic` lacks. Options that change good play most are the likeliest.
+# The probability of each value that differs from `classic`. Options that change good play most are the
+# likeliest.
 ODDS: dict[str, dict[object, float]] = {
     "no_shuffle": {True: 0.4},
     "wild_cards": {True: 0.25},
@@ -36,7 +37,7 @@ EVERY_KIND = tuple(PRESETS.values())
 
 
 def draw_rules(seed: int | Sequence[int]) -> Rules:
-    """Each option is drawn by itself, and those that the others leave without a meaning are reset."""
+    """Draw each option independently, then reset those that the other options make meaningless."""
     rng = np.random.default_rng(seed)
     while True:
         options: dict[str, object] = {}
@@ -45,17 +46,17 @@ def draw_rules(seed: int | Sequence[int]) -> Rules:
             options |= {option: list(odds)[place]} if place < len(odds) else {}
         options |= _FOR_TWO_PLAYERS if options.get("players") == 2 else {}
         options |= _WITHOUT_DOUBLING if options.get("doubling", "none") == "none" else {}
-        with suppress(InputError):  # fours cannot be kickers where nothing carries any
+        with suppress(InputError):  # draw again if fours are kickers but no move takes kickers
             return load_rules(options)
 
 
 def sample_of_mixture(rule_sets: Sequence[Rules], drawn: int) -> list[Rules]:
-    """A fixed list in which a run's own rule sets and its drawn ones have their shares of its games."""
+    """A fixed list of rule sets, with the named and the random ones in the same proportion as in the run."""
     rounds = SAMPLED_ROUNDS if drawn else 1
     return [*rule_sets] * rounds + [draw_rules(seed) for seed in range(drawn * rounds)]
 
 
 def drawn_rule_sets(count: int, seed: int, batches: int = 0) -> list[Rules]:
-    """Those that a run plays after so many batches. They take turns to be replaced."""
+    """The random rule sets that a run plays after this many batches. They are replaced one at a time."""
     redraws = batches // REDRAW_BATCHES
     return [draw_rules([seed, place, (redraws + place) // count]) for place in range(count)]

@@ -33,7 +33,7 @@ class Judgement:
     logits: NDArray[np.float32]
     """`[m]` the network's own output."""
     probabilities: NDArray[np.float64]
-    """`[m]` their softmax, but 1 for a sure win or the heuristic's bid, and 0 for a move ruled out."""
+    """`[m]` the logits' softmax, but 1 for a sure win or the heuristic's bid, and 0 if ruled out."""
     win_chances: NDArray[np.float64]
     """`[n]` the win probability of the side to act, if all play as this policy does."""
 
@@ -42,20 +42,20 @@ class Judgement:
         return self.legal[_highest(self.probabilities, self.offsets)]
 
     def best_first(self) -> NDArray[np.int64]:
-        """`[m]` places in `legal`, with each position's moves in the policy's order.
+        """`[m]` indices into `legal`, with each position's moves sorted by falling probability.
 
-        After a move that takes all the probability, the others follow by their logits.
+        Moves of equal probability, such as all those beside a sure win, are sorted by their logits.
         """
         owners = np.repeat(np.arange(len(self.win_chances)), np.diff(self.offsets))
         return np.lexsort((-self.logits, -self.probabilities, owners))
 
 
 class Policy:
-    """Plays its best move under any rule set, and goes out whenever one move does that.
+    """An agent that plays its likeliest move under any rule set, and always takes a move that wins at once.
 
-    An auction or a doubling that is not among its `skills` is left to the heuristic. With `sure_wins`,
-    it takes any run that cannot be beaten, at the highest stake. With `avoids_losses`, it rules out
-    the moves that lose for certain, as `certain_losses.py` describes.
+    The heuristic plays any auction or doubling that is not among the policy's `skills`. With `sure_wins`, the
+    policy plays any sequence of moves that cannot be beaten, choosing the one with the highest stake. With
+    `avoids_losses`, it rules out the moves that lose for certain, as `certain_losses.py` describes.
     """
 
     def __init__(
@@ -69,7 +69,7 @@ class Policy:
         self._network, self._skills, self._sure_wins = network, frozenset(skills), sure_wins
         self._avoids_losses = avoids_losses
         self.path = path
-        """The file that it was loaded from, if any."""
+        """The file that the policy was loaded from, if any."""
 
     def act(self, view: View) -> Move:
         return self.act_batch([view])[0]
@@ -81,7 +81,7 @@ class Policy:
         return list(map(move_of, views, best_actions(self, Positions.of(views)).tolist()))
 
     def judge(self, source: BatchedEnv | Sequence[View]) -> Judgement:
-        """Weigh every legal move of the seats to act in many games, or in views of one rule set."""
+        """Give each legal move a probability, in every game of a batch or in views of one rule set."""
         return judge(self, Positions.of(source))
 
     def rank(self, view: View) -> list[tuple[Move, float]]:
@@ -91,7 +91,7 @@ class Policy:
         return [(moves[at], preferences[at]) for at in judgement.best_first().tolist()]
 
     def win_chance(self, view: View) -> float:
-        """The chance that the side of the seat to act wins, if all play as this policy does."""
+        """The win probability of the side to act, if every seat plays as this policy does."""
         return float(self.judge([view]).win_chances[0])
 
     def _winning_moves(self, positions: Positions) -> NDArray[np.int32]:
@@ -181,7 +181,7 @@ def _weigh(
 
 @jit
 def _highest(values: NDArray[np.float64], offsets: NDArray[np.int64]) -> NDArray[np.int64]:
-    """The place in the ragged list of each position's highest value."""
+    """The index into `values` of each position's highest value."""
     best = offsets[:-1].copy()
     for index in range(len(best)):
         for at in range(offsets[index] + 1, offsets[index + 1]):

@@ -1,8 +1,8 @@
 """Moves that lose in every deal that fits the view, and what a policy plays in their place.
 
-Such a move lets an opponent who needs one or two more cards go out, before the mover's side can stop it.
-The policy prefers any other move, unless only bombs are left. A bomb that fails raises the loss, so it must
-then have a better expected score than giving up.
+Such a move lets an opponent who needs one or two more cards go out, before the mover's side can stop it. The
+policy plays any other move instead. If only bombs avoid the loss, it plays one only when that has a better
+expected score than giving up, since a bomb that fails raises the stake.
 """
 
 import numpy as np
@@ -26,7 +26,7 @@ FEW_CARDS = 2  # singles, pairs and the rocket are moves at every table
 def without_certain_losses(
     positions: Positions, logits: Floats, win_logits: Floats, network: Forward
 ) -> tuple[Floats, Floats]:
-    """The network's outputs, with minus infinity for the moves that are ruled out and for a certain loss."""
+    """The network's outputs, with minus infinity for a ruled-out move's logit and a lost game's win logit."""
     hosted = np.zeros(len(positions), bool) if positions.hosted is None else positions.hosted.positions
     logits, win_logits, bombs = _rule_out(logits, win_logits, positions.actions, hosted, *positions.arrays())
     if len(bombs):
@@ -43,7 +43,7 @@ def without_certain_losses(
 
 @jit
 def _play_bombs(tables: np.ndarray, publics: np.ndarray, hands: np.ndarray, bombs: np.ndarray) -> np.ndarray:
-    """Let each bomb take its trick, in place. Return the factors by which they multiply the stakes."""
+    """Play each bomb and let the others pass, in place. Return the factor by which each raises the stake."""
     table, factors = tables[0], np.empty(len(bombs), np.int64)
     for index in range(len(bombs)):
         public, bomb = publics[index], bombs[index]
@@ -100,7 +100,10 @@ def _loses_in_deal(
     is_hosted: bool,
     moves: np.ndarray,
 ) -> bool:
-    """At a host's table a partner may have a house move, and the trick may be one."""
+    """Whether the action loses if the next two seats hold the cards in `others`.
+
+    At a host's table, a partner may have a house move, and the move to beat may be a house move.
+    """
     turn, wild = public["turn"], kernel.wild_card(public)
     trick, trick_class, owner = public["trick"], public["trick_class"], public["trick_owner"]
     if action != PASS:
@@ -129,7 +132,10 @@ def _loses_in_deal(
 def _loses(
     table: np.void, public: np.void, hand: int, action: int, is_hosted: bool, moves: np.ndarray
 ) -> bool:
-    """Whether it loses in every deal. With a handicap, any cards that would be enough stand for the hand."""
+    """Whether the action loses in every deal that fits the view.
+
+    With a handicap, only as many cards as the next seat needs to go out are dealt to it, not its whole hand.
+    """
     turn, landlord = public["turn"], public["landlord"]
     is_next = public["cards_left"][(turn + 1) % SEATS] > 0
     seat, unseen = (turn + 2 - is_next) % SEATS, kernel.unseen_cards(public, hand)
@@ -167,7 +173,11 @@ def _rule_out(
     offsets: np.ndarray,
     cards: np.ndarray,
 ) -> tuple[Floats, Floats, NDArray[np.int64]]:
-    """Where only bombs avoid the loss, this gives up, and lists the place of the network's favourite."""
+    """Mask the moves that lose for certain, and return the new logits, win logits and candidate bombs.
+
+    Where only bombs avoid the loss, the position is marked as lost, and the index of the bomb with the
+    highest logit is listed for the caller to evaluate.
+    """
     table, moves, loses = tables[0], np.empty(MAX_LEGAL, np.int32), np.empty(len(legal), np.bool_)
     logits, win_logits, bombs, count = logits.copy(), win_logits.copy(), np.empty(len(hands), np.int64), 0
     for index in range(len(hands)):

@@ -88,7 +88,7 @@ def multiply(typing: Any, first: Any, second: Any) -> Typed:
 
 @intrinsic
 def unless_negative(typing: Any, test: Any, lanes: Any) -> Typed:
-    """`lanes`, but 0 where `test` is 0 or less. A NaN is let through, so that a diverged run shows."""
+    """`lanes`, but 0 where `test` is 0 or less. A NaN is kept, so that divergence can be detected."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.select(builder.fcmp_unordered(">", args[0], _ZEROS), args[1], _ZEROS)
@@ -112,7 +112,7 @@ def total(typing: Any, lanes: Any) -> Typed:
 
 @intrinsic
 def nonzero_bits(typing: Any, array: Any, index: Any) -> Typed:
-    """A bit for each of 64 int8 or float32 that is not 0, the first lowest."""
+    """A mask with a bit set for each non-zero among 64 int8 or float32 values. Bit 0 is the first value."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         vector = _FLOATS if array.dtype == numba.float32 else _BYTES

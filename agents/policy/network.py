@@ -33,7 +33,10 @@ def is_calibrated(weights: Mapping[str, Floats]) -> bool:
 
 
 class Network:
-    """A trunk runs once for a position. A move's logit is `sum(relu(move + shift) * weight)`."""
+    """A trunk runs once per position. A move's logit is `sum(relu(move + shift) * weight)`.
+
+    `move` is a linear function of the move's features, and `shift` and `weight` are heads of the trunk.
+    """
 
     def __init__(self, encoder: Encoder, weights: Mapping[str, Floats]) -> None:
         self._encoder = encoder
@@ -42,7 +45,7 @@ class Network:
         self._heads = [(weights[f"{name}.weight"].T.copy(), weights[f"{name}.bias"]) for name in names]
 
     def __call__(self, positions: Positions) -> tuple[Floats, Floats]:
-        """Logits of the moves, `[m]`, and of each position's chance of winning, `[n]`."""
+        """Return the logits of the moves, `[m]`, and of each position's win probability, `[n]`."""
         states, moves = self._encoder(positions)
         hidden = self._trunk(states)
         shift, scale, win, forced_win = (hidden @ weight + bias for weight, bias in self._heads)

@@ -47,7 +47,7 @@ class Inputs:
 
 
 def build_module(part: str, make: Callable[..., Any], /, **sizes: int) -> nn.Module:
-    """`make(*sizes)`, or a copy of a module that is made already."""
+    """Return `make(*sizes)`, or a copy of `make` if it is already a module."""
     try:
         module = copy.deepcopy(make) if isinstance(make, nn.Module) else make(*sizes.values())
     except Exception as error:
@@ -70,7 +70,10 @@ def shapes_of(returned: object) -> list[Any]:
 
 
 def run_network(network: nn.Module, inputs: Inputs) -> tuple[Tensor, Tensor, Tensor]:
-    """The third output is for a user's loss. It has no columns if the network gives none."""
+    """Return the move logits, the win logits and an extra output for a custom loss.
+
+    The extra output has no columns if the network returns only two.
+    """
     name, wanted = name_of(network), [[len(inputs.moves)], [len(inputs.states)]]
     try:
         outputs = network(inputs)
@@ -92,7 +95,7 @@ def run_network(network: nn.Module, inputs: Inputs) -> tuple[Tensor, Tensor, Ten
 
 
 class OwnNetwork:
-    """Answers as `Network` does."""
+    """Wraps a custom PyTorch network, so that it can be called like the built-in `Network`."""
 
     def __init__(self, encoder: Encoder, make: Callable[..., Any], weights: Mapping[str, np.ndarray]) -> None:
         with RANDOM_STATE, torch.random.fork_rng([]):  # building it draws initial weights

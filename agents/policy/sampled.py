@@ -37,7 +37,7 @@ class Sampled:
         return list(map(move_of, views, actions.tolist()))
 
     def draw(self, view: View, preferences: Sequence[float]) -> Move:
-        """As `act`, from the policy's preferences in the order of the legal moves."""
+        """Choose as `act` does, given the policy's probabilities in the order of the legal moves."""
         offsets, uniforms = (
             np.array([0, len(preferences)], np.int64),
             np.array([seeded_uniform(view, self.seed)]),
@@ -45,7 +45,7 @@ class Sampled:
         return view.legal_moves()[_draw(np.array(preferences), offsets, uniforms, 1 / self.temperature)[0]]
 
     def rank(self, view: View) -> list[tuple[Move, float]]:
-        """The legal moves, likeliest first, with the chance of each."""
+        """The legal moves, likeliest first, each with its probability at this temperature."""
         moves, preferences = zip(*self.policy.rank(view), strict=True)
         odds = (np.array(preferences) / preferences[0]) ** (1 / self.temperature)
         return list(zip(moves, (odds / odds.sum()).tolist(), strict=True))
@@ -55,7 +55,7 @@ class Sampled:
 
 
 def drawn_actions(judgement: Judgement, uniforms: np.ndarray, temperature: float = 1) -> NDArray[np.int32]:
-    """`[n]` action ids, from a number in [0, 1) for each position."""
+    """Sample `[n]` action ids, given a uniform random number in [0, 1) for each position."""
     return judgement.legal[_draw(judgement.probabilities, judgement.offsets, uniforms, 1 / temperature)]
 
 

@@ -1,9 +1,9 @@
-"""The kinds of auction and doubling that a policy can have learned. It leaves the others to the heuristic."""
+"""The kinds of auction and doubling that a policy can have learned. The heuristic plays the others."""
 
 from ddz_env import Rules
 
 BID = "bid"
-RELEASED_SKILLS = (BID,)  # of a policy whose file lists none
+RELEASED_SKILLS = (BID,)  # assumed for a policy whose file lists no skills
 
 
 def auction_skills(rules: Rules) -> set[str]:

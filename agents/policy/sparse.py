@@ -1,8 +1,8 @@
 """Layers that skip the zeros of their input.
 
-Four features in five are zero, and about half of a trunk's units, so adding up the weight rows of the
-others is faster than a matrix product. Units come in blocks of `LANES`; arrays of units are padded to
-whole blocks.
+Four features in five are zero, and so are about half of a trunk's activations. Adding up the weight rows of
+the non-zero inputs is therefore faster than a matrix product. Units come in blocks of `LANES`, and arrays of
+units are padded to whole blocks.
 """
 
 from collections.abc import Mapping
@@ -18,11 +18,11 @@ from .lanes import LANES, Lanes, add, load, multiply, nonzero_bits, splat, store
 Floats = NDArray[np.float32]
 Features = np.ndarray  # [rows, columns] of int8 or float32, contiguous, with at least LANES columns
 CACHE_LINE = 64
-CACHED_ROWS = 128  # so many stay in the cache from one block to the next
+CACHED_ROWS = 128  # this many rows stay in the CPU's cache from one block to the next
 
 
 def aligned_zeros(*shape: int) -> Floats:
-    """A load that straddles two cache lines costs two."""
+    """Zeros that start on a cache line, since a load that straddles two lines takes twice as long."""
     size = 4 * int(np.prod(shape))
     memory = np.zeros(size + CACHE_LINE, np.uint8)
     start = -memory.ctypes.data % CACHE_LINE
@@ -30,7 +30,7 @@ def aligned_zeros(*shape: int) -> Floats:
 
 
 def padded(units: Floats) -> Floats:
-    """With the last axis in whole blocks."""
+    """Pad the last axis with zeros to a multiple of `LANES`."""
     missing = -units.shape[-1] % LANES
     if not missing:
         return np.ascontiguousarray(units)
@@ -119,7 +119,7 @@ def move_logits(
 ) -> Floats:
     """`sum(relu(move @ weights + shift) * scale)` for each move, with its position's `shift` and `scale`.
 
-    A move differs from the one before in half as many features as it has, so it starts from that one's sums.
+    Consecutive moves share most of their features, so each move's sums are updated from the previous move's.
     """
     logits, change = np.zeros(offsets[-1], np.float32), np.empty_like(moves[:1])
     for block in range(len(weights)):

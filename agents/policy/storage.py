@@ -1,4 +1,4 @@
-"""Policy files, and the way from one to an agent."""
+"""Reading and writing policy files, and making an agent from one."""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -23,7 +23,8 @@ from .network import FORCED_WIN, Forward, Network, is_calibrated, weight_shapes
 from .skills import RELEASED_SKILLS
 
 MAX_WIDTH, MAX_DEPTH = 2048, 16
-KEYWORDS = {"network": "network", "extra_features": "features"}  # of `load`, for the parts that play
+# The keyword of `load` for each custom component that a policy needs to play.
+KEYWORDS = {"network": "network", "extra_features": "features"}
 StoredRules = str | dict[str, Any]
 
 
@@ -39,17 +40,17 @@ class PolicyHeader(Header):
     FEATURES = tuple(FEATURE_SETS)
 
     rules: StoredRules | list[StoredRules]
-    """What it was trained under."""
+    """The rule sets that the policy was trained under."""
     drawn_rules: int = 0
-    """How many more rule sets at a time its run drew at random. If any, it has met all the options."""
+    """How many random rule sets its run played at a time, besides `rules`. If not 0, it saw every option."""
     skills: tuple[str, ...] = RELEASED_SKILLS
     """The kinds of auction and doubling that it has learned."""
     sure_wins: bool = False
-    """Whether it takes a run of moves that is proved unbeatable, whatever its network says."""
+    """Whether it plays a sequence of moves that is proved unbeatable, whatever its network says."""
     avoids_losses: bool = False
     """Whether it rules out the moves that lose for certain, whatever its network says."""
     calibrated: bool = False
-    """Whether its chance of winning was refitted after training, with a second layer for forced turns."""
+    """Whether its win probability was refitted after training, with a second head for forced moves."""
     width: int = Field(ge=1, le=MAX_WIDTH)
     depth: int = Field(ge=0, le=MAX_DEPTH)
     move_width: int = Field(ge=1, le=MAX_WIDTH)
@@ -57,17 +58,17 @@ class PolicyHeader(Header):
     choices: int = 0
     parent: Parent | None = None
     network: str | None = None
-    """The user's own, which takes the place of the sizes above."""
+    """The name of a custom network. The sizes above then do not apply."""
     network_args: dict[str, Any] | None = None
     extra_features: str | None = None
     code: dict[str, Digest] | None = None
-    """Of the files behind `network` and `extra_features`, where the run has kept them."""
+    """The digests of the source files of `network` and `extra_features`, if the run kept copies."""
     rollbacks: int = 0
-    """How often its run diverged, and went back to earlier weights at half the rate."""
+    """How often its run diverged, and went back to earlier weights at half the learning rate."""
     opponents: list[str] | None = None
     """Whom it was trained against, besides itself."""
     roles: list[str] | None = None
-    """Those that it was trained in, if not all."""
+    """The roles that it was trained in, or None for all of them."""
     partner: str | None = None
     """Who played the other farmer."""
 
@@ -81,7 +82,10 @@ class StoredPolicy(NamedTuple):
     weights: dict[str, np.ndarray]
 
     def parts(self, given: Parts, trust_code: bool) -> Parts:
-        """The code that it needs: as the caller gives it or, with their leave, as the file names it."""
+        """The custom components that the policy needs.
+
+        Each comes from `given`, or else from the code that the file names, which requires `trust_code`.
+        """
         parts = {}
         for key, keyword in KEYWORDS.items():
             part = getattr(given, key)
@@ -135,7 +139,7 @@ def stored_rule_sets(rule_sets: Sequence[Rules]) -> StoredRules | list[StoredRul
 
 
 def read_policy(path: Path) -> StoredPolicy:
-    """This runs no code."""
+    """Read a policy file, without running any custom code that it names."""
     return StoredPolicy(path, *read_tensors(path, PolicyHeader))
 
 

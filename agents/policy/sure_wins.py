@@ -1,8 +1,8 @@
-"""Runs of moves that the unseen cards prove unbeatable.
+"""Sure wins: sequences of moves ("runs") that no deal of the unseen cards can beat.
 
-In such a run nobody can answer any move but the last, which goes out. A partner counts as one
-who might answer, since it need not play as we do. Under wild cards a run spends natural cards first, as
-an action id does.
+In such a run nobody can answer any move but the last, which goes out. A partner counts as a seat that might
+answer, since it need not follow the plan. Under wild cards a run uses natural cards before wilds, as an
+action id does.
 """
 
 import numpy as np
@@ -28,15 +28,15 @@ from ddz_env.rules.cards import (
 from ..features.positions import Positions
 
 MAX_STEPS = 200_000  # a search that takes more keeps the best run so far
-# One move of the run that is being tried. `last` has the cards that are kept for its end, and `spared` how
-# many more a farmer's handicap lets it leave unplayed.
+# One move of the run that is being tried. `last` holds the cards that are kept for the run's final move.
+# `spared` is how many more cards a farmer's handicap lets it leave unplayed.
 LINK = np.dtype([(field, np.int64) for field in ("rest", "untried", "doublings", "last", "spared")])
 MAX_RUN = LANDLORD_SIZE + 1
 
 
 @jit
 def might_beat(table: np.void, action: int, pool: int, size: int) -> bool:
-    """Whether some `size` cards of `pool` could. Kickers are taken to be at hand."""
+    """Whether some `size` cards of `pool` could beat the action, assuming that kickers are available."""
     rank, is_bomb = table["rank"][action], action >= table["first_bomb"]
     if size >= 2 and pool & JOKERS == JOKERS:
         return True
@@ -51,7 +51,10 @@ def might_beat(table: np.void, action: int, pool: int, size: int) -> bool:
 def might_beat_with_wilds(
     table: np.void, action: int, own_class: int, pool: int, size: int, wild: int
 ) -> bool:
-    """As `might_beat`, for a move of this class of bombs."""
+    """As `might_beat`, under wild cards.
+
+    `own_class` is the action's class as a bomb, such as soft or hard.
+    """
     plain, wilds, higher = (
         kernel.naturals(pool, wild),
         kernel.count_wilds(pool, wild),
@@ -116,8 +119,8 @@ def most_doublings(
 ) -> tuple[int, int]:
     """The most doublings in a sure run for a hand that leads, or -1 if it has none; and the steps left.
 
-    Safe moves may come in any order, so each link takes a move that holds the lowest natural card left,
-    or else spares that card.
+    Moves that nobody can beat may come in any order. So each level of the search takes a move that holds the
+    lowest natural card left, or else leaves that card unplayed under the handicap.
     """
     wild = kernel.wild_card(public)
     best, depth, limit = -1, 0, doubling_bound(hand, wild)

@@ -53,13 +53,16 @@ class MoveValue:
     """The seat's expected points. A redeal counts as 0."""
     score_ci: float
     cost: float
-    """The win probability that this move loses. It may be below 0, since points count too."""
+    """The win probability lost against the best move.
+
+    It may be negative, since points also rank the moves.
+    """
     cost_ci: float
     score_cost: float
     """The expected points that this move loses."""
     score_cost_ci: float
     loses_chances: bool
-    """Whether `cost` is large enough, and certain enough, to be a mistake. It never is for a bid."""
+    """Whether `cost` is large enough, and certain enough, to be a mistake. It is always False for a bid."""
     loses_points: bool
     """The same for `score_cost`."""
 
@@ -71,7 +74,7 @@ class MoveValue:
 @dataclass(frozen=True)
 class Analysis:
     moves: tuple[MoveValue, ...]
-    """The best first."""
+    """The analysed moves, best first."""
 
     @property
     def best(self) -> MoveValue:
@@ -226,7 +229,7 @@ class _Analyst:
         return Analysis(tuple(map(value, order)))
 
     def _merits(self, trials: Trials) -> NDArray[np.float64]:
-        """What the moves are ranked by, in units of a win. The second term keeps noise from deciding."""
+        """The scores that rank the moves, in units of a win. A log-prior term keeps noise from deciding."""
         if self._view.is_bidding:  # Bids differ in their stakes, so only points can compare them.
             values = trials.scores / max(2 * np.abs(trials.scores).mean(), 1)
         else:

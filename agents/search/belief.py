@@ -26,10 +26,12 @@ from .guesser import Guesser
 GUESSES_PER_DEAL = 8
 TRUST = 0.75  # It is below 1 because other players do not play exactly like the policy.
 AUCTION_TRUST = 1.0  # A seat makes few bids, so the styles below allow enough for other players.
-OVERLAP = 0.5  # The network and the likelihood read the same moves, so this share would count twice.
+# The network and the likelihood read the same moves, so this share of the evidence would count twice.
+OVERLAP = 0.5
 # Each seat is assumed to keep one style for the whole game: like the policy, looser, or like a beginner.
 TEMPERATURES, RANDOM_SHARES = np.array([0.5, 2.0, 5.0]), np.array([0.003, 0.03, 0.3])
-LEADING_SHARE = 0.04  # A deal that is less likely than this share of the guesses may be dropped early.
+# Only deals that are less likely than this top share of the guesses may be dropped early.
+LEADING_SHARE = 0.04
 
 
 class Turn(NamedTuple):
@@ -37,9 +39,9 @@ class Turn(NamedTuple):
 
     seat: int
     public: np.ndarray  # PUBLIC[1]
-    since_played: int  # added to what the seat holds now, this gives its hand then
+    since_played: int  # the cards that it has played from this turn on
     action: int
-    cards: int  # those that left its hand
+    cards: int  # the cards that left its hand on this turn
 
 
 class Deals(NamedTuple):
@@ -159,7 +161,7 @@ def chance_for(view: View) -> np.random.Generator:
 def _is_the_move(positions: Positions, turn: Turn) -> NDArray[np.bool_]:
     """`[m]` which legal moves are the move that was made.
 
-    Under wild cards it may be listed by another id, or not at all for a hand that needed no wild.
+    Under wild cards that move may be listed under another id, or be missing for a hand that needed no wild.
     """
     if not (turn.cards and positions.table.rules.wild_cards):
         return positions.legal == turn.action
@@ -173,7 +175,7 @@ def _is_the_move(positions: Positions, turn: Turn) -> NDArray[np.bool_]:
 def earlier_turns(view: View) -> list[Turn]:
     """The other seats' public turns, latest first. There are none if the game cannot be replayed."""
     if view.is_bidding and view.first_bidder is None:
-        # The record of a host's auction holds the nearest built-in auction, which seat 0 opened.
+        # A host's auction is stored as the nearest built-in auction, with seat 0 as the first bidder.
         position = Positions.of([view])
         position.publics["first_bidder"] = 0
         (view,) = position.views()

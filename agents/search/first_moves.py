@@ -31,7 +31,10 @@ def make_first_move(position: Positions, states: np.ndarray, move: Move) -> int:
 
 
 def _record_cards(table: MoveTable, public: np.void, move: Move) -> None:
-    """A move spends the wilds that it names. After a house move, the others must beat its stand-in."""
+    """Record a move with exactly the wilds that it names.
+
+    After a house move, the others must beat the built-in move that stands in for it.
+    """
     seat, wild = public["turn"], wild_of(public)
     play = stand_in(table, move, wild)
     extra = parse_cards(move.cards) - cards_of_play(table, play, wild)
@@ -56,5 +59,6 @@ def _fit_auction(table: MoveTable, public: np.void, action: int) -> tuple[int, i
     public["bid"] //= factor
     if action == PASS:
         return action, factor
-    public["handicap"] = min(public["handicap"], MAX_HANDICAP - 1)  # A grab past the last one ends it too.
+    # A grab past the limit also ends the auction.
+    public["handicap"] = min(public["handicap"], MAX_HANDICAP - 1)
     return GRAB if stake else CALL, factor

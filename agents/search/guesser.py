@@ -1,7 +1,9 @@
-"""Guessing the two hidden hands, with a network that draws the next seat's cards rank by rank.
+"""The belief network, which guesses the two hidden hands by sampling the next seat's cards rank by rank.
 
-Each rank's count has the odds that a fair deal would give it, times `exp(score)`. The score depends on the
-position and on the ranks already drawn, so straights and planes come out whole.
+The probability of each count of a rank is proportional to its probability in a uniform deal, times
+`exp(score)`. The score depends on the position and on the ranks already drawn, so the network can model
+straights and planes. A two-player game is treated as a three-player game, as in `third_seat.py`: one of the
+two hidden hands is the cards set aside.
 
 A game of two is guessed as `third_seat.py` shows it: one of the two hidden hands is the cards set aside.
 """
@@ -43,22 +45,22 @@ class GuesserHeader(Header):
     draw_width: int = Field(ge=1, le=MAX_WIDTH)
     positions: int = 0
     nats: float = 0
-    """How much better than chance it named the true deal, late in its training."""
+    """Its mean log likelihood of the true deal, minus that of a uniform deal, measured after training."""
 
 
 class Guesses(NamedTuple):
     hands: NDArray[np.int64]  # [n, 3] by seat; with two players the last is empty
-    tilts: NDArray[np.float64]  # [n] the log of how much likelier the guesser makes a deal than chance does
+    tilts: NDArray[np.float64]  # [n] the log probability under the network, minus that in a uniform deal
 
 
 def record_of_three(position: Positions) -> np.void:
-    """Of the one position of the batch, as `hidden_cards` takes it."""
+    """The public record of a batch's only position, in the three-seat form that `hidden_cards` takes."""
     return (publics_of_three(position.publics) if position.table.rules.players == 2 else position.publics)[0]
 
 
 @jit
 def hidden_cards(public: np.void, hand: int) -> tuple[int, int, int]:
-    """The cards that the next seat surely holds, those that either other seat may, and its share of them."""
+    """The next seat's known cards, the pool that either other seat may hold, and the next seat's share."""
     turn, landlord = public["turn"], public["landlord"]
     bottom = 0 if turn == landlord else kernel.unplayed_bottom(public)
     known = bottom if (turn + 1) % SEATS == landlord else 0
@@ -68,7 +70,7 @@ def hidden_cards(public: np.void, hand: int) -> tuple[int, int, int]:
 
 @jit
 def fair_odds(pool: int, rank: int, wanted: int, count: int) -> float:
-    """The chance of `count` of this rank, when `wanted` cards are drawn from it and the higher ranks."""
+    """The probability of drawing `count` of this rank, among `wanted` cards of this rank and higher ones."""
     here, higher = copies(pool, rank), count_cards(pool >> 4 * (rank + 1))
     if count > wanted:
         return 0.0
@@ -80,7 +82,7 @@ class Guesser:
         self._layout, self._trunk, self._weights = layout, Trunk(weights), weights
 
     def guess(self, position: Positions, count: int, rng: np.random.Generator) -> Guesses:
-        """Deals that fit the one position of the batch, whose cards are in play."""
+        """Sample `count` deals that fit a batch's only position, which must be in the card play."""
         public, hand, weights = record_of_three(position), int(position.hands[0]), self._weights
         hidden = self._trunk(self._layout.encode_states(position))[0]
         context, scores = (

@@ -14,7 +14,7 @@ from .guesser import hidden_cards, record_of_three
 from .solver import Solver
 from .spendings import unlisted_moves
 
-MOST_POSITIONS = 1_000_000  # not seconds, so that a view always gets the same answer
+MOST_POSITIONS = 1_000_000  # a limit on positions, not on time, so that a view always gets the same answer
 MEGABYTES = 32
 
 
@@ -32,7 +32,7 @@ def hands_are_known(view: View) -> bool:
 
 
 class KnownHands:
-    """The one deal that fits such a view. Past its budget, a question raises `OutOfBudget`."""
+    """Solves the only deal that fits such a view. A query raises `OutOfBudget` once the budget is used."""
 
     def __init__(self, view: View, deadline: float = math.inf) -> None:
         self._game, self._is_hosted = view.sample(0), isinstance(view, HostedView)
@@ -43,17 +43,20 @@ class KnownHands:
         return self._solver.wins_with(self._game, move)
 
     def winning_moves(self, moves: Iterable[Move], most: int) -> list[Move]:
-        """The first of these that win."""
+        """The first `most` winning moves among these."""
         return list(islice(filter(self.wins_with, moves), most))
 
     def unlisted_win(self) -> Move | None:
-        """One that spends a wild in place of a card in the hand. A host has listed all that it allows."""
+        """A winning move that is not listed as legal, because it uses a wild in place of a card in the hand.
+
+        At a host's table there is none, since the host has listed every move that it allows.
+        """
         if self._is_hosted:
             return None
         return next(filter(self.wins_with, unlisted_moves(self._game, self._game.legal_moves())), None)
 
     def score_after(self, move: Move, policy: Policy) -> int:
-        """If all play on as the policy does, but the winners never give their win away."""
+        """The seat's score after this move, if all follow the policy but the winners avoid losing moves."""
         game, seat = self._game.copy(), self._game.turn
         landlord_wins = self.wins_with(move) == (seat == game.landlord)
         game.play(move)

@@ -1,7 +1,8 @@
 """Who wins with open hands: a depth-first search of the whole game tree, with a transposition table.
 
-The search keeps its own stack, so it can stop after any number of positions and carry on later.
-Under wild cards a node goes through its moves twice: as they are listed, and then in each other spending.
+The search keeps its own stack, so it can stop after any number of positions and carry on later. Under wild
+cards a node goes through its moves twice: first with natural cards wherever possible, and then with each
+other choice of cards for the wilds to replace (a "spending").
 """
 
 from itertools import product
@@ -34,14 +35,16 @@ UNKNOWN, FARMERS_WIN, LANDLORD_WINS = -1, 0, 1
 MAX_DEPTH = MAX_HISTORY + 2
 MAX_MOVES = 32 * MAX_LEGAL  # listed along one path; a hand's choices shrink fast as it plays
 BUCKET = 4  # entries of the table that a key may use
-MOST_SHAPES = 48  # every option makes 46, and soft and wild bombs two more; a key has no bit to spare
+# All the options together give 46 move shapes, and soft and wild bombs two more. A key fits no more.
+MOST_SHAPES = 48
 _TRICKS = MOST_SHAPES * 16
-# What orders the moves, in units of a card's rank, tuned on random endings. The lowest cost is tried first.
+# The terms of the move-ordering cost, in units of a card's rank, tuned on random endgames. The move with the
+# lowest cost is tried first.
 _PER_MOVE_LEFT, _PER_TOP_MOVE_LEFT, _PER_CARD_PLAYED, _PER_BOMB_SPENT = 32, -16, -16, 24
 _PASSES, _MAY_BE_BEATEN, _OVERTAKES_PARTNER = 32, 12, 36
 _PER_WILD_SPENT = 16
 _ACTION_BITS = 18
-# The ways in which three hands can share a rank. So many ranks of those fit in a key.
+# The ways in which three hands can share the cards of one rank, and how many ranks fit in a key.
 _SHARES, _MOST_RANKS = [share for share in product(range(5), repeat=SEATS) if sum(share) <= 4], 9
 _NUM_SHARES, _SHARE_NUMBERS = len(_SHARES), np.zeros((5, 5, 5), np.int64)
 _SHARE_NUMBERS[*zip(*_SHARES, strict=True)] = range(_NUM_SHARES)
@@ -53,12 +56,12 @@ NODE = np.dtype(
         ("key", np.int64),
         ("turn", np.int64),
         ("trick", np.int64),
-        ("trick_class", np.int64),  # as a bomb, under wild cards
+        ("trick_class", np.int64),  # the bomb class of the move to beat, under wild cards
         ("owner", np.int64),
         ("next_move", np.int64),  # its untried moves are `moves[next_move:end]`
         ("end", np.int64),
-        ("sparing", np.int64),  # whether the listed spendings are all tried
-        ("spared", np.int64),  # then the latest `next_spared` of its next move
+        ("sparing", np.int64),  # whether the listed moves are all tried, so that other spendings are next
+        ("spared", np.int64),  # while `sparing`, the latest result of `next_spared` for the next move
     ]
 )
 SEARCH = np.dtype(
@@ -78,9 +81,10 @@ SEARCH = np.dtype(
 
 
 def place_values(counts: NDArray[np.int64]) -> NDArray[np.int64]:
-    """A mixed radix in which any cards left of these `[3, 15]` counts are one number.
+    """The place values of a mixed radix that encodes any subset of these `[3, 15]` card counts as one number.
 
-    One deck keeps it under 4 * 12 ** 13, so a table entry holds a whole position and can never be mistaken.
+    With one deck the number is below 4 * 12 ** 13, so a table entry holds a whole position and keys never
+    collide.
     """
     radices = counts.ravel() + 1
     return (radices.cumprod() // radices).reshape(counts.shape)
@@ -100,8 +104,8 @@ def _has_chain(hand: int) -> bool:
 def set_key(table: np.void, node: np.void, wild: int) -> None:
     """Positions that must have the same winner get the same key where that is easy to see.
 
-    The kickers of the move to beat never matter. Once no hand holds a chain or a wild, nor do the ranks
-    themselves: only their order.
+    The kickers of the move to beat never matter. Once no hand holds a chain or a wild, only the order of the
+    ranks matters, and not the ranks themselves.
     """
     first, second, third = node["hands"][0], node["hands"][1], node["hands"][2]
     trick, ranks = node["trick"], at_least(first + second + third, 1)
@@ -225,7 +229,7 @@ def _can_beat(table: np.void, action: int, own_class: int, hand: int, wild: int)
 
 @jit
 def _cost(table: np.void, search: np.void, node: np.void, action: int, splits: Splits) -> int:
-    """Good moves first, since one winning move settles a position."""
+    """The move-ordering cost. Good moves get a low one, since one winning move settles a position."""
     turn, landlord, hands, wild = node["turn"], search["landlord"], node["hands"], search["wild"]
     cards, own_class = _spending(table, hands[turn], wild, action, 0)
     rival, other_rival = hands[landlord], 0
@@ -297,7 +301,7 @@ def _expand(table: np.void, search: np.void, entries: NDArray[np.int64], splits:
 
 @jit_apart
 def _find_other_spending(table: np.void, search: np.void) -> None:
-    """Once the deepest node's listed moves have all lost: go on to its next spending, or to its end."""
+    """Once the deepest node's listed moves have all lost, advance it to its next spending, if any."""
     depth, moves, wild = search["depth"], search["moves"], search["wild"]
     node = search["path"][depth]
     if not node["sparing"]:  # `_expand` has dropped some moves, whose other spendings may yet win
@@ -317,7 +321,7 @@ def _find_other_spending(table: np.void, search: np.void) -> None:
 def search_on(
     table: np.void, search: np.void, entries: NDArray[np.int64], splits: Splits, positions: int
 ) -> int:
-    """The winner at `path[0]`, or UNKNOWN after so many more positions."""
+    """Continue the search. Return the winner at `path[0]`, or UNKNOWN after `positions` more positions."""
     path, winner, limit = search["path"], UNKNOWN, search["positions"] + positions
     if search["depth"] < 0:
         winner = _look_up(entries, path[0]["key"])
@@ -328,7 +332,7 @@ def search_on(
     while True:
         node = path[search["depth"]]
         mover = int(node["turn"] == search["landlord"])
-        # `winner` is that of the move last tried here, or of the node itself if `_expand` found it.
+        # `winner` is the result of the move last tried here, or of this node if `_expand` settled it.
         if winner != mover and search["positions"] >= limit:
             return UNKNOWN
         holds_a_wild = node["hands"][node["turn"]] & 15 * search["wild"]
@@ -345,7 +349,7 @@ def search_on(
             child = path[search["depth"] + 1]
             make_move(table, search, node, search["moves"][node["next_move"]], node["spared"], child)
             node["next_move"] += not node["sparing"]
-            winner = _look_up(entries, child["key"])  # an elder sibling may have led there
+            winner = _look_up(entries, child["key"])  # an earlier move may have reached it
             if winner == UNKNOWN:
                 search["depth"] += 1
                 search["positions"] += 1

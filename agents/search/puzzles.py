@@ -16,14 +16,14 @@ from ddz_env.rules.options import RulesSpec
 from .solver import PUZZLE_RULES, OutOfBudget, Solver
 
 Grade = Literal["easy", "medium", "hard"]
-FEWEST_CHOICES = 4  # for the first move, or a guess would do
+FEWEST_CHOICES = 4  # legal first moves; with fewer, a player could just guess
 MOST_POSITIONS = 100_000  # a deal that needs more is dropped, so that every puzzle is quick to play
 
 
 class Demands(NamedTuple):
-    cards: range  # to play in each of two hands; three hands hold as many in all
-    only_moves: range  # turns of the best line at which one move of several wins
-    first_is_natural: bool  # whether the solver's first thought may be the answer
+    cards: range  # in each hand of a two-hand puzzle; three hands share the same total
+    only_moves: range  # turns of the best line at which exactly one of several moves wins
+    first_is_natural: bool  # whether the answer may be the move that the solver tries first
 
 
 GRADES: dict[Grade, Demands] = {
@@ -47,7 +47,7 @@ class Puzzle:
 def make_puzzles(
     grade: Grade, seed: int, players: int = 2, rules: RulesSpec = PUZZLE_RULES
 ) -> Iterator[Puzzle]:
-    """Without end. The same arguments give the same puzzles.
+    """Yield puzzles without end. The same arguments give the same puzzles.
 
     A wild rank is one that some hand holds. A farmer with a handicap is dealt that many more cards.
     """
@@ -84,7 +84,7 @@ def _as_puzzle(game: Game, grade: Grade) -> Puzzle | None:
 
 
 def _count_only_moves(solver: Solver, game: Game) -> int:
-    """Going out with the last cards is not counted."""
+    """Count the turns at which exactly one of the landlord's moves wins, leaving out the final move."""
     found = 0
     for seat, move in solver.line(game)[:-1]:
         found += seat == 0 and len(game.legal_moves()) > 1 and len(solver.winning_moves(game)) == 1

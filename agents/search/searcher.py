@@ -21,7 +21,7 @@ from .solver import OutOfBudget
 DEALS, MAX_DEALS, MAX_SECONDS = 144, 100_000, 3600
 MOST_CANDIDATES, LEAST_PREFERENCE = 4, 5e-4
 DOUBLING_WORTH = 0.125  # in wins, for each bomb or spring still to come
-# What a factor of e in the policy's preference is worth, in wins: a little always, and more with few deals.
+# The weight of the policy's log probability, in wins, is `PRIOR_WEIGHT + PRIOR_DEALS / deals`.
 PRIOR_WEIGHT, PRIOR_DEALS = 0.004, 0.2
 HOPELESS = 0.5  # a candidate this many standard errors behind is dropped
 
@@ -32,12 +32,12 @@ class Verdict(NamedTuple):
 
 
 class Search:
-    """It sees only its view, and leaves the auction and the doubling to the policy.
+    """Improves a policy's card play by rollouts, from its view alone. The policy still bids and doubles.
 
-    Where the view tells all the hands, it chooses among the moves that the solver proves to win.
+    When the view reveals all the hands, it chooses among the moves that the solver proves to win.
 
     Args:
-        deals: the most that one decision rolls out. Without `seconds`, a view always gets the same move.
+        deals: the most deals that one decision rolls out. Without `seconds`, the move is deterministic.
         seconds: start no further round of deals that would end later than this.
     """
 
@@ -54,9 +54,10 @@ class Search:
         return self.think(view).ranked[0][0]
 
     def rank(self, view: View) -> list[tuple[Move, float]]:
-        """The legal moves, best first, with preferences that sum to 1.
+        """The legal moves, best first, with probabilities that sum to 1.
 
-        A spending of wilds that is not listed comes before them, if the solver proves that only such wins.
+        Under wild cards, a move that is not listed as legal comes first if the solver proves that it wins and
+        that no listed move does. Such a move uses a wild in place of a card in the hand.
         """
         return self.think(view).ranked
 
@@ -104,9 +105,9 @@ class Search:
 
 
 def _solve(view: View, moves: list[Move], deadline: float) -> tuple[bool | None, list[Move]]:
-    """Whether any of the moves wins, or None if the budget left that open; and those proved to.
+    """Return whether any move wins (None if the budget ran out first), and the moves that are proved to win.
 
-    If none of them does, a spending of wilds that is not listed may.
+    If no listed move wins, this also tries those that use a wild in place of a card in the hand.
     """
     known, winning = KnownHands(view, deadline), []
     with suppress(OutOfBudget):
@@ -120,7 +121,7 @@ def _solve(view: View, moves: list[Move], deadline: float) -> tuple[bool | None,
 
 
 def candidates(preferences: NDArray[np.float64]) -> NDArray[np.int64]:
-    """The places of the moves that are worth trying, the policy's own first."""
+    """The indices of the moves that are worth trying, likeliest first."""
     best = np.argsort(-preferences, kind="stable")[:MOST_CANDIDATES]
     return best[preferences[best] >= min(LEAST_PREFERENCE, preferences.max())]
 
@@ -135,6 +136,6 @@ def values_in_wins(trials: Trials, view: View) -> NDArray[np.float64]:
 
 
 def _merits(trials: Trials, view: View, prior_of: dict[Move, float]) -> NDArray[np.float64]:
-    """The second term keeps noise from overruling the policy."""
+    """Each move's mean value plus a log-prior term, which keeps noise from overruling the policy."""
     priors = [prior_of[move] for move in trials.moves]
     return trials.mean(values_in_wins(trials, view)).value + prior_weight(trials) * np.log(priors)

@@ -28,20 +28,20 @@ _LONGEST_SLICE = 1 << 17  # positions between looks at the clock
 
 @dataclass(frozen=True)
 class Solution:
-    """What perfect play gives the side to act. The farmers play as one."""
+    """The result of perfect play for the side to act. The farmers play as a team."""
 
     wins: bool | None
-    """None if the budget ran out first."""
+    """Whether the side to act wins, or None if the budget ran out first."""
     winning_moves: tuple[Move, ...]
-    """Under wild cards, those that spend a wild in place of a card in the hand follow the listed ones."""
+    """The moves that win. Those that use a wild in place of a card in the hand come last."""
     undecided_moves: tuple[Move, ...]
-    """Those that the budget left open. Any other move loses."""
+    """The moves that were not solved within the budget. A move in neither list loses."""
     line: tuple[tuple[int, Move], ...]
     """(seat, move) to the end of the game, in which the winners make no mistake. Empty if unknown."""
     positions: int
-    """How many were searched."""
+    """How many positions were searched."""
     rules: Rules
-    """Those under which this holds."""
+    """The rules that the position was solved under."""
 
 
 class OutOfBudget(Exception):
@@ -49,7 +49,7 @@ class OutOfBudget(Exception):
 
 
 class Solver:
-    """Solves one game and any position that follows from it. What it has proved, it keeps."""
+    """Solves one game and any position that follows from it, and caches what it has proved."""
 
     def __init__(self, game: Game, megabytes: int = MEGABYTES) -> None:
         if game.phase != "playing":
@@ -64,7 +64,8 @@ class Solver:
         budget = whole_number("megabytes", megabytes, 1, MAX_MEGABYTES) << 20
         self._most_entries = budget // 8 * _GROWTH // (_GROWTH + 1)
         self._entries, self._splits = np.zeros(_FIRST_ENTRIES, np.int64), new_splits()
-        # Past either, anything not yet proved raises `OutOfBudget`. The clock is `time.monotonic`.
+        # Past either limit, a query that is not yet proved raises `OutOfBudget`. The clock is
+        # `time.monotonic`.
         self.deadline, self.most_positions = np.inf, np.inf
 
     @property
@@ -72,7 +73,7 @@ class Solver:
         return int(self._search["positions"])
 
     def moves(self, game: Game) -> list[Move]:
-        """The legal moves, the most natural first. Under wild cards, every spending is among them."""
+        """The legal moves in the order that the search tries them, including every way to use the wilds."""
         self._set_root(game)
         table, hand, wild = self._table, parse_cards(game.hands[game.turn]), self._wild
         order = minimax.natural_order(table.record, self._search, self._splits).tolist()
@@ -90,7 +91,10 @@ class Solver:
         return [move for move in self.moves(game) if self.wins_with(game, move)]
 
     def best_move(self, game: Game) -> Move:
-        """The most natural move that wins; in a lost game, the most natural that puts up a fight."""
+        """The first winning move in the search's order.
+
+        In a lost game, prefer playing cards against an opponent.
+        """
         moves = self.moves(game)
         if self._landlord_wins(game) == (game.turn == game.landlord):
             return self._going_out(game, moves) or next(move for move in moves if self.wins_with(game, move))
@@ -105,7 +109,7 @@ class Solver:
         return turns
 
     def _going_out(self, game: Game, moves: list[Move]) -> Move | None:
-        """A handicap may leave a choice of such moves, and a bomb then scores more."""
+        """A move that goes out, if any. With a handicap there may be several, and a bomb then scores most."""
         to_go, first_bomb = game.cards_to_go[game.turn], self._table.record["first_bomb"]
         going_out = (move for move in moves if len(move.cards) >= to_go)
         return max(going_out, key=lambda move: self._table.id(move) >= first_bomb, default=None)
@@ -126,7 +130,7 @@ class Solver:
         while True:
             positions = min(len(self._entries) // _GROWTH, _LONGEST_SLICE)
             if self.positions > _LONGEST_SLICE and self._is_past_its_budget():
-                positions = 0  # thousands of moves may each need less than a slice
+                positions = 0  # stop here, or thousands of short searches could each miss the budget check
             winner = minimax.search_on(
                 self._table.record, self._search, self._entries, self._splits, positions
             )
@@ -148,7 +152,7 @@ class Solver:
 
 
 def _packed_hands(game: Game) -> list[int]:
-    """For every seat of a record, so with an empty hand where two play."""
+    """The packed hands of all three seats. In a two-player game the third is empty."""
     return [*map(parse_cards, game.hands), 0][: kernel.SEATS]
 
 
@@ -170,10 +174,10 @@ def solve(
 ) -> Solution:
     """Solve two or three open hands, as `Game.from_position` takes them, or a game as it stands.
 
-    With hands, the first is the landlord's and the rules are `rlcard`, unless you say otherwise.
-    Rules with wild cards need the `wild` rank, and those for two players the `handicap`.
-    Past `seconds` it gives what it has proved and never guesses. Past `megabytes` it forgets positions,
-    and so gets slower.
+    With hands, the first is the landlord's and the rules are `rlcard`, unless you say otherwise. Rules with
+    wild cards need the `wild` rank, and those for two players need the `handicap`. After `seconds` the solver
+    returns what it has proved, and never guesses. Once its table fills `megabytes` it forgets positions, and
+    so gets slower.
     """
     seconds = positive_number("seconds", seconds, MAX_SECONDS)
     keywords: dict[str, Any] = {

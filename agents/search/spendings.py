@@ -17,7 +17,7 @@ from ddz_env.rules.cards import JOKERS, at_least, copies, count_cards, lowest, p
 
 @jit
 def _next_choice(chosen: int, pool: int, most: int) -> int:
-    """Counts through the choices of up to `most` cards of `pool`, from none and back to none."""
+    """The next subset of `pool` with up to `most` cards. The sequence starts and ends with the empty set."""
     ranks = at_least(pool, 1)
     while ranks:
         rank = lowest(ranks)
@@ -34,7 +34,7 @@ def next_spared(
 ) -> int:
     """The next choice of natural cards that a listed move may leave in the hand, by spending more wilds.
 
-    The choices begin after 0, and 0 ends them.
+    Pass `spared=0` to get the first choice. The result is 0 when there are no more.
     """
     reading = table["cards"][action]
     fewest = kernel.fewest_stars(reading, hand, wild)
@@ -51,12 +51,12 @@ def next_spared(
 
 
 def effect(move: Move) -> tuple[str, Kind, str]:
-    """Moves that agree in this differ only in what their wild kickers are called."""
+    """The move's cards, kind and rank. Moves with equal effects differ only in their wild kickers' ranks."""
     return move.cards, move.kind, move.rank
 
 
 def unlisted_moves(game: Game, listed: Iterable[Move]) -> Iterator[Move]:
-    """For all the legal moves of the seat to act: one move for each effect that they lack."""
+    """Given all the legal moves of the seat to act, yield one move for each `effect` that they lack."""
     if not game.wild or game.wild not in game.hands[game.turn]:
         return
     table, hand, wild = move_table(game.rules), parse_cards(game.hands[game.turn]), parse_cards(game.wild)

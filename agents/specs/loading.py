@@ -93,7 +93,7 @@ def read_agent(spec: str | os.PathLike[str], trust_code: bool = False, given: Pa
 
 
 def load_built_in(name: str) -> Agent:
-    """As `read_agent` gives it, even beside a robot of the user's by that name."""
+    """Load a built-in agent, even if the user has a robot of the same name in the current folder."""
     if name in BUILT_IN:
         return BUILT_IN[name]()
     return _load_policy(RunFolder(SHIPPED[name]).policy, Parts(), False)
@@ -176,7 +176,11 @@ def _load_search(rest: str, given: Parts, trust_code: bool) -> Search:
 
 
 def with_search(agent: Agent, name: str) -> Search:
-    """With the guesser of the policy's own run if that beats chance, or else the shipped one."""
+    """Add search to a policy.
+
+    The search uses the belief network of the policy's own run if that predicts better than a uniform deal,
+    and otherwise the shipped one.
+    """
     if isinstance(agent, Search):
         return agent
     policy = _as_policy(agent, name, "search")
@@ -198,7 +202,7 @@ def _load_policy(path: Path, given: Parts, trust_code: bool) -> Policy:
 
 
 def warmed_up(agent: AnyAgent) -> AnyAgent:
-    """Compile now, not on a player's clock."""
+    """Compile the agent's code now, so that its first move is not slow."""
     player = card_player(agent)
     policy = player.policy if isinstance(player, Search | Sampled) else player
     if not isinstance(policy, Policy) or policy.path is None:

@@ -29,10 +29,10 @@ class Training(NamedTuple):
     rollbacks: int
     draws_rules: bool = False
     share_done: float | None = None
-    """Of the run's budget, where its checkpoint and its config are at hand."""
+    """The share of the run's budget that is used, or None without its checkpoint and its config."""
 
     def is_as_long_as(self, other: "Training") -> bool:
-        """A budget is in choices or in time, so two runs need agree only in one of them."""
+        """A budget is in steps or in time, so two runs need to agree in only one of the two."""
         pairs = (self.choices, other.choices), (self.seconds, other.seconds)
         return any(math.isclose(*pair, rel_tol=ALIKE) for pair in pairs)
 
@@ -45,7 +45,10 @@ class _CheckpointCounters(Header):
 
 
 def training_of(spec: str) -> Training | None:
-    """None unless the spec names a policy of the user's. A run's checkpoint may be newer than its policy."""
+    """How a user's policy was trained, or None if the spec names any other agent.
+
+    The counters come from the run's checkpoint if there is one, since it may be newer than the policy file.
+    """
     training = None
     with suppress(InputError, OSError):  # it is no policy, or has no checkpoint
         path = policy_file(unwrapped(spec))
@@ -83,7 +86,7 @@ def default_rules(specs: Iterable[str]) -> Rules:
 
 
 def unlearned_rules(spec: str, rule_sets: Iterable[Rules], bidding: bool = True) -> str | None:
-    """A sentence that names those of these rule sets which a user's policy was not trained under, if any."""
+    """A warning that lists the given rule sets which a user's policy was not trained under, or None."""
     training, ignored = training_of(spec), set() if bidding else BIDDING_OPTIONS
     if training is None or training.draws_rules:
         return None
@@ -101,7 +104,7 @@ def unlearned_rules(spec: str, rule_sets: Iterable[Rules], bidding: bool = True)
 
 
 def agent_digest(spec: str) -> str | None:
-    """Of a policy's weights, or else of the user's files that the agent is made from."""
+    """A hash of a policy's weights, or else of the user's files that the agent is made from."""
     source = unwrapped(spec)
     with suppress(InputError, OSError):  # it is no policy
         return _weights_digest("pretrained" if source.lower() == "master" else source)
@@ -113,7 +116,7 @@ def agent_digest(spec: str) -> str | None:
 
 
 def _weights_digest(spec: str) -> str:
-    """The same for copies of a run, and for repeats of one seed, whose files differ only in their times."""
+    """Hash the weights and the settings that affect play, so that repeats of one seed get the same digest."""
     _, header, weights = read_policy(policy_file(spec))
     code = header.code or (header.network, header.extra_features)
     digest = hashlib.sha256(repr((header.features, header.sure_wins, header.skills, code)).encode())

@@ -1,4 +1,4 @@
-"""The text of an agent spec: which names are ours, and which of the user's files it names."""
+"""Parsing an agent spec: which names are built in, and which of the user's files a spec refers to."""
 
 import os
 import re
@@ -27,7 +27,7 @@ def is_built_in(spec: str) -> bool:
 
 
 def built_in_name(spec: str, folder: Path = Path()) -> str | None:
-    """The built-in agent that a spec names, if any. A robot of the user's by that name is a doubt."""
+    """The built-in agent that a spec names, if any. It is an error if a user's robot has the same name."""
     if not is_built_in(spec):
         return None
     name = spec.strip()
@@ -46,26 +46,29 @@ def _is_a_robot(path: Path) -> bool:
 
 
 def as_spec(spec: str | os.PathLike[str]) -> str:
-    """A path object drops the `./` that tells a folder from a built-in name."""
+    """The spec as a string.
+
+    This restores the `./` that tells a folder from a built-in name, which `Path` drops.
+    """
     text = os.fspath(spec).strip()
     needs_dot = not isinstance(spec, str) and is_built_in(text) and _is_a_robot(Path(text))
     return f"./{text}" if needs_dot else text
 
 
 def unwrapped(spec: str) -> str:
-    """Without any `search:`, `sample:` and `heuristic-bids:`."""
+    """The spec without its `search:`, `sample:` and `heuristic-bids:` prefixes."""
     return "".join(_parts(spec)[1:])
 
 
 def _parts(spec: str) -> tuple[str, str, str]:
-    """Its wrappers, its bridge to another project, and the name, path, code or command behind them."""
+    """Split a spec into its wrappers, its bridge to another project, and its name, path, code or command."""
     parts = _SPEC.fullmatch(spec.strip())
     assert parts is not None
     return parts["wrappers"], parts["bridge"] or "", parts["source"].strip()
 
 
 def with_whole_path(spec: str, folder: Path) -> str:
-    """So that it means the same from any folder, if it names a file or a folder from this one."""
+    """Make the path in a spec absolute, if it names a file or a folder relative to `folder`."""
     wrappers, bridge, source = _parts(spec)
     if not bridge and (name := built_in_name(source, folder)):
         return wrappers + name

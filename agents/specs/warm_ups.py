@@ -1,4 +1,4 @@
-"""What games, policies and searches need compiled, in pieces that can be compiled side by side."""
+"""Warm-ups: small calls that make Numba compile games, policies and searches, and can run in parallel."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -24,7 +24,7 @@ from ..system.compiling import WarmUp
 def for_playing(
     rule_sets: Sequence[Rules], layout: FeatureSet | None = None, avoids_losses: bool = False
 ) -> list[WarmUp]:
-    """Games under these rules, and a policy that reads this layout. The longest come first."""
+    """The warm-ups for games under these rules and a policy with this feature layout, slowest first."""
     games = [WarmUp(partial(play_a_game, Rules()), kernel.try_play_first)]
     games += [
         WarmUp(partial(play_a_game, each), kernel.try_play_with) for each in rule_sets if each.wild_cards
@@ -49,7 +49,7 @@ def play_a_game(rules: Rules) -> None:
 
 
 def no_positions() -> Positions:
-    """They have the types of real ones, and need no compiled rules."""
+    """An empty batch that has the types of a real one, and can be made without compiling the rules."""
     arrays = np.zeros(0, kernel.PUBLIC), np.zeros(0, np.int64), np.zeros(0, np.int32), np.zeros(1, np.int64)
     return Positions(move_table(), *arrays)
 

@@ -1,1 +1,1 @@
-"""The run around the algorithm: its config, ranks, files and guard. `trainer.py` ties them together."""
+"""Everything around the algorithm: config, worker processes, files and rollbacks. See `trainer.py`."""

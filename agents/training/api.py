@@ -20,19 +20,19 @@ def train(
     quiet: bool = False,
     **options: Any,
 ) -> Run:
-    """Train a policy as `ddz train` does. The run that comes back is a path, and an agent spec.
+    """Train a policy as `ddz train` does. The returned run serves as a path and as an agent spec.
 
-    With `ranks=1` it runs in this process, so a debugger works and an error keeps its traceback. More
-    ranks are new processes, for which a script needs `if __name__ == "__main__":`. Ctrl-C saves the run
-    and then raises `KeyboardInterrupt`.
+    `ranks` is the number of worker processes. With `ranks=1` training runs in this process, so a debugger
+    works and an error keeps its traceback. With more, a script needs `if __name__ == "__main__":`. Ctrl-C
+    saves the run and then raises `KeyboardInterrupt`.
 
     Args:
-        config: a preset or a TOML file. A resumed run has its own, and refuses a file that disagrees.
+        config: a preset or a TOML file. A resumed run keeps its config, and refuses a file that disagrees.
         out: the run folder; `runs/DATE-TIME-ID` by default.
-        trust_code: run the code that a resumed run names, or the policy files of `init` and `opponents`.
+        trust_code: run the custom code named by a resumed run, or by the files of `init` and `opponents`.
         quiet: print no progress.
         options: any key of the config. `network`, `features`, `reward`, `shaping`, `critic`, `loss` and
-            `callback` may be objects, and `opponents` and `partner` agents.
+            `callback` may be Python objects, and `opponents` and `partner` may be agents.
     """
     report = (lambda progress: None) if quiet else print_progress
     request = Request(config, options, out, resume, overwrite, trust_code)

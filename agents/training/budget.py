@@ -9,16 +9,17 @@ from .checkpoint_header import Counters
 from .config import TrainConfig
 
 SNAPSHOT_SPACING = 1.5
-CHOICES_A_SECOND = 50_000  # about one core's
+CHOICES_A_SECOND = 50_000  # about the steps per second of one core
 GAMES_PER_ROOT = 2
-FEWEST_ON_A_RANK, MOST_ON_A_CORE = 64, 4096  # the second is for the memory
+FEWEST_ON_A_RANK, MOST_ON_A_CORE = 64, 4096  # games; the upper limit bounds the memory
 
 
 def games_in_all(config: TrainConfig, cores: int) -> int:
-    """How many games a run plays in step, if its config does not say.
+    """How many games a run plays in parallel, if its config does not say.
 
-    Each step of all the games gives one update. With too many games the updates are too few, and with too
-    few the optimiser takes the time. The best number grows as the root of the steps, whatever the ranks.
+    Each step of all the games gives one update. With too many games the updates are too few, and with too few
+    the optimiser takes most of the time. The best number grows as the square root of the run's steps, however
+    many worker processes there are.
     """
     choices = config.steps or 60 * config.minutes * cores * CHOICES_A_SECOND
     return round(GAMES_PER_ROOT * math.sqrt(choices))
@@ -57,18 +58,21 @@ class Budget:
         return schedule_at(self.done(), self.config, run.recoveries, run.fine_tuning, run.has_critic)
 
     def take_check(self) -> bool:
-        """Whether a check is due. If it is, the next one is scheduled."""
+        """Whether an evaluation of the policy is due. If it is, the next one is scheduled."""
         if is_due := self._age() >= self.next_check or self.done() >= 1:
             self.next_check = self._age() + min(self.config.save_seconds, 2 + self._age() / 2)
         return is_due
 
     def take_snapshot(self) -> bool:
-        """The same for a snapshot."""
+        """Whether a snapshot is due. If it is, the next one is scheduled."""
         if is_due := self._age() >= self.counters.next_snapshot or self.done() >= 1:
             self.counters.next_snapshot = SNAPSHOT_SPACING * self._age()
         return is_due
 
     def _age(self) -> float:
-        """In seconds. A budget of steps ignores the clock, since the time of a check can change the run."""
+        """The run's age in seconds.
+
+        With a budget in steps it is estimated from the steps, so that the timing of checks is repeatable.
+        """
         counters = self.counters
         return counters.choices / self.cores / CHOICES_A_SECOND if self.config.steps else counters.seconds

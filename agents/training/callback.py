@@ -19,12 +19,12 @@ from .ranks import on_first_rank, to_first_rank
 @dataclass
 class BatchReport:
     choices: int
-    """Of the run so far."""
+    """The number of steps that the run has taken so far."""
     seconds: float
     figures: dict[str, float]
-    """The batch's, by their names in TensorBoard, as a mean over the ranks."""
+    """The batch's metrics, by their names in TensorBoard, averaged over the worker processes."""
     games: list[Game]
-    """Those that ended in the batch, on every rank."""
+    """The games that ended in the batch, from all worker processes."""
     _make_agent: Callable[[], Policy] | None = field(default=None, repr=False)
     logged: dict[str, float] = field(default_factory=dict, init=False)
     is_stopping: bool = field(default=False, init=False)
@@ -52,7 +52,7 @@ class BatchReport:
 def call_back(
     callback: Callable[..., Any], learner: Learner, counters: Counters, metrics: dict[str, float]
 ) -> tuple[dict[str, float], bool]:
-    """Call on every rank. Return what the callback logged, and whether it stops the run."""
+    """Every worker must call this. Return what the callback logged, and whether it stops the run."""
     finished = to_first_rank([each for rollouts in learner.rollouts for each in rollouts.finished or ()])
 
     def current_policy() -> Policy:
@@ -69,7 +69,7 @@ def call_back(
 
 
 def check_callback(callback: Callable[..., Any]) -> None:
-    """Only its signature: a call with a rehearsal's games would spoil what it counts."""
+    """Check only the signature, since a call with warm-up games would spoil any counts that it keeps."""
     try:
         inspect.signature(callback).bind(None)
     except TypeError:

@@ -22,7 +22,7 @@ from .ranks import from_every_rank
 
 
 def shared_state(learner: Learner) -> dict[str, Tensor]:
-    """The live tensors that are equal on every rank."""
+    """The learner's tensors that are equal in every worker process. They are not copies."""
     state = {
         **learner.model.policy.state_dict(prefix="policy."),
         **learner.model.critic.state_dict(prefix="critic."),
@@ -42,7 +42,7 @@ def copy_state(learner: Learner) -> dict[str, np.ndarray]:
 
 def set_state(learner: Learner, state: dict[str, np.ndarray]) -> None:
     for name, tensor in shared_state(learner).items():
-        # A run that is resumed with its snapshots as new opponents has only its present self.
+        # A run that adds `snapshots` on resuming has no past policies, so they start from the average.
         stored = state.get(name, state.get(re.sub(r"^past\d+", "average", name)))
         if stored is None or stored.shape != tensor.shape:
             raise InputError(
@@ -52,7 +52,7 @@ def set_state(learner: Learner, state: dict[str, np.ndarray]) -> None:
 
 
 def checkpoint_file(job: Job, learner: Learner, counters: Counters, parent: Parent | None) -> bytes:
-    """Call on every rank."""
+    """The checkpoint's bytes. Every worker process must call this."""
     learner.optimiser.share_state()
     own_games = np.concatenate([save_games(rollouts.envs) for rollouts in learner.rollouts])
     ranks = from_every_rank((learner.rng.bit_generator.state, own_games))
@@ -87,7 +87,7 @@ def restore(learner: Learner, header: CheckpointHeader, tensors: dict[str, np.nd
     has_same_rules = list(map(load_rules, listed(header.rules))) == learner.rule_sets
     if games is not None and has_same_rules and _restore_games(learner, header, games):
         learner.rng.bit_generator.state = header.generators[learner.rank]
-    else:  # a new rank, other rules or another number of games: only those under way are lost
+    else:  # a new worker, other rules or another number of games: only the games in progress are lost
         learner.deal(header.counters.choices)
 
 

@@ -1,4 +1,4 @@
-"""What a checkpoint says about itself. Reading that needs no torch."""
+"""A checkpoint's header, which can be read without torch."""
 
 from typing import Any
 
@@ -18,9 +18,9 @@ class Counters(BaseModel):
     choices: int = 0
     recoveries: int = 0
     next_snapshot: float = 0
-    games: int = 0  # in step on all the ranks together, where the config leaves that open
+    games: int = 0  # played in parallel by all workers together, unless the config sets the number
     fine_tuning: bool = False
-    has_critic: bool = False  # from its parent, so that it needs no warm-up
+    has_critic: bool = False  # whether the parent's critic fits this run, and so needs no warm-up
 
 
 class CheckpointHeader(Header):
@@ -31,8 +31,8 @@ class CheckpointHeader(Header):
     game_layout: str
     generators: list[dict[str, Any]]
     rules: StoredRules | list[StoredRules] | None = None
-    """Those of the games in progress. Without them, the policy's header has them."""
+    """The rules of the games in progress. If None, they are read from the policy's header."""
     parent: Parent | None = None
     skills: tuple[str, ...] = RELEASED_SKILLS
     code: dict[str, Digest] | None = None
-    """Of the user's parts, where the run has kept them."""
+    """The digests of the custom components' source files, if the run kept copies."""

@@ -1,4 +1,4 @@
-"""Compiling side by side: each rank takes a share, and then finds the others' in the cache."""
+"""Compiling in parallel: each worker process compiles a share, and loads the rest from Numba's cache."""
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from .config import DEFAULT
 
 
 def for_training() -> list[WarmUp]:
-    """Two ranks that take every other one of these end at about the same time."""
+    """The warm-ups, ordered so that two workers which take alternate ones finish at about the same time."""
     actor, one_game, judging, *others = for_playing(
         [Rules()], FEATURE_SETS[DEFAULT.features], avoids_losses=True
     )
@@ -26,7 +26,7 @@ def for_training() -> list[WarmUp]:
 
 
 def compile_share(rank: int, ranks: int) -> None:
-    """Among the ranks of one machine."""
+    """Compile this worker's share. `rank` and `ranks` count the workers of one machine."""
     for warm_up in for_training()[rank::ranks]:
         warm_up.run()
 
@@ -44,7 +44,7 @@ def _critic() -> None:
 
 
 def _learning() -> None:
-    import torch  # a command asks for the warm-ups without it
+    import torch  # imported late, since a command lists the warm-ups without loading torch
 
     from ..learning.networks import PolicyNetwork
     from ..learning.ragged import draw_moves

@@ -19,12 +19,12 @@ from ..learning.recipe import BLIND, MAX_RULE_SETS, Recipe, listed
 from ..policy.storage import stored_rule_sets
 from ..specs.text import as_spec, built_in_name, is_built_in, with_whole_path
 
-SNAPSHOTS = "snapshots"  # among the opponents, the run's own older selves
+SNAPSHOTS = "snapshots"  # as an opponent, this names the run's own earlier policies
 MAX_OPPONENTS, MAX_CALIBRATION_GAMES = 64, 200_000
 PRESET_FOLDER = Path(str(files("ddz_agents.configs")))
 POLICY_SIZES, CRITIC_SIZES = ("width", "depth", "move_width"), ("critic_width", "critic_depth")
 _WORDS = ("objective", "features", "optimiser", "loss_mode", "calibration_games", "device", "precision")
-# What a run was trained with if its own config is older than the option.
+# The value that each option had for runs whose config was written before the option existed.
 _BEFORE_THE_OPTION = {
     "features": "ddz-1",
     "optimiser": "muon",
@@ -161,7 +161,7 @@ class TrainConfig(Recipe, _Budget):
         return validate(TrainConfig, self.stated() | timed | with_features_sorted(overrides), "option")
 
     def with_needed_features(self) -> "TrainConfig":
-        """With the blocks of features without which its rules could not be learned."""
+        """The config with any feature blocks added that are needed to learn its rules."""
         blocks = needed_blocks(self.kinds_of_rules, bidding=self.share_with_bidding > 0)
         return self.model_copy(update={"features": FEATURE_SETS[self.features].with_blocks(*blocks).name})
 
@@ -179,7 +179,7 @@ class TrainConfig(Recipe, _Budget):
             raise InputError("a partner needs roles with one farmer, such as farmer_up: it plays the other")
 
     def to_toml(self, keys: Sequence[str] = ()) -> str:
-        """With these keys, or else all."""
+        """The config as TOML, with only these keys, or with all of them if none are given."""
         values = {"version": CONFIG_VERSION, **self.stored()}
         return "".join(f"{key} = {_toml_value(values[key])}\n" for key in keys or values)
 
@@ -191,7 +191,7 @@ def _opponent(spec: Any, folder: Path) -> Any:
 
 
 def with_features_sorted(values: Mapping[str, Any]) -> dict[str, Any]:
-    """`features` names a layout or code; the second is short for `extra_features`."""
+    """Move `features` to `extra_features` if it names custom code rather than a layout."""
     values, features = dict(values), values.get("features")
     if callable(features) or (isinstance(features, str) and ":" in features):
         values["extra_features"] = values.pop("features")
@@ -223,13 +223,13 @@ def config_file(name_or_file: str | os.PathLike[str]) -> Path:
 def load_config(
     name_or_file: str | os.PathLike[str], overrides: Mapping[str, Any] | None = None
 ) -> TrainConfig:
-    """Read a preset or a file, then apply `overrides`. What both leave out is today's default."""
+    """Read a preset or a file, then apply `overrides`. Options in neither take the current defaults."""
     path = config_file(name_or_file)
     return _validated(read_settings(path, CONFIG_VERSION), path).overridden(overrides or {})
 
 
 def load_run_config(run: RunFolder) -> TrainConfig:
-    """As the run was trained, whatever the defaults have become."""
+    """The config that the run was trained with, even if the defaults have changed since."""
     return _validated(_BEFORE_THE_OPTION | with_features_sorted(run.settings()), run.config)
 
 
@@ -249,7 +249,7 @@ def _validated(values: Mapping[str, Any], path: Path) -> TrainConfig:
 
 
 def _located(values: Mapping[str, Any], folder: Path) -> dict[str, Any]:
-    """With the whole path of each agent and custom component whose file is in this folder."""
+    """The values, with an absolute path for each agent and custom component whose file is in this folder."""
     found = dict(values)
     if "opponents" in values:
         found["opponents"] = [_opponent(spec, folder) for spec in listed(values["opponents"])]

@@ -1,4 +1,4 @@
-"""The critic that goes with a policy file, which spares `--init` the training of a new one."""
+"""The critic that is saved with a policy file, so that `--init` need not train a new one."""
 
 import hashlib
 from pathlib import Path
@@ -24,9 +24,9 @@ class CriticHeader(Header):
     width: int = Field(ge=1, le=MAX_WIDTH)
     depth: int = Field(ge=0, le=MAX_DEPTH)
     objective: str
-    """What it values: one of our objectives, or "own" for a user's reward, shaping or discount."""
+    """What it predicts: a built-in objective, or "own" for a custom reward, shaping or discount."""
     policy_sha256: str
-    """Of the policy file whose games it values."""
+    """The hash of the policy file that this critic was trained with."""
 
 
 class StoredCritic(NamedTuple):
@@ -50,7 +50,7 @@ def critic_file(config: TrainConfig, weights: dict[str, np.ndarray], policy_file
 
 
 def read_critic(policy: Path, policy_sha256: str) -> StoredCritic | None:
-    """The one beside that policy file, if it belongs to it."""
+    """The critic in the policy file's folder, if it was trained with that policy."""
     path = RunFolder(policy.parent).critic
     if not path.is_file():
         return None

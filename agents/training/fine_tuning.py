@@ -33,19 +33,19 @@ def read_start(config: TrainConfig, overrides: Collection[str]) -> Start:
 
 
 def critic_fits(start: Start | None, config: TrainConfig) -> bool:
-    """Whether the parent's critic values what this run does. Otherwise it has to learn that first."""
+    """Whether the parent's critic predicts this run's objective. If not, the critic needs a warm-up."""
     if start is None or start.critic is None or config.outsiders() or objective_of(config) == "own":
         return False
     return start.critic.header.objective == objective_of(config)
 
 
 def inherit(start: Start, config: TrainConfig) -> TrainConfig:
-    """With the parent's sizes, and its features or a layout that extends them."""
+    """The config with the parent's sizes, and with its features or a layout that extends them."""
     path, header = start.policy.path, start.policy.header
     if config.network and not header.network:
         raise InputError(f"{path} holds our network, so it cannot start the network {config.network}")
     layout = FEATURE_SETS[header.features]
-    if not header.network:  # ours can take more columns
+    if not header.network:  # the built-in network can grow more input columns
         layout = layout.with_blocks(*FEATURE_SETS[config.features].blocks)
     elif not {*needed_blocks(config.kinds_of_rules, config.share_with_bidding > 0)} <= {*layout.blocks}:
         raise InputError(f"the network of {path} has no inputs for this auction, doubling or variant")

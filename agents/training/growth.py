@@ -31,7 +31,8 @@ def start_from(start: Start, model: ActorCritic, parts: Parts, rules: Rules) -> 
     parent, critic = start.policy, start.critic
     own_parts = parts if parent.header.extra_features else parts._replace(extra_features=None)
     parent.agent(own_parts)  # this refuses weights that do not fit
-    parent.encoder(own_parts)(sample_positions(rules))  # and this, custom columns that the new rules change
+    # This refuses custom features whose size changes with the rules.
+    parent.encoder(own_parts)(sample_positions(rules))
     if parent.header.network:
         load_weights(model.policy, parent.weights)
     else:
@@ -44,7 +45,10 @@ def start_from(start: Start, model: ActorCritic, parts: Parts, rules: Rules) -> 
 def grown(
     trained: Weights, fresh: Weights, layouts: tuple[FeatureSet, FeatureSet], inputs: Mapping[str, str]
 ) -> dict[str, np.ndarray]:
-    """New units keep their `fresh` random weights. Nothing old reads them, or a new feature, at first.
+    """Copy the `trained` weights into the shapes of `fresh`.
+
+    New units keep their random weights. The weights from new units and new features into old units start at
+    0, so the outputs do not change.
 
     Args:
         layouts: the features of the trained network, and of the fresh one.

@@ -1,4 +1,4 @@
-"""The guard against divergence: what counts as such, and the way back from it."""
+"""Detects that training has diverged, and rolls back to the last good weights."""
 
 import math
 from collections.abc import Mapping
@@ -39,7 +39,7 @@ def has_collapsed(versus_saved: Mapping[str, Any]) -> bool:
 
 
 def is_weaker(versus_saved: Mapping[str, Any]) -> bool:
-    """By twice the interval, or one of a run's many checks would cry wolf."""
+    """Whether the policy is worse by twice the interval. Less would give false alarms over many checks."""
     return all(
         versus_saved[key] + 2 * versus_saved[f"{key}_ci"] < even for key, even in (("wp", 0.5), ("adp", 0))
     )

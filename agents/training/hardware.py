@@ -1,4 +1,4 @@
-"""Which device and which number format a rank trains with."""
+"""Which device and which floating-point type a worker process trains with."""
 
 import os
 import re
@@ -26,8 +26,8 @@ _ONE_RUN = threading.RLock()
 def torch_for_training(device: torch.device = CPU, repeatable: bool = False) -> Iterator[None]:
     """Set PyTorch up for a run, and give the caller its settings and its random state back afterwards.
 
-    They belong to the whole process, so runs in several threads take turns. A `repeatable` run on CUDA uses
-    the deterministic kernels, which are slower.
+    Those settings belong to the whole process, so runs in several threads take turns. A `repeatable` run on
+    CUDA uses the deterministic kernels, which are slower.
     """
     with _ONE_RUN, random_state_restored(device), ExitStack() as stack:
         stack.enter_context(torch.enable_grad())
@@ -52,12 +52,16 @@ def count_ranks(config: TrainConfig) -> int:
         return processes_that_fit(RANK_BYTES)
     if kind != "cuda":
         return 1
-    gpus = len(usable_gpus())  # each gets as many, or the rest would wait for the busiest
+    gpus = len(usable_gpus())  # every GPU gets equally many workers, or the rest would wait for the busiest
     return gpus * max(1, min(config.ranks_per_gpu, processes_that_fit(GPU_RANK_BYTES) // gpus))
 
 
 def count_threads(config: TrainConfig, device: torch.device) -> int:
-    """A CUDA GPU waits for its games, so it gets all the cores, unless custom code would run on them."""
+    """How many threads play a worker's games.
+
+    A CUDA GPU would wait for the games, so they get all the cores, unless custom code or other agents would
+    run in those threads.
+    """
     if config.threads:
         return config.threads
     if device.type != "cuda" or config.references() or config.opponents or config.partner:
@@ -92,7 +96,7 @@ def missing_kernels() -> str:
 
 
 def device_type(config: TrainConfig) -> str:
-    """`auto` passes over MPS, which is untried."""
+    """The kind of device to train on. `auto` never picks MPS, which is untested."""
     if config.device == "auto":
         return "cuda" if usable_gpus() else "cpu"
     if config.device == "cpu":
@@ -125,7 +129,8 @@ def choose_dtype(config: TrainConfig, device: torch.device) -> torch.dtype:
         return getattr(torch, config.precision)
     if device.type == "cuda":
         fast = torch.cuda.is_bf16_supported(including_emulation=False)
-    elif device.type == "cpu" and torch.backends.cpu.get_cpu_capability() != "AVX2":  # or it is held back
+    # PyTorch may be limited to AVX2 even on a CPU that has bfloat16.
+    elif device.type == "cpu" and torch.backends.cpu.get_cpu_capability() != "AVX2":
         has, is_small = torch.cpu.get_capabilities(), config.width <= SPARSE_WINS_UP_TO and not config.network
         fast = bool(has.get("amx_bf16") or (has.get("avx512_bf16") and not is_small))
     else:

@@ -11,7 +11,7 @@ Idle = Iterator[tuple[str, str]]  # each option, and why it would do nothing
 
 
 def idle_options(config: TrainConfig) -> Idle:
-    """Those that the run's other options leave without a use."""
+    """The options that the run's other options leave without an effect."""
     if config.steps:
         yield "minutes", "the budget is in steps"
     if config.network:
@@ -39,7 +39,7 @@ def idle_options(config: TrainConfig) -> Idle:
 
 
 def idle_at_the_start(asked: TrainConfig, config: TrainConfig, start: Start | None) -> Idle:
-    """`config` is what has become of `asked`, once it has inherited from `start`."""
+    """The options that have no effect on a new run. `config` is `asked` after inheriting from `start`."""
     if start is None:
         yield "fine_tuning_share", "the run starts from no policy"
         if asked.widen:

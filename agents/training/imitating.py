@@ -25,7 +25,7 @@ from ..system.stopping import stop_on_signals
 from .config import DEFAULT, TrainConfig
 from .own_robot import CALIBRATION_GAMES, network_shape, new_network, read_parent
 
-WANTED_CHOICES, MOST_EPOCHS = 1_000_000, 10  # unless told, it passes over a small file several times
+WANTED_CHOICES, MOST_EPOCHS = 1_000_000, 10  # by default, a small file gets several epochs
 MAX_EPOCHS, MOST_HELD_BACK = 10_000, 0.9
 BATCHES_IN_A_CHECK, SAVE_SECONDS = 40, 60
 
@@ -60,7 +60,7 @@ def imitate(
     Ctrl-C saves the run and then raises `KeyboardInterrupt`.
 
     Args:
-        init: the stored policy to start from. It, the features and the sizes are as for `policy_network`.
+        init: the stored policy to start from. See `policy_network` for this, the features and the sizes.
         on_bad_line: gets the error of each line that is no valid record, which is then skipped.
         on_progress: gets the share of the training that is done.
         report: gets each line that the command prints.

@@ -1,4 +1,4 @@
-"""All that the ranks of a run are told. Nothing here imports torch."""
+"""A job: everything that a run's worker processes need to know. Nothing here imports torch."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -31,12 +31,15 @@ class Job:
     trust_code: bool = False
     start: Start | None = None
     code: dict[str, Code] = field(default_factory=dict)
-    """By the keys of the user's parts that are in files."""
+    """The source of each custom component that is in a file, by its config key."""
     objects: Mapping[str, Any] = field(default_factory=dict)
-    """Parts and opponents that the caller holds, by the names that the config has for them."""
+    """Custom components and opponents that were passed as Python objects, by their names in the config."""
     notes: list[str] = field(default_factory=list)
     games: int = 0
-    """On all ranks together. A resumed run keeps its own, whatever becomes of its budget and its ranks."""
+    """The parallel games of all workers together.
+
+    A resumed run keeps this, even if its budget or its number of workers changes.
+    """
 
     def parts(self) -> Parts:
         def part(key: str, reference: str) -> Any:
@@ -45,11 +48,11 @@ class Job:
         return Parts(**{key: part(key, reference) for key, reference in self.config.references().items()})
 
     def digests(self, *keys: str) -> dict[str, str] | None:
-        """Of the code that the run keeps for these parts."""
+        """The digests of the code that the run keeps for these custom components."""
         return {key: code.digest for key, code in self.code.items() if key in keys and code.files} or None
 
     def opponents(self) -> list[Entrant]:
-        """Those from outside the run, and then any partner."""
+        """The opponents from outside the run, followed by the partner if there is one."""
         find = partial(load, trust_code=self.trust_code)
         entrants = [
             Entrant(spec.removeprefix(IN_MEMORY), with_bids(self._find(spec, find)))

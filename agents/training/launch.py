@@ -1,4 +1,4 @@
-"""Starting the ranks of a run, or joining those that torchrun started."""
+"""Starts a run's worker processes (its ranks), or joins those that torchrun started."""
 
 import gc
 import os
@@ -27,7 +27,7 @@ _NAMED_CAUSES = (InputError, OSError, TrainingError)  # their messages already s
 
 
 class _Word(Enum):
-    """What a rank and its supervisor say, besides progress, errors and the number of ranks."""
+    """The messages between a worker and its supervisor, besides progress, errors and the worker count."""
 
     MAY_I_WRITE = 1
     GO = 2
@@ -38,11 +38,12 @@ class _Word(Enum):
 def launch(
     request: Request, report: Report, on_accepted: Callable[[Job], None], in_process: bool = False
 ) -> tuple[Job, bool]:
-    """Train, and return the job and whether it used its budget or else was stopped and saved.
+    """Train. Return the job, and True if it used its whole budget or False if it was stopped and saved.
 
-    A lone rank runs `in_process` if asked; in a process of its own it has a faster allocator.
+    A single worker runs in this process if `in_process` is set. Otherwise it gets a process of its own, which
+    has a faster memory allocator.
     """
-    if find_spec("torch") is None:  # only the ranks import it
+    if find_spec("torch") is None:  # only the workers import it
         raise ModuleNotFoundError("training needs PyTorch", name="torch")
     _refuse_idle_hardware_options(request)
     with stop_on_signals() as stop:
@@ -51,7 +52,8 @@ def launch(
 
             with _process_group():
                 job = on_first_rank(lambda: replace(request.job(), objects={}))
-                job = replace(job, objects=named_objects(request.overrides)[1])  # each rank has made its own
+                # Each worker has its own objects.
+                job = replace(job, objects=named_objects(request.overrides)[1])
                 on_accepted(job)
                 _train(job, int(os.environ["LOCAL_RANK"]), report, stop.is_requested, stop.begin_writing)
             return job, not stop.requested
@@ -96,7 +98,7 @@ def _supervise(job: Job, report: Report, stop: Stop) -> None:
             running.append(Child(_rank_process, job, rank, ranks, meeting_point))
             stack.callback(running[-1].kill)
 
-        # Only torch can count GPUs. Rank 0 does, which spares this process the memory of importing it.
+        # Only torch can count GPUs. Worker 0 counts them, so that this process need not import torch.
         start_rank(0, 0)
         first, told_to_stop = running[0], False
         while running:
@@ -127,7 +129,7 @@ def _receive(child: Child) -> Any:
 
 
 def _first_cause(error: Exception, others: list[Child]) -> Exception:
-    """When one rank fails, the rest report a broken connection. Prefer the real reason."""
+    """When one worker fails, the rest report a broken connection. Prefer the real reason."""
     for child in others:
         while not isinstance(error, _NAMED_CAUSES) and with_news([child], 1):
             message = _receive(child)
@@ -138,7 +140,7 @@ def _first_cause(error: Exception, others: list[Child]) -> Exception:
 
 
 def _rank_process(pipe: Pipe, job: Job, rank: int, ranks: int, meeting_point: Path) -> None:
-    threading.excepthook = lambda _: None  # TensorBoard's thread raises its errors here again
+    threading.excepthook = lambda _: None  # TensorBoard raises its thread's errors again in this one
 
     def ask_to_write() -> None:
         if rank == 0:
@@ -168,7 +170,7 @@ def _rank_process(pipe: Pipe, job: Job, rank: int, ranks: int, meeting_point: Pa
 
 
 def _failure(rank: int, error: Exception) -> RuntimeError:
-    """One line for a command, with the whole traceback as a note for a script."""
+    """An error with a one-line message for the command line, and the whole traceback as a note."""
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if "site-packages" not in frame.filename] or frames
     cause = [str(error).strip().partition("\n")[0], *getattr(error, "__notes__", [])]

@@ -27,7 +27,7 @@ from ..specs.loading import policy_file
 from ..specs.text import as_spec
 from .config import DEFAULT
 
-CALIBRATION_GAMES = 6000  # with far fewer, the fit follows their luck
+CALIBRATION_GAMES = 6000  # with far fewer games, the fit is mostly noise
 
 
 def policy_network(
@@ -41,7 +41,7 @@ def policy_network(
     """The built-in network as a `torch.nn.Module`, with fresh weights or those of a stored policy.
 
     Call it with what `encode(..., features=network.features)` returns. It gives logits of the moves, `[m]`,
-    and of each position's chance of winning, `[n]`.
+    and of each position's win probability, `[n]`.
 
     Args:
         features: a layout. It and the sizes default to those of `init`. Without `init`, the layout is that
@@ -101,7 +101,7 @@ def _require_growth(parent: StoredPolicy, sizes: Recipe, layout: FeatureSet) -> 
 
 
 def new_network(shape: Mapping[str, Any], parent: StoredPolicy | None) -> Any:
-    """`shape` is as `network_shape` gives it."""
+    """Build the network from a `shape` that `network_shape` returned, with the parent's weights if any."""
     from ..learning.model import arrays_of  # only these need torch
     from ..learning.networks import EncodedNetwork
     from ..policy.own_network import load_weights
@@ -154,9 +154,9 @@ def save_policy(
         network: what `policy_network` made, or arrays by the names of its `state_dict`. Their shapes
             tell the sizes and the features.
         rules: the rule set, or several, that it was trained under.
-        bidding: whether it has learned their auction and doubling. If not, the heuristic bids for it.
-        sure_wins: whether it takes a run of moves that is proved unbeatable, whatever its network says.
-        calibration_games: games against itself, to which its chance of winning is fitted. 0 keeps that
+        bidding: whether it has learned to bid and double under those rules. If not, the heuristic does so.
+        sure_wins: whether it plays a sequence that is proved unbeatable, whatever its network says.
+        calibration_games: how many self-play games its win probability is refitted on. 0 keeps that
             layer as it is.
     """
     path, rule_sets = Path(path), [load_rules(spec) for spec in listed(rules)]

@@ -13,7 +13,7 @@ class Progress:
     choices_per_second: float
     phase_shares: dict[str, float] = field(default_factory=dict)
     win_rate: tuple[float, float] | None = None
-    """WP against the heuristic and its 95% half-width, when just measured."""
+    """The win rate against the heuristic and its 95% half-width, if it has just been measured."""
     note: str = ""
 
     def time_left(self) -> str:

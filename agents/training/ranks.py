@@ -1,4 +1,4 @@
-"""What the processes of a run, its ranks, say to each other. With one rank these do nothing."""
+"""Communication between a run's worker processes (its ranks). With one worker, nothing is sent."""
 
 from collections import ChainMap
 from collections.abc import Callable
@@ -16,7 +16,10 @@ def rank_and_count() -> tuple[int, int]:
 
 
 def on_first_rank(work: Callable[[], Value]) -> Value:
-    """Every rank gets rank 0's result or its refusal, so other machines need not see its files."""
+    """Run `work` in worker 0, and give every worker its result or error.
+
+    Workers on other machines therefore need no access to worker 0's files.
+    """
     rank, count = rank_and_count()
     if count == 1:
         return work()
@@ -40,14 +43,17 @@ def from_every_rank(mine: Value) -> list[Value]:
 
 
 def mean_over_ranks(mine: dict[str, float]) -> dict[str, float]:
-    """Of each figure, over the ranks that have it. A rank has no policy loss if its seats had no turn."""
+    """Average each metric over the workers that have it.
+
+    A worker whose seats had no turn has no policy loss.
+    """
     every = from_every_rank(mine)
     figures = {name: [each[name] for each in every if name in each] for name in ChainMap(*every)}
     return {name: sum(values) / len(values) for name, values in figures.items()}
 
 
 def to_first_rank(mine: Value) -> list[Value]:
-    """Rank 0 gets every rank's, and the others get none."""
+    """Gather the values of all workers in worker 0. The other workers get an empty list."""
     rank, count = rank_and_count()
     gathered = [mine] * count if rank == 0 else []
     if count > 1:

@@ -33,7 +33,7 @@ from .job import Job, named_objects
 
 @dataclass(frozen=True)
 class Request:
-    """A run as the user asked for it. Only rank 0 calls `job`, so other machines need none of the files."""
+    """A run as the user asked for it. Only worker 0 calls `job`, so other machines need none of the files."""
 
     config: str | os.PathLike[str] = "quick"
     overrides: Mapping[str, Any] = field(default_factory=dict)
@@ -42,7 +42,7 @@ class Request:
     overwrite: bool = False
     trust_code: bool = False
     by_flags: bool = False
-    """Whether a refusal spells the overrides as flags, or else as keywords."""
+    """Whether error messages spell the overrides as command-line flags, rather than as keywords."""
     base: str = "quick"
     """The preset that the config's keys are added to."""
 
@@ -85,7 +85,11 @@ class Request:
         return job
 
     def _with_runs_code(self, job: Job, named: set[str], digests: Mapping[str, str]) -> Job:
-        """Code that is `named` again is taken as it is now. The rest is the run's, and needs trust."""
+        """Add the custom code to a resumed job.
+
+        A component that the user has `named` again is read from its current file. The others are those that
+        the run was trained with, and loading them requires trust.
+        """
         trusted = self.trust_code or isinstance(self.out, Run)
         for key in () if trusted else {"opponents", "partner"} - named:
             for spec in filter(runs_code, filter(None, listed(getattr(job.config, key)))):
@@ -145,7 +149,10 @@ class Request:
         return run
 
     def _refuse_another_config(self, asked: TrainConfig, keys: Iterable[str], own: TrainConfig) -> None:
-        """The first command can be repeated with --resume added, so its config may be named if it agrees."""
+        """Refuse a config that disagrees with the run's own.
+
+        One that agrees is allowed, so that the first command can be repeated with --resume added.
+        """
         wanted, inherited = asked.with_needed_features(), own.init or own.network
         for key in keys:
             if getattr(wanted, key) != getattr(own, key) and not (inherited and key in SHAPES):

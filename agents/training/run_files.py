@@ -1,4 +1,4 @@
-"""Writing a run's files as it trains. Every rank makes the same calls, and rank 0 alone writes."""
+"""Writes a run's files as it trains. Every worker makes the same calls, but only worker 0 writes."""
 
 from contextlib import ExitStack
 
@@ -28,12 +28,12 @@ class RunFiles:
         self._job, self._learner, self._budget, self._folder = job, learner, budget, RunFolder(job.out)
         self._parent, self._writes = job.start.parent if job.start else None, learner.rank == 0
         self.weights = learner.averaged_weights()
-        """Those of the policy file, which lag behind while the newer ones play worse."""
+        """The weights in the policy file. They are not updated while the newer weights play worse."""
         self._seconds, self._choices = 0.0, 0  # how long those weights were trained
         self.checkpoint_seconds = 0.0
 
     def open(self, stack: ExitStack) -> None:
-        """Hold the folder until the stack closes, and resume the run in it or write a new one's files."""
+        """Lock the folder until the stack closes, and resume the run in it or write a new run's files."""
         job, folder = self._job, self._folder
 
         def claim() -> bool:
@@ -77,7 +77,7 @@ class RunFiles:
         content, self.checkpoint_seconds = self._checkpoint(), self._budget.counters.seconds
         if self._writes:
             write_together({self._folder.checkpoint: content})
-        if self._learner.model.device.type == "mps":  # it keeps a graph for every shape, and ours vary
+        if self._learner.model.device.type == "mps":  # MPS caches a graph for each batch shape
             torch.mps.empty_cache()
 
     def _checkpoint(self) -> bytes:
@@ -89,7 +89,7 @@ class RunFiles:
         self.save_policy(self.policy(), self._budget.take_snapshot())
 
     def save_policy(self, policy: StoredPolicy, is_snapshot: bool = False) -> None:
-        """A snapshot of the same age is replaced too. Only the built-in critic is saved, for `--init`."""
+        """Save the policy, and replace any snapshot of this step. A built-in critic is saved for `--init`."""
         if self._writes:
             config, content = self._job.config, policy.content()
             weights = arrays_of(self._learner.model.critic.state_dict())

@@ -1,4 +1,4 @@
-"""One process's run: it trains a batch, counts it, checks the policy's strength, and saves."""
+"""One worker's loop: train on a batch, log its metrics, check the policy's strength, and save."""
 
 import time
 from collections.abc import Callable
@@ -33,7 +33,7 @@ from .run_files import RunFiles
 
 
 class Trainer:
-    """Every rank makes one and calls `run`. Rank 0 alone writes files and reports."""
+    """Every worker process makes one and calls `run`. Only worker 0 writes files and reports."""
 
     def __init__(self, job: Job, device: torch.device, report: Callable[[Progress], None]) -> None:
         self.job, self.config, self._device, self._report = job, job.config, device, report
@@ -96,7 +96,10 @@ class Trainer:
         self._tell(note=f"Training on {self._device.type} in {dtype}, ranks: {self.ranks}.")
 
     def _count(self, metrics: dict[str, float], stop: bool) -> bool:
-        """Average the metrics over the ranks, so that all take the same decisions. Return whether to stop."""
+        """Average the metrics over the workers, so that all take the same decisions.
+
+        Return whether to stop.
+        """
         began, self._clock = self._clock, time.perf_counter()
         metrics |= mean_over_ranks(metrics | {"seconds": self._clock - began, "stop": stop})
         seconds, stop = metrics.pop("seconds"), metrics.pop("stop") > 0
@@ -126,7 +129,7 @@ class Trainer:
     def _check_and_save(self) -> None:
         """The policy is judged against the saved one. Its score against the heuristic is only shown."""
         config, weaker = self.config, False
-        # With another aim than to win at self-play, losing to one's predecessor is no fault.
+        # If the run optimises something other than self-play wins, losing to the saved policy is no fault.
         own_aim = self._opponents or {"reward", "shaping", "loss"} & config.references().keys()
         if config.guard and not own_aim and all(config.trained_seats):
             versus_saved = self._against(self.learner.model.agent(self._files.weights), config.check_deals)
@@ -145,13 +148,16 @@ class Trainer:
         self._tell((result["wp"], result["wp_ci"]), note)
 
     def _save_if_overdue(self) -> None:
-        """However slow the steps are, a crash then loses little."""
+        """Save a checkpoint if one is overdue, so that a crash loses little even when steps are slow."""
         if self._budget.counters.seconds >= self._files.checkpoint_seconds + self.config.save_seconds:
             self._files.save_checkpoint()
         self._tell()
 
     def _calibrate(self) -> None:
-        """Last of all, so that a second Ctrl-C loses nothing. The ranks share the games."""
+        """Refit the win probability, with the games split among the workers.
+
+        This comes after the last save, so that a second Ctrl-C loses nothing.
+        """
         games = self.config.calibration_games
         if games == "auto":
             games = 0 if self.config.network else games_for(self._budget.counters.choices)
@@ -160,7 +166,7 @@ class Trainer:
             self._files.save_policy(policy)
 
     def _against(self, opponent: Agent, count: int) -> dict[str, Any]:
-        """The averaged policy's card play on deals kept for this purpose, shared out among the ranks."""
+        """Evaluate the averaged policy's card play on fixed deals, which are split among the workers."""
         policy = self.learner.model.agent(self.learner.averaged_weights())
         entrants = Entrant("policy", policy), Entrant("opponent", opponent)
         deals = Deals(count, self.config.rules[0], bidding=False, seed=CHECK_SEED)

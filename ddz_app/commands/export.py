@@ -52,7 +52,7 @@ def main(args: Sequence[str]) -> None:
 
 
 def _licence_for(folder: Path) -> dict[str, bytes]:
-    """A LICENSE that says something else is the user's own, so ours goes beside it."""
+    """The licence file to write. If the folder has a different LICENSE, this one is named LICENSE.ddz."""
     ours, there = licence(), folder / "LICENSE"
     if not there.exists():
         return {there.name: ours}

@@ -1,4 +1,4 @@
-"""Agents at the table. One that fails never holds up a game."""
+"""Runs agents for the web table, so that an agent that fails or hangs never holds up a game."""
 
 import asyncio
 import logging
@@ -22,7 +22,7 @@ CLOSING_SECONDS = 1  # how long a server that stops waits for its robots
 
 
 class Brain:
-    """Each call has its own thread, so one that hangs is left behind and delays nothing, not even exit."""
+    """Wraps an agent. Each call gets its own thread, so a call that hangs blocks neither play nor exit."""
 
     def __init__(self, name: str, agent: Agent, think_seconds: float) -> None:
         self.name, self.agent, self.think_seconds = name, agent, think_seconds
@@ -47,7 +47,7 @@ class Brain:
         return await self._in_time(self._in_turn(question))
 
     def close_seat(self, instance: Agent) -> None:
-        """Out of turn, since closing may be what frees a stalled call."""
+        """Close a seat's agent without waiting in the queue, since closing may free a stalled call."""
 
         async def close() -> None:
             try:
@@ -90,7 +90,7 @@ class Brain:
 
 
 class ShippedBrain(Brain):
-    """Our own policies never hang, and answer in less time than it takes to start a thread."""
+    """Calls a shipped policy directly: it never hangs, and answers faster than a thread can start."""
 
     async def think(self, question: Callable[[], Answer]) -> Answer:
         try:

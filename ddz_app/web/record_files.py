@@ -15,7 +15,7 @@ from . import table_limits
 
 
 class BadFile(InputError):
-    """The page translates `code`. The defaults let it be unpickled."""
+    """An upload that cannot be read. The page translates `code`. Unpickling needs the default arguments."""
 
     def __init__(self, cause: str, code: str = "", line: int = 0) -> None:
         super().__init__(cause)
