@@ -67,7 +67,10 @@ class SingleAgentEnv(gymnasium.Env[NDArray[np.int8], Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[NDArray[np.int8], dict[str, Any]]:
-        """Deal, or start from a copy of `options["game"]`. By default the learner takes its seat to act."""
+        """Deal a game, or start from a copy of `options["game"]`.
+
+        In a copied game the learner takes the seat whose turn it is, unless the environment fixes its seat.
+        """
         episode = self._episode
         start = starting_game(options, episode.table.rules)
         # Draw a new seed, so that copies of an unseeded environment deal different games.
@@ -117,7 +120,10 @@ class SingleAgentEnv(gymnasium.Env[NDArray[np.int8], Any]):
 
 
 class _Drawn(np.int64):
-    """Marks an action from `sample()`. `check_env` reuses one after a reset; if illegal, it is redrawn."""
+    """An action that came from `sample()`.
+
+    Gymnasium's `check_env` reuses such an action after a reset. If it is no longer legal, a new one is drawn.
+    """
 
 
 class _LegalActions(MaskedDiscrete):

@@ -142,7 +142,8 @@ def auction_on_trust(
             states, _ = _nearest_auction(table, implied, is_over=False)
         public = states[0]["public"]
         if stake > MAX_STAKE // 2:
-            stake = MAX_STAKE  # a robot would read a stake that it has never seen as none, and bid too freely
+            # The features have no column for other high stakes, so a robot would see no stake at all.
+            stake = MAX_STAKE
     else:
         public, rest = _finished_auction(table, words)
     if handicap is None and table.rules.players == 2 and (words or phase == kernel.BIDDING):

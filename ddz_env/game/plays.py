@@ -83,7 +83,10 @@ def natural_play(table: MoveTable, action: int, hand: int, wild: int) -> Play:
 
 
 def read_play(table: MoveTable, move: Move | str, wild: int) -> Play:
-    """Parse a move. Cards without stars count at face value if that is a move, or else as their only move."""
+    """Parse a move. If no star marks a wild, the cards count at face value.
+
+    If they form no move at face value, the wilds among them must allow exactly one move.
+    """
     if not wild:
         return Play(table.id(move))
     try:

@@ -243,8 +243,9 @@ def _share_out(public: np.void, hand: int, heap: int, gone: list[int], known: li
 
 
 def _spend_doubtful_bottom(public: np.void, played: int, unclaimed: int, room: int) -> int:
-    """The bottom cards to count as played, so that the landlord need not hold any that it may have played.
+    """Return the bottom cards to count as played, when it is not known who played which card.
 
+    Counting them as played keeps a guessed deal from forcing them into the landlord's hand.
     The landlord played `room` of the `unclaimed` cards. If more bottom cards than that are in doubt, the rest
     are removed from the known bottom.
     """
