@@ -36,7 +36,7 @@ def empty_lobby(server):
 def test_every_master_of_a_full_server_plays_as_master_does(server, client):
     players, master, hard = [client() for _ in range(TABLES)], load_built_in("master"), load_built_in("hard")
     for seed, player in enumerate(players):
-        game = Game.deal(seed, bidding=False)
+        game = Game.deal(TABLES + seed, bidding=False)
         for _ in range(OPENING):
             game.play(hard.act(game.view()))
         player.ask("create", "seated", settings=MASTERS)

@@ -26,7 +26,7 @@ export const STUDY_WORDS = {
   previous: ["Back", "上一手"],
   next: ["Next", "下一手"],
   playOn: ["Play on from here", "从这里接着打"],
-  download: ["Save", "下载牌谱"],
+  download: ["Save", "下载"],
 
   myGames: ["My games", "我的对局"],
   wonOf: ["won {0} of {1} ({2})", "{1} 局 {0} 胜（{2}）"],

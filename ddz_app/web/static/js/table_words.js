@@ -113,7 +113,7 @@ export const TABLE_WORDS = {
   ownStake: ["±{0}", "±{0}"],
   unsaved: ["Practice. This game is not saved.", "练习局，不会保存。"],
   notSaved: ["Practice, not saved", "练习，不保存"],
-  saveFailed: ["This game could not be saved on the server. To keep it, press Review and then Save.", "这一局没能保存到服务器。可以在复盘里下载牌谱。"],
+  saveFailed: ["This game could not be saved on the server. To keep it, press Review and then Save.", "这一局没能保存到服务器。可以在复盘里下载。"],
   backToTable: ["Back to table", "回到牌桌"],
   gameWaits: ["Your game is not over. It waits for you while you practise.", "这一局还没结束。你练习期间，牌局会等你回来。"],
   robotTakesOver: ["Your game is not over. While you practise, a robot plays your cards so that your friends can go on.", "这一局还没结束。你练习期间由机器人替你出牌，朋友们可以继续。"],
