@@ -30,6 +30,7 @@ from fuzzing import fuzz, position_seeds, weights_seeds
 from runtime import Runtime, positions
 
 LOT, TURNS = 10_000, 9
+C_FILES = ("ddz.c", "ddz.h", "ddz.weights")
 TIMER = r"""
 #include <stdio.h>
 #include <stdlib.h>
@@ -70,7 +71,7 @@ def speed(folder, other=None):
     stored = read_policy(policy_file("hard"))
     builds = {f"{bits} bits": for_c(weights_file(stored, bits)) for bits in (8, 32)}
     if other:
-        builds["the other"] = {name: Path(other, name).read_bytes() for name in builds["8 bits"]}
+        builds["the other"] = {name: Path(other, name).read_bytes() for name in C_FILES}
     pairs = [pair for pair in positions("classic", 4000) if len(pair[0].legal_moves()) > 1]
     policy = stored.agent(Parts())
     for flags in ("-O2", "-O3", "-O3 -march=native"):
@@ -91,8 +92,8 @@ def speed(folder, other=None):
 
 def build_timer(folder, files, pairs, flags):
     folder.mkdir(exist_ok=True)
-    for name, content in files.items():
-        (folder / name).write_bytes(content)
+    for name in C_FILES:
+        (folder / name).write_bytes(files[name])
     rows = ",".join(
         "{" + ",".join(f'.{name} = "{text}"' for name, text in given.items() if text) + "}"
         for _, given in pairs
