@@ -18,7 +18,7 @@ MAX_SETTINGS_BYTES = 1 << 20
 REPLACE_PAUSES = (0.01, 0.05, 0.2, 0.5, 1, 3)  # seconds
 
 Model = TypeVar("Model", bound=BaseModel)
-MayReplace: TypeAlias = bool | Callable[[Path], bool]  # for all files, or asked about each one that exists
+MayReplace: TypeAlias = bool | Callable[[Path], bool]  # one answer for all files, or a check of each path
 
 
 def typed_path(text: str) -> Path:

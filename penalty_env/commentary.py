@@ -19,7 +19,10 @@ def topic_of(kick: Kick) -> str:
 
 
 class Commentary:
-    """Builds lines from fragments. None is repeated until its whole list is used, or said twice in a row."""
+    """Builds lines from fragments.
+
+    A fragment is not repeated until all the others in its list have been used, and never twice in a row.
+    """
 
     def __init__(self, language: str = "en", seed: int | None = None) -> None:
         if language not in LANGUAGES:

@@ -29,7 +29,7 @@ class Duel:
 
     Args:
         takes: your place in the order of strikers, 1 to 5, or `all` for every kick and every save.
-        see_habits: whether `opponent_habits` tells you anything.
+        see_habits: whether `opponent_habits` reveals the opponent's probabilities; if not, it returns None.
         known: whether the opponents learn from your past choices.
         opponent: the opponents' strategy; by default each follows its own habits.
     """

@@ -1,4 +1,4 @@
-"""The files of each kind of export, by name."""
+"""Builds each kind of export, as a dict from a file's name to its bytes."""
 
 import base64
 import importlib.util

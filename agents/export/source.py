@@ -42,7 +42,7 @@ POLICY = (
 )
 INCLUDE_HEADER = '#include "ddz.h"\n'
 _OPENING = f"""\
-/* Written by `ddz export`; see ddz.h. Each section names the Python module that it follows. MIT licence. */
+/* Written by `ddz export`; see ddz.h. A section that mirrors a Python module names it. MIT licence. */
 {INCLUDE_HEADER}
 #include <float.h>
 #include <stdbool.h>
@@ -95,7 +95,7 @@ def _rules() -> Iterator[str]:
 
 
 def _network() -> Iterator[str]:
-    yield "/* ---- What a policy may be, and the first column of each of its features ---- */\n"
+    yield "/* ---- The limits of a policy, and the first column of each feature ---- */\n"
     yield f"enum {{ MAX_WIDTH = {MAX_WIDTH}, MAX_DEPTH = {MAX_DEPTH}, LANES = {LANES} }};"
     yield f"enum {{ WEIGHTS_VERSION = {VERSION}, HEADER_UNIT = {HEADER_UNIT}, ZERO_BYTE = {ZERO_BYTE} }};"
     yield f"enum {{ MAX_BLOCKS = {len(BLOCKS)}, KNOWN_FLAGS = {sum(FLAGS.values())} }};"

@@ -371,7 +371,7 @@ def _settle_all(
                     finished[num_finished] = state
                     num_finished += 1
                 _deal(table, state, bidding_share)
-                may_skip = False  # a hand that goes out at once would overwrite this result
+                may_skip = False  # if the new game ended at once, it would overwrite this result
             hand = state["hands"][public["turn"]]
             end = kernel.list_legal(table, public, hand, legal, start)
             action = kernel.obvious_move(table, public, legal, start, end) if may_skip else NOBODY

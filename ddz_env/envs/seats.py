@@ -16,7 +16,7 @@ from .episode import GAME_IS_OVER, Episode
 from .opponents import MAX_RESTARTS, Act, decide, play_answer
 
 Indices = NDArray[np.int64]
-ENDED = -1  # in place of the next player's distance from the learning seat
+ENDED = -1  # what `_distances` gives for a game that has ended
 
 
 class LearningSeats:

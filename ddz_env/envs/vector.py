@@ -91,7 +91,10 @@ class SingleAgentVectorEnv(VectorEnv):
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        """One `seed` seeds the games with `seed`, `seed + 1`... `options["reset_mask"]` picks games."""
+        """Restart every game, or only those where `options["reset_mask"]` is True.
+
+        A single `seed` seeds the games with `seed`, `seed + 1` and so on.
+        """
         seeds = self._seeds_of(seed)
         chosen = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, np.bool_)))
         if len(seeds) != self.num_envs or chosen.shape != (self.num_envs,):

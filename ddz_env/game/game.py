@@ -1,4 +1,4 @@
-"""A whole game, and one seat's view of it. Each can make the other."""
+"""A whole game, and one seat's view of it. `Game.view` and `View.sample` convert between them."""
 
 from __future__ import annotations
 

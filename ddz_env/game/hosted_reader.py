@@ -52,7 +52,7 @@ class HostedReader(PositionReader):
 
     @Blaming("allowed")
     def _allowed_words(self) -> list[int]:
-        """The entries' ids as bids, or none if they are cards. From a landlord, a 2 or 3 is a card."""
+        """The ids of the allowed bids, or none if `allowed` has cards. A landlord's 2 or 3 is a card."""
         entries = self._entries
         if self.has_cards or (self._may_play() and not any(map(host_auction.named_word, entries))):
             return []

@@ -14,7 +14,7 @@ from .plays import move_of_play, read_play, readings
 
 _LINE_END = re.compile(r"[\r\n]")
 _CHINESE_ROLES = dict(zip(("地主", "地主下家", "地主上家"), ROLES, strict=True))
-# Neither 0 nor 1 is a move, so a log that merely separates its moves by semicolons never matches.
+# Matches a log that names who played. Neither 0 nor 1 is a move, so a plain log with semicolons never does.
 _NAMES_SEATS = re.compile(r"[:：]|\A\s*[01] ?[,，][^;；]*[;；]|[;；]\s*[01] ?[,，]")
 _SEAT_NAMES = {"0": 0, "1": 1, "2": 2, "landlord_down": 1, "landlord_up": 2}  # the last two are DouZero's
 
@@ -57,7 +57,7 @@ def _words_in(entry: str) -> list[str]:
 
 
 def listed_moves(text: str) -> list[str]:
-    """Split `allowed` into moves. Without commas, spaces separate them, unless they could be one move."""
+    """Split `allowed` into moves. Without commas, split at spaces, but refuse what could be one move."""
     listed = entries(text)
     if len(listed) != 1 or len(parts := _words_in(listed[0])) < 2:
         return listed

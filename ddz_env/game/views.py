@@ -32,7 +32,7 @@ class HostedView(View):
         log: Sequence[Move],
         indices: Sequence[int] = (),
     ) -> None:
-        """`log` has the earlier moves as the host gave them. `indices` has the host's order of `allowed`."""
+        """`log` has the real earlier moves. `indices` has each allowed move's index in the host's list."""
         super().__init__(table, public, seat, hand)
         self._allowed, self._log, self._indices = tuple(allowed), tuple(log), tuple(indices)
 

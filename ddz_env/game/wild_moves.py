@@ -45,7 +45,10 @@ def moves_with_wilds(table: MoveTable, actions: NDArray[np.int32], hand: int, wi
 def _spell(
     tables: np.ndarray, actions: NDArray[np.int32], hand: int, wild: int
 ) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
-    """Five numbers for each move, `[5, m]`, and for each move with stars two strings: its cards and text."""
+    """Return `[5, moves]` numbers: each move's id, whether it has stars, its shape, rank and bomb class.
+
+    Also return the cards and the text of each move with stars, as ASCII with spaces between.
+    """
     table, columns = tables[0], np.empty((5, len(actions)), np.int64)
     letters, end = np.empty(_MOST_LETTERS * len(actions), np.uint8), 0
     for at in range(len(actions)):

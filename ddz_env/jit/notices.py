@@ -7,7 +7,7 @@ from typing import Any
 
 COMPILING = "Compiling for this machine. The result is kept, so later runs start sooner."
 _COMPILING, _FAULT = range(2)
-_is_due: Any = [False, True]  # a library call compiles without a notice
+_is_due: Any = [False, True]  # by notice; only commands turn on the one about compiling
 
 
 def announce_compiling(is_wanted: bool) -> None:

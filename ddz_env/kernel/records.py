@@ -15,11 +15,13 @@ CALL, GRAB, DOUBLE, SUPER_DOUBLE, REDOUBLE = range(MAX_BID + 1, MAX_BID + 6)
 CALLED, GRABBED = 1, 2  # a seat's entry in `bids` under call and grab
 GAVE_UP, GRABBED_BACK = 1, 2  # the caller's `last_word`
 NO_DOUBLING, TOGETHER, FARMERS_FIRST = range(3)
-MAX_STAKE, MAX_FACTOR = 8, 4  # the highest stake of an auction, and factor of one seat's double
+MAX_STAKE, MAX_FACTOR = 8, 4  # the highest stake of an auction, and the highest factor of a double
 
 MAX_ACTIONS = 160_000  # every option at once makes 155,915
 MAX_SHAPES = 64
-MAX_LEGAL = 4500  # for 20 cards; `classic` reaches 528, `wild` 3,194, and with every option for kickers 4,306
+# A hand of 20 has up to 528 legal moves under `classic`, 3,194 under `wild`, and 4,306 under `wild` with
+# every option for kickers.
+MAX_LEGAL = 4500
 MAX_HAND = HAND_SIZE + BOTTOM_SIZE
 MAX_BOMBS = 14
 MAX_HISTORY = 157  # 52 moves with two passes after each but the last make 154 turns

@@ -8,13 +8,14 @@ static int skills_needed(const Rules *rules, int phase) {
     return doubling | (rules->super_double ? (int)SKILL_SUPER_DOUBLE : 0);
 }
 
-/* The place of the move that the heuristic makes for it, or NOBODY. */
+/* If the policy has not learned this kind of auction or doubling, returns the index of the heuristic's move
+ * among the legal moves. Otherwise returns NOBODY. */
 static int borrowed_move(const ddz_robot *robot, const View *view) {
     if (!(skills_needed(&view->table.rules, view->known.phase) & ~robot->skills)) return NOBODY;
     return nearest_word(view, heuristic_word(view));
 }
 
-/* At a host's table the others may answer with house moves, so only going out is certain. */
+/* When the host is the referee, the others may answer with house moves, so only going out is a sure win. */
 static int winning_move(const ddz_robot *robot, const View *view) {
     return (robot->flags & FLAG_SURE_WINS) && !view->is_hosted ? sure_move(view) : move_that_goes_out(view);
 }
@@ -37,7 +38,7 @@ static ddz_status check_arguments(bool are_given, ddz_error *error) {
     return are_given ? DDZ_OK : refuse(DDZ_BAD_ARGUMENT, error, "a pointer is NULL, or the robot is not open");
 }
 
-/* A call that fails has written no choice. */
+/* Returns the caller's `*count` and sets it to 0, so that a call that fails reports no moves. */
 static int take_room(int *count) {
     int room = count ? *count : 0;
     if (count) *count = 0;
@@ -56,7 +57,7 @@ ddz_status ddz_open(ddz_robot *robot, const void *weights, size_t size, ddz_erro
     return read_weights(robot, (const unsigned char *)weights, size, error) ? DDZ_OK : DDZ_BAD_WEIGHTS;
 }
 
-/* At a temperature of 0, the best move. */
+/* A temperature of 0 picks the best move. */
 static ddz_status choose_move(const ddz_robot *robot, const ddz_position *position, double temperature,
                               uint32_t seed, char *move, ddz_error *error) {
     View view;
@@ -112,7 +113,7 @@ ddz_status ddz_rank(const ddz_robot *robot, const ddz_position *position, ddz_ch
         format_move(view.legal.moves[best], choices[*count].move);
         choices[*count].index = view.legal.moves[best].index;
         choices[*count].preference = certain != NOBODY ? best == certain : odds_of(&outputs, best, peak, 1) / total;
-        outputs.logits[best] = -FLT_MAX; /* below any that is still to be listed */
+        outputs.logits[best] = -FLT_MAX; /* so that this move is not picked again */
         outputs.ruled_out[best] = true;
     }
     return DDZ_OK;

@@ -2,10 +2,10 @@
 
 enum { MAX_ENTRIES = 20000 };
 
-/* The words that a host allows. */
+/* The bids, calls and doubles that a host allows, with the pass. */
 typedef struct {
-    int set;                /* a bit for each */
-    int indices[NUM_WORDS]; /* of its first entry in the list */
+    int set;                /* a bit for each allowed word */
+    int indices[NUM_WORDS]; /* for each word, the index of its first entry in `allowed` */
 } Words;
 
 /* The entries of `allowed` that are still to be read. */
@@ -32,7 +32,8 @@ static bool is_all_cards(Text text) {
     return !add_typed_cards(&typed, &cards, &last) && (has_stars || holds(DECK, cards));
 }
 
-/* If nothing else separates the entries, spaces do, unless all could be one move. */
+/* Without commas or line ends, spaces separate the entries. Such a list is refused if it could also be one
+ * move. */
 static bool open_entries(Text list, Entries *entries, ddz_error *error) {
     Text rest = list;
     const Text first = next_typed_entry(&rest);
@@ -52,7 +53,8 @@ static bool next_allowed(Entries *entries, Text *entry, ddz_error *error) {
     return fail(error, "allowed: the last entry is empty: write pass, or remove the stray comma");
 }
 
-/* None if the entries are cards, as they `may_be`. A landlord's 2 or 3 is a card, not a bid. */
+/* Read the entries as bids, calls and doubles. If `may_be_cards` is set and no entry spells out one of those,
+ * the entries are cards and `words` stays empty. So a landlord's 2 or 3 is a card, not a bid. */
 static bool read_allowed_words(Entries entries, bool may_be_cards, Words *words, ddz_error *error) {
     Text entry;
     for (Entries ahead = entries; may_be_cards && ahead.rest.start; may_be_cards = !is_named_word(entry))
@@ -68,7 +70,7 @@ static bool read_allowed_words(Entries entries, bool may_be_cards, Words *words,
     return true;
 }
 
-/* In the order of their stand-ins. */
+/* Make the allowed words the legal moves, sorted by the built-in word that stands for each. */
 static void list_allowed_words(View *view, const Words *words) {
     view->legal.count = 0;
     for (int weighed = 0; weighed < NUM_WORDS; weighed++) {
@@ -112,8 +114,8 @@ static void list_candidates(View *view, bool may_play, bool may_say_words) {
     for (int word = 1; may_say_words && word < NUM_WORDS; word++) add_move(out, word_move(word));
 }
 
-/* After `list_candidates`. The moves that are accepted take the places of those that have been offered.
- * A check that accepts some cards is asked about no bid, since the card play has begun. */
+/* Call this after `list_candidates`. It keeps, in the same array, only the moves that `can_play` accepts.
+ * Once the check accepts any cards it is not asked about bids, since the card play has begun. */
 static bool keep_accepted(View *view, const ddz_position *position, Words *words, ddz_error *error) {
     const int offered = view->legal.count;
     bool accepts_cards = false;

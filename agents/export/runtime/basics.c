@@ -16,14 +16,14 @@ static void copy_bytes(void *RESTRICT to, const void *RESTRICT from, size_t size
 
 static bool is_finite(float value) { return value >= -FLT_MAX && value <= FLT_MAX; }
 
-/* As Python's round: a half goes to the even side. For values from 0. */
+/* Round a value that is not negative. As in Python, a half goes to the even side. */
 static int rounded(double value) {
     int whole = (int)value;
     double fraction = value - whole;
     return whole + (fraction > 0.5 || (fraction >= 0.5 && whole % 2));
 }
 
-/* e to a power of 0 or less: a short series for a 4096th of the power, squared twelve times. */
+/* exp(power) for a power of 0 or less: a short Taylor series for power / 4096, squared twelve times. */
 static double exponential(double power) {
     if (power < -700) return 0;
     double result = 1;

@@ -38,7 +38,7 @@ static void bid_points(const Rules *rules, Public *known, int bid) {
     else nobody_bid(rules, known);
 }
 
-/* Each seat speaks once. If anyone grabbed, the caller then has the last word. */
+/* Each seat has one turn. If anyone grabbed, the caller then has one more. */
 static void call_or_grab(const Rules *rules, Public *known, int word) {
     int seat = known->turn;
     if (word != PASS) known->bid = larger(2 * known->bid, 1);

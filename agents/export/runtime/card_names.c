@@ -1,4 +1,4 @@
-/* ---- `card_names` of ddz_env/rules/notation.py: text means the cards that it seems to, or is refused ---- */
+/* ---- `card_names` of ddz_env/rules/notation.py: parses typed cards, and refuses ambiguous text ---- */
 
 #define SUITS "SHDC"
 #define TOO_MANY_COPIES "more copies than the deck has"
@@ -10,14 +10,14 @@ static int rank_named(char name) {
     return NOBODY;
 }
 
-/* Take a card off a token that is not empty. NOBODY if it is none. */
+/* Remove the first card from a token that is not empty. Returns its rank, or NOBODY if it is not a card. */
 static int take_rank(Text *token) {
     if (take(token, "10")) return rank_named('T');
     char name = *token->start++;
     return rank_named(name == '0' ? 'T' : name == 'X' ? 'B' : name == 'D' ? 'R' : name);
 }
 
-/* Take off the next run of letters that none of `separators` parts. It is empty after the last. */
+/* Remove and return the next token, which ends at any of `separators`. It is empty if none is left. */
 static Text next_token(Text *text, const char *separators) {
     skip(text, separators);
     Text token = *text;
@@ -28,7 +28,8 @@ static Text next_token(Text *text, const char *separators) {
 
 static Text next_card_token(Text *text) { return next_token(text, " ,-"); }
 
-/* Take off the first of these words that the text begins with. One that ends in * goes on to JOKER. */
+/* Remove the first of these words that the text begins with. A * in a word matches any GAPS and then
+ * JOKER. */
 static bool take_joker_word(Text *text, const char *const *words) {
     for (; *words; words++) {
         Text rest = *text;
@@ -43,7 +44,7 @@ static bool take_joker_word(Text *text, const char *const *words) {
     return false;
 }
 
-/* Write letters over the words for jokers. No word is shorter than its letters. */
+/* Replace each name of a joker by B or R, in place. No name is shorter than its replacement. */
 static void respell_jokers(Typed *typed) {
     static const struct {
         const char *letters, *words[8];
@@ -69,7 +70,7 @@ static int repeated_rank(Text token, int *count) {
     return rank;
 }
 
-/* As in 3-7 or 33-55. */
+/* Whether the text has something that looks like a range, such as 3-7 or 33-55. */
 static bool has_range(Text words) {
     while (!is_empty(words)) {
         Text word = next_token(&words, " ,");
@@ -91,7 +92,7 @@ static Text without_suit(Text token) {
     return is_rank && rank.end - rank.start < token.end - token.start ? rank : token;
 }
 
-/* What the tokens of one text say of each other. */
+/* Counts of the kinds of token in a text. They decide whether its letters are suits or jokers. */
 typedef struct {
     int suited, unsuited, small_jokers, big_jokers; /* the jokers as RLCard has them: BJ and RJ */
     Text last_suited;
@@ -109,8 +110,8 @@ static Census census_of(Text words) {
     return census;
 }
 
-/* These two return why the text is refused, or NULL. `last` becomes the rank of the last card, if there is one.
- * A rank may have eight copies here, since wilds may stand for four. */
+/* The next two functions return why the text is refused, or NULL. `last` becomes the rank of the last card,
+ * if there is one. A rank may have eight copies here, since wilds may stand for four. */
 static const char *add_ranks(Text token, Cards *cards, int *last) {
     if (equals(token, "20") || equals(token, "30")) return "20 and 30 may be DouZero's jokers: write B, R or T";
     while (!is_empty(token)) {
@@ -134,7 +135,7 @@ static const char *add_typed_cards(Typed *typed, Cards *cards, int *last) {
         return "which joker is meant? B is the small joker and R the big one";
     if (has_range(words)) return "it may be a range or just its ends: write every card";
 
-    /* Beside BJ, and with no other card that has a suit, CJ and SJ need not be jacks. */
+    /* If BJ is present and no other card has a suit, CJ is the big joker and SJ is ambiguous. */
     const Census census = census_of(words);
     bool may_be_joker = census.small_jokers && !census.big_jokers && census.suited == 1;
     if (may_be_joker && equals(census.last_suited, "SJ"))
@@ -164,7 +165,8 @@ static bool parse_plain_cards(Text text, Cards *cards) {
     return !is_rlcard_joker(text);
 }
 
-/* Unlike Python, this takes BJ and RJ among other letters for a joker and a jack: cards may be in any order. */
+/* Unlike Python, this reads BJ or RJ within a longer token as a joker and a jack, since cards may come in any
+ * order. */
 static bool parse_cards(Text text, Cards *cards, const char *field, ddz_error *error) {
     Typed typed;
     int last;

@@ -33,7 +33,8 @@ static int count_bombs(Cards hand) { return count_cards(at_least(hand, 4)) + has
 static Ranks above(int rank) { return ONES >> 4 * (rank + 1) << 4 * (rank + 1); }
 static Ranks run_of(int rank, int length) { return ONES >> 4 * (NUM_RANKS - length) << 4 * rank; }
 
-/* Of cards that are not none: the ranks below the lowest bit, added up by one product. */
+/* The lowest rank among the cards, of which there must be at least one. The product counts the ranks below
+ * the lowest set bit. */
 static int lowest(Cards cards) { return (int)(((~cards & (cards - 1)) >> 3 & ONES) * ONES >> 56 & 15); }
 
 /* The ranks of a set at which `length` ranks in a row begin. */
@@ -42,7 +43,7 @@ static Ranks run_starts(Ranks ranks, int length) {
     return ranks;
 }
 
-/* Add to `joined`, if one deck has them all. */
+/* Add `cards` to `joined`. Returns false, and adds nothing, if one deck does not have them all. */
 static bool join_cards(Cards *joined, Cards cards) {
     if (!holds(DECK - *joined, cards)) return false;
     *joined += cards;

@@ -1,6 +1,7 @@
 /* ---- ddz_agents/policy/certain_losses.py: moves that lose in every deal that fits the view ---- */
 
-enum { FEW_TO_GO = 2 }; /* singles, pairs and the rocket are moves at every table */
+/* One or two cards go out as a single, a pair or the rocket, which all house rules allow. */
+enum { FEW_TO_GO = 2 };
 #define NO_DRAW (~(Cards)0)
 
 static Cards lowest_cards(Cards pool, int count) {
@@ -28,7 +29,9 @@ static int longest_move(const View *view, Cards hand, Move trick) {
     return longest;
 }
 
-/* At a host's table a partner may have a house move, and the trick may be one. */
+/* Whether the move lets an opponent go out, if the other two seats hold `others`. When the host is the
+ * referee, a partner may have a house move, and the move to beat may be one, so neither is assumed to
+ * lose. */
 static bool loses_in_deal(const View *view, const Cards others[2], Move move) {
     const Public *known = &view->known;
     const Move trick = move.cards ? move : known->trick;
@@ -48,7 +51,8 @@ static bool loses_in_deal(const View *view, const Cards others[2], Move move) {
     return false;
 }
 
-/* Whether it loses in every deal. With a handicap, any cards that would be enough stand for the hand. */
+/* Whether the move loses in every deal that fits the view. Under a handicap, only as many of the opponent's
+ * cards are drawn as it must still play. */
 static bool loses(const View *view, Move move) {
     const Public *known = &view->known;
     const bool is_next = known->cards_left[seat_after(known->turn, 1)] > 0;
@@ -73,10 +77,11 @@ static bool is_threatened(const Public *known) {
     return found && known->phase == PLAYING;
 }
 
-/* Whether the bomb has a better expected score than giving up. `win_logit` is for the lead that it takes. */
+/* Whether the bomb has a better expected score than giving up. `win_logit` is set for the position in which
+ * the bomb has won the lead. */
 static bool is_bomb_worth_it(const ddz_robot *robot, const View *view, Move bomb, float *win_logit) {
     View after;
-    Move room[2]; /* the win probability asks only whether there is a choice */
+    Move room[2]; /* the win head only needs to know whether there are several legal moves */
     float logits[COUNT_OF(room)];
     copy_bytes(&after, view, sizeof after);
     after.hand -= spent_cards(bomb, view->known.wild);

@@ -1,8 +1,10 @@
-/* ---- ddz_env/game/foreign.py: the moves that a host allows, which may be foreign to the rule set ---- */
+/* ---- ddz_env/game/foreign.py: the moves that a host allows, including its house moves ---- */
 
 /* The largest move within 1 to 20 cards that is no bomb. Wilds count at their own rank. */
 static Move stand_in(const Table *table, Cards cards, Cards wild) {
-    Move best = word_move(PASS), room[2 * NUM_RANKS]; /* only a triple with a single can fail, and fewer do */
+    /* With wilds, only a triple with a single can be illegal, and a hand has fewer illegal ones than fit
+     * here. */
+    Move best = word_move(PASS), room[2 * NUM_RANKS];
     for (int index = 0; index < table->num_shapes - 2; index++) {
         int size = table->shapes[index].size, at = 0;
         if (size <= count_cards(best.cards) || size > count_cards(cards)) continue;
@@ -14,27 +16,28 @@ static Move stand_in(const Table *table, Cards cards, Cards wild) {
     return best;
 }
 
-/* What the record holds for it. A move of the rule set stands for itself. */
+/* The move as the record holds it: a house move's stand-in, or else the move itself. */
 static Move as_recorded(const View *view, Move move) {
     const Cards wild = view->known.wild;
     return move.is_foreign && move.cards ? stand_in(&view->table, spent_cards(move, wild), wild) : move;
 }
 
-/* None for a move that an action id names. A foreign one has no id, nor has one that spends a wild needlessly. */
+/* The cards of a move that has no action id, or 0 if it has one. A house move has no id, nor has a move that
+ * uses a wild in place of a held card. */
 static Cards unnamed_cards(const View *view, Move move) {
     const Cards wild = view->known.wild;
     bool has_id = !move.is_foreign && (!move.stars || stars_of(move) == fewest_stars(move.cards, view->hand, wild));
     return has_id ? 0 : spent_cards(move, wild);
 }
 
-/* In the order of their ids; then, by their cards, those that no id names. */
+/* Sorts moves by action id. Those without an id come last, sorted by their cards. */
 static int compare_allowed(const View *view, Move first, Move second) {
     const Cards ones = unnamed_cards(view, first), others = unnamed_cards(view, second);
     if (ones != others) return ones < others ? -1 : 1;
     return first.is_foreign || second.is_foreign ? first.is_foreign - second.is_foreign : compare_ids(first, second);
 }
 
-/* Put it in its place among the legal moves, unless it is there. */
+/* Insert the move into the sorted legal moves, unless it is already there. */
 static bool insert_allowed(View *view, Move move, ddz_error *error) {
     Moves *legal = &view->legal;
     int low = 0, high = legal->count;

@@ -1,11 +1,12 @@
-/* ---- ddz_agents/heuristic.py, its bidding alone: it speaks where a policy has not learned to ---- */
+/* ---- The bidding of ddz_agents/heuristic.py, for auctions that a policy has not learned ---- */
 
 typedef struct {
     Cards rest;
     int straights, cost;
 } StraightPlan;
 
-/* Draw straights of `usable` ranks, none before `floor`, until none is left. The first cheapest plan wins. */
+/* Try each way to take straights of `usable` ranks until none is left, and keep the first cheapest plan.
+ * Straights are taken in rising `order`, from `floor` on, so that each set of them is tried once. */
 static void straight_plan(Cards left, Ranks usable, int straights, int floor, StraightPlan *best) {
     Ranks ranks = at_least(left, 1) & usable, starts = run_starts(ranks, SHORTEST_CHAIN[1]);
     if (!starts) {
@@ -31,7 +32,7 @@ static int wanted_bid(Cards hand) {
     return (points >= 10) + (points >= 18) + (points >= 22);
 }
 
-/* It calls when it would bid, grabs when it would bid 3, and never doubles. */
+/* The heuristic calls when it would bid, grabs when it would bid 3, and never doubles. */
 static int heuristic_word(const View *view) {
     if (view->known.phase == DOUBLING) return PASS;
     int bid = wanted_bid(view->hand);

@@ -22,14 +22,15 @@ static bool parse_said(Text list, Said *said, ddz_error *error) {
     return true;
 }
 
-/* The phase in which these words are said, or NOBODY if there is only the pass. */
+/* Set `phase` to the phase that the allowed words belong to, or to NOBODY if there is only the pass. */
 static bool phase_of(int allowed, int *phase, ddz_error *error) {
     *phase = allowed & DOUBLES ? (int)DOUBLING : allowed & BIDS_AND_CALLS ? (int)BIDDING : (int)NOBODY;
     return !!(allowed & BIDS) + !!(allowed & CALLS) + !!(allowed & DOUBLES) < 2 ||
            fail(error, "allowed: these belong to different auctions or phases: list only this turn's moves");
 }
 
-/* Rules that the host did not give are changed to have its words. Those that it gave must have them. */
+/* Default rules are changed to have the host's kind of auction and doubling. Rules that the host named must
+ * already fit. */
 static bool fit_rules(Rules *rules, bool is_given, int allowed, const Said *said, ddz_error *error) {
     int heard = allowed;
     for (int at = 0; !is_given && at < said->count; at++) heard |= 1 << said->words[at];
@@ -50,13 +51,13 @@ static bool fit_rules(Rules *rules, bool is_given, int allowed, const Said *said
     return fail(error, ", or name no rules");
 }
 
-/* The word that a robot weighs for an allowed one: a grab with nothing to grab is a call, and so on. */
+/* The built-in word that stands for an allowed one: a grab before any call is a call, and so on. */
 static int stand_in_word(const View *view, int word, int allowed) {
     const int other = counterpart(word);
     return !is_in(other, allowed) && may_say(&view->table.rules, &view->known, other) ? other : word;
 }
 
-/* The stake. `end` becomes the number of words up to the one that set it. */
+/* Returns the stake. `end` becomes the number of turns up to and including the one that set it. */
 static int stake_set_by(const Said *said, int *end) {
     int stake = *end = 0;
     for (int at = 0; at < said->count; at++) {
@@ -82,7 +83,8 @@ static int nearest_auction_word(const Rules *rules, int standing, int word, int 
     return bid > standing ? bid : (int)PASS;
 }
 
-/* Say as many of the words before `end` as the built-in auction has turns for. Returns how many came before. */
+/* Replay as many of the last turns before `end` as the built-in auction has room for. Returns the number of
+ * earlier turns that were left out. */
 static int nearest_auction(const Rules *rules, Public *known, const Said *said, int end, bool is_over) {
     for (int start = larger(end - LONGEST_AUCTION, 0);; start++) {
         int at = start, secrets[SEATS] = {0};
@@ -94,7 +96,7 @@ static int nearest_auction(const Rules *rules, Public *known, const Said *said, 
     }
 }
 
-/* Only the words that are left for the doubling stay in `said`. */
+/* Replay the auction to its end, and remove its turns from `said`, which keeps those of the doubling. */
 static void finish_auction(const Rules *rules, Public *known, Said *said) {
     int end, kept = 0, secrets[SEATS] = {0};
     stake_set_by(said, &end);
@@ -131,7 +133,8 @@ static bool auction_on_trust(View *view, Said *said, int phase, int stake, int h
             nearest_auction(rules, known, said, said->count, false);
         }
         said->count = 0;
-        if (stake > MAX_STAKE / 2) stake = MAX_STAKE; /* a robot would take one that it has never seen for none */
+        /* The features have no column for other high stakes, so a robot would see no stake at all. */
+        if (stake > MAX_STAKE / 2) stake = MAX_STAKE;
     } else {
         finish_auction(rules, known, said);
     }
@@ -142,7 +145,8 @@ static bool auction_on_trust(View *view, Said *said, int phase, int stake, int h
     return true;
 }
 
-/* After `auction_on_trust`. The player to act sits `place` seats after the landlord, unless that is NOBODY. */
+/* Call this after `auction_on_trust`. The player to act sits `place` seats after the landlord; NOBODY means
+ * that its seat is not known. */
 static bool doubling_on_trust(View *view, const Said *said, int place, int held, Cards bottom, ddz_error *error) {
     const Rules *rules = &view->table.rules;
     Public *known = &view->known;

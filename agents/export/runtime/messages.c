@@ -1,6 +1,6 @@
 /* ---- Writing an error. Each `fail` adds to the message, and returns false ---- */
 
-/* Whole letters only, so that the message is valid UTF-8 whatever the text is. */
+/* Only whole characters are appended, so that the message is valid UTF-8 whatever the text is. */
 static void append(ddz_error *error, Text text, int most_bytes) {
     int at = 0;
     while (error->message[at]) at++;
@@ -26,7 +26,7 @@ static int room_in(const ddz_error *error) {
     return COUNT_OF(error->message) - 1 - (int)(text_of(error->message).end - error->message);
 }
 
-/* From 0 to 99. */
+/* The number must be from 0 to 99. */
 static bool fail_with_number(ddz_error *error, const char *before, int number) {
     const char digits[] = {(char)('0' + number / 10), (char)('0' + number % 10), 0};
     fail(error, before);

@@ -1,11 +1,11 @@
 /* ---- ddz_env/game/move_table.py: a move of card play, from its text ---- */
 
-/* Its cards, which need not be a move of the rule set. A pass has none. */
+/* Parse a move's cards, which need not be a move of the rule set. A pass has no cards. */
 static bool parse_move(Text text, Cards *cards, const char *field, ddz_error *error) {
     Typed typed;
     if (parse_plain_cards(text, cards) && !has_rocket(*cards)) return true;
     *cards = 0;
-    if (equals(text, "pass")) return true; /* half of a log, so it is worth a shortcut */
+    if (equals(text, "pass")) return true; /* passes are half of a log, so they get a shortcut */
     if (!normalise(text, &typed, field, error)) return false;
     int word = typed_word(typed.text);
     if (word != NOBODY) return word == PASS || fail_at(error, field, text, "the bidding is over");

@@ -1,6 +1,7 @@
 /* ---- ddz_env/rules/moves.py. Python looks moves up by id; here they are made as needed ---- */
 
 enum { MAX_SHAPES = 64, SINGLE_SHAPE = 0, PAIR_SHAPE = 1 };
+/* A "word" is a move without cards: a pass, a bid, a call, a grab or a double. */
 enum { PASS, MAX_BID = 3, CALL, GRAB, DOUBLE, SUPER_DOUBLE, REDOUBLE, NUM_WORDS };
 static const char *const WORDS[NUM_WORDS] = {"pass", "bid 1",  "bid 2",        "bid 3",   "call",
                                              "grab", "double", "super double", "redouble"};
@@ -18,12 +19,12 @@ typedef struct {
 } Table;
 
 typedef struct {
-    Cards cards;    /* with wilds, the reading; none for a word, which may be the pass */
+    Cards cards;    /* the cards as read, with each wild as the rank that it stands for; 0 for a word */
     uint16_t stars; /* for each wild that stands for another rank, four bits: 1 more than that rank */
-    int16_t index;  /* of its entry in a host's list, or else -1 */
+    int16_t index;  /* the move's index in a host's `allowed`, or -1 */
     int8_t shape, rank;
     uint8_t word;
-    bool is_foreign; /* cards that the rule set has no move for, or a word that stands in for its counterpart */
+    bool is_foreign; /* a house move, or a word that stands in for its `counterpart` */
 } Move;
 
 /* A list that is full takes no more, so one with room for a single move finds the first. */
@@ -37,7 +38,7 @@ static Move word_move(int word) {
     return move;
 }
 
-/* The word that means the same at another turn. */
+/* The word that a host may use in place of this one: call and grab swap, as do double and redouble. */
 static int counterpart(int word) {
     if (word == CALL || word == GRAB) return word == CALL ? GRAB : CALL;
     return word == DOUBLE ? (int)REDOUBLE : word == REDOUBLE ? (int)DOUBLE : word;
@@ -103,7 +104,7 @@ static void add_shapes(Table *table) {
     add_shape(table, 1, 2, jokers, 0, 0);
 }
 
-/* Whether fours with kickers are also a bare shuttle, or have a higher body. Those come first. */
+/* Whether fours with kickers also form a bare shuttle or a higher body, which then takes precedence. */
 static bool reads_otherwise(const Table *table, Move move) {
     const Shape *shape = &table->shapes[move.shape];
     if (shape->width != 4 || !shape->kickers) return false;
@@ -126,13 +127,14 @@ static Cards spare_for_kickers(const Table *table, Move body, Cards hand) {
     return spare;
 }
 
-/* What may follow a kicker of this rank, since kickers are taken from the lowest up. */
+/* The spare cards that are left for the next kicker, after one of this rank. Kickers go from the lowest
+ * up. */
 static Cards spare_after(const Table *table, int kicker_width, Cards spare, int rank) {
     bool repeats = kicker_width == 1 ? table->rules.repeated_kickers : table->rules.fours_as_kickers;
     return (spare - of_rank(rank, kicker_width)) & 15 * above(rank - repeats);
 }
 
-/* For a body with all its kickers. */
+/* Whether the rules allow this move, which must be a body with all its kickers. */
 static bool is_in_table(const Table *table, Move move) {
     bool jokers_are_kickers = has_rocket(move.cards) && move.rank != SMALL_JOKER;
     if (jokers_are_kickers && !table->rules.both_jokers_as_kickers) return false;

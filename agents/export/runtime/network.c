@@ -17,7 +17,7 @@ static void end_inputs(Inputs *inputs, int count) {
     }
 }
 
-/* How `row` differs from `before`, which then becomes the same. */
+/* Set `inputs` to the nonzero entries of `row - before`, and then copy `row` to `before`. */
 static void take_changes(Inputs *inputs, const Feature *row, Feature *before, int columns) {
     int count = 0;
     for (int column = 0; column < columns; column++) {
@@ -45,8 +45,9 @@ static void take_units(Inputs *inputs, const float *units, int columns) {
 static int padded(int units) { return (units + LANES - 1) / LANES * LANES; }
 static float relu(float value) { return value < 0 ? 0 : value; }
 
-/* A layer is its bias, then a row of weights for each input. Its units are padded to whole LANES.
- * A weight of 8 bits counts steps from ZERO_BYTE, and the size of each row's step comes after the bias. */
+/* A layer is its bias, then a row of weights for each input. Its units are padded to a multiple of LANES.
+ * With 8 bits, a weight is (byte - ZERO_BYTE) times its row's quantisation step, and the steps follow the
+ * bias. */
 typedef struct {
     size_t start; /* among the weights, in words of four bytes */
     int columns, units;
@@ -80,11 +81,11 @@ static void lay_out(const ddz_robot *robot, Layers *layers) {
     for (int block = 0; block < robot->depth; block++) add_layer(robot, layers, robot->width, robot->width);
     add_layer(robot, layers, robot->width, robot->move_width);
     add_layer(robot, layers, robot->width, robot->move_width);
-    add_layer(robot, layers, robot->width, 2); /* for a choice, and for a forced turn */
+    add_layer(robot, layers, robot->width, 2); /* the win logits of a free and a forced move */
     add_layer(robot, layers, layout->move_columns, robot->move_width);
 }
 
-/* Four rows at a time, here and below, in loops that compilers turn into vectors. */
+/* This and `linear_8` take four rows at a time, in loops that compilers vectorise. */
 static void linear_32(const float *bias, int units, const Inputs *inputs, float *RESTRICT sums) {
     const int size = padded(units);
     const float *rows = bias + size;
@@ -105,8 +106,8 @@ static void linear_32(const float *bias, int units, const Inputs *inputs, float 
     }
 }
 
-/* Widening bytes one by one is slow, so they are read four to a word and masked where they lie. What their place
- * in the word and ZERO_BYTE add to the sums is taken out at the end. */
+/* Converting bytes one by one is slow, so four are read as one word, and masked without a shift. That scales
+ * two of the sums by 0x100 and 0x10000, which is undone at the end, along with the offset from ZERO_BYTE. */
 #define BYTE_0(word) ((float)(int32_t)((word) & 0xFF))
 #define BYTE_1(word) ((float)(int32_t)((word) & 0xFF00))
 #define BYTE_2(word) ((float)(int32_t)((word) & 0xFF0000))
@@ -156,13 +157,13 @@ static double sigmoid(double logit) {
     return logit > 0 ? 1 / (1 + exponential(-logit)) : exponential(logit) / (1 + exponential(logit));
 }
 
-/* What the policy makes of a position. */
+/* The network's outputs for one position. */
 typedef struct {
     float logits[DDZ_MAX_MOVES], win_logit;
     bool ruled_out[DDZ_MAX_MOVES]; /* such a move has a probability of 0, whatever its logit */
 } Outputs;
 
-/* The place of the move with the highest probability. */
+/* The index of the move with the highest probability. */
 static int favourite(const Outputs *outputs, int count) {
     int best = 0;
     for (int at = 1; at < count; at++) {
@@ -172,13 +173,13 @@ static int favourite(const Outputs *outputs, int count) {
     return best;
 }
 
-/* In proportion to the move's probability. `peak` is the favourite's logit. */
+/* The move's unnormalised probability. `peak` is the logit of the most probable move. */
 static double odds_of(const Outputs *outputs, int at, double peak, double temperature) {
     return outputs->ruled_out[at] ? 0 : exponential((outputs->logits[at] - peak) / temperature);
 }
 
-/* A trunk runs once for a position. A move's logit is `sum(relu(move + shift) * weight)`.
- * Returns whether all that came out is finite. */
+/* The trunk runs once for the position. A move's logit is `LOGIT_SCALE * sum(relu(move + shift) * weight)`.
+ * Returns whether all the outputs are finite. */
 static bool run_network(const ddz_robot *robot, const View *view, float *logits, float *win_logit) {
     const FeatureSet *layout = &FEATURE_SETS[robot->features];
     const int width = robot->width, move_width = robot->move_width;
@@ -206,7 +207,8 @@ static bool run_network(const ddz_robot *robot, const View *view, float *logits,
     linear(robot, heads[HEAD_WIN], &inputs, sums);
     *win_logit = sums[view->legal.count == 1];
 
-    /* A move is much like the one before, and its layer has no bias, so only their difference is added. */
+    /* The move layer has no bias, and a move's features are much like the previous move's. So `shift` keeps a
+     * running sum, and only the features that changed go through the layer. */
     bool finite = is_finite(*win_logit);
     clear(before, sizeof before);
     for (int at = 0; at < view->legal.count; at++) {

@@ -60,7 +60,7 @@ static Text next_typed_entry(Text *list) {
     return entry;
 }
 
-/* Take off a number, which counts as BIG_NUMBER at most. NOBODY if there is none. */
+/* Remove a leading number and return it, capped at BIG_NUMBER. Returns NOBODY if there is none. */
 static int take_number(Text *text) {
     int number = NOBODY;
     for (; !is_empty(*text) && *text->start >= '0' && *text->start <= '9'; text->start++)
@@ -73,7 +73,7 @@ static int number_in(Text words) {
     return is_empty(words) ? number : (int)NOBODY;
 }
 
-/* The number in normalised text such as BID 3, or 3 fen. Else NOBODY. */
+/* The number in normalised text such as BID 3, or 3 and the Chinese for "points". Else NOBODY. */
 static int typed_bid(Text words) {
     if (take(&words, "BID")) {
         skip(&words, " ");
@@ -97,7 +97,7 @@ static bool equals_without_gaps(Text words, const char *word) {
     return !*word && is_empty(words);
 }
 
-/* The pass, the bid or the other word that normalised text is. Else NOBODY. */
+/* The pass, bid, call or double that this normalised text spells, or else NOBODY. */
 static int typed_word(Text words) {
     static const char *const passes[] = {
         "",     "PASS",        ZH_BU ZH_CHU,   ZH_BU ZH_YAO,        ZH_YAO ZH_BU ZH_QI,

@@ -1,7 +1,7 @@
-/* ---- ddz_env/game/plays.py: a move from its text, and back. With wilds, its cards alone do not tell ---- */
+/* ---- ddz_env/game/plays.py: converts between a move and its text, in which stars mark the wilds ---- */
 
 #define FULL_WIDTH_STAR "\xEF\xBC\x8A"
-enum { LISTED_READINGS = 6 }; /* in an error, which has room for few */
+enum { LISTED_READINGS = 6 }; /* how many readings an error message may list */
 
 static void format_move(Move move, char *text) {
     const Cards stars = stars_of(move);
@@ -15,7 +15,7 @@ static void format_move(Move move, char *text) {
     *text = 0;
 }
 
-/* The wild rank as a user gives it, which these rules may need or lack. */
+/* Parse the wild rank. Rules with wild cards need it, and other rules refuse it. */
 static bool parse_wild(const Rules *rules, Text text, Cards *wild, ddz_error *error) {
     if (is_empty(text))
         return !rules->wild_cards || fail(error, "wild: these rules have wild cards, so give the wild rank, such as 7");
@@ -52,7 +52,7 @@ static bool read_starred(const Table *table, Cards wild, Text text, Move *move, 
     return true;
 }
 
-/* Their natural reading, or else their only one. */
+/* Find the move that the cards form at face value, or else the only one that their wilds allow. */
 static bool find_reading(const Table *table, Cards wild, Cards cards, Move *move) {
     if (find_move(table, cards, move) && !(wild && why_no_reading(table, *move, 0, wild))) return true;
     if (!count_wilds(cards, wild)) return false;
@@ -63,7 +63,7 @@ static bool find_reading(const Table *table, Cards wild, Cards cards, Move *move
     return readings.count == 1;
 }
 
-/* A move of the card play, which may be foreign. So are cards with wilds whose reading is not told. */
+/* Read a move of the rule set, or else a house move. Ambiguous cards with wilds are a house move too. */
 static bool read_move(const Table *table, Cards wild, Text text, Move *move, const char *field, ddz_error *error) {
     Cards cards;
     *move = word_move(PASS);
@@ -76,7 +76,7 @@ static bool read_move(const Table *table, Cards wild, Text text, Move *move, con
     return true;
 }
 
-/* Fail with the readings of these cards, if they have any. Returns whether they do. */
+/* If wilds let these cards form any moves, list those moves in the error and return true. */
 static bool names_readings(const Table *table, Cards wild, Cards cards, Text text, const char *field,
                            ddz_error *error) {
     Move room[LISTED_READINGS];

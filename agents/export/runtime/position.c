@@ -28,7 +28,7 @@ static bool fail_with_roles(ddz_error *error, const char *before, const Public *
     return fail(error, players_in(known) == SEATS ? "landlord, farmer_down, farmer_up" : "landlord, farmer_down");
 }
 
-/* Its place in ROLES, or NOBODY if it is not given. */
+/* Set `role` to an index into ROLES, or to NOBODY if none is given. */
 static bool parse_role(const Public *known, const char *given, bool may_bid, int *role, const char *field,
                        ddz_error *error) {
     Typed typed;
@@ -67,7 +67,8 @@ static bool parse_left(const Public *known, const char *given, int left[SEATS], 
            fail_with_roles(error, "left: without the moves, give the cards left for ", known);
 }
 
-/* Beside `left`, an empty `played` means that no card is. */
+/* Record a position that is given without its moves. If `left` is given, an empty `played` means that no card
+ * has been played. */
 static bool summarise(View *view, const ddz_position *position, int role, ddz_error *error) {
     Public *known = &view->known;
     Shares shares = {{0}, {0}};
@@ -94,7 +95,7 @@ static bool check_turn(const Public *known, int role, ddz_error *error) {
     return fail(error, ROLES[role_of(known, known->turn)]);
 }
 
-/* NOBODY if it is not given. */
+/* `stake` becomes NOBODY if none is given. */
 static bool parse_stake(const char *given, int *stake, ddz_error *error) {
     *stake = is_given(given) ? smaller(parse_number(text_of(given)), HIGHEST_STAKE) : (int)NOBODY;
     return *stake != NOBODY || !is_given(given) || fail(error, "stake: it must be a whole number from 0 up");
@@ -103,7 +104,8 @@ static bool parse_stake(const char *given, int *stake, ddz_error *error) {
 static bool has_cards(const ddz_position *position) { return list_of(position->moves).start || is_summary(position); }
 static bool is_player(int role) { return role != NOBODY && role != BIDDER; }
 
-/* In the doubling, the player to act sits `place` seats after the landlord, unless that is NOBODY. */
+/* In the doubling, the player to act sits `place` seats after the landlord; NOBODY means that its seat is not
+ * known. */
 static bool open_on_trust(View *view, const ddz_position *position, Said *said, int phase, int place,
                           ddz_error *error) {
     Cards bottom;
@@ -144,7 +146,7 @@ static bool open_record(View *view, const ddz_position *position, int role, ddz_
     return show_wild(rules, known, text_of(position->wild), error);
 }
 
-/* Before the first card, only a landlord with the bottom may be the one to lead. */
+/* Set whether the player may play cards. Before the first card, only a landlord with 20 cards may. */
 static bool tell_if_may_play(const View *view, const ddz_position *position, int role, bool *may_play,
                              ddz_error *error) {
     const int held = count_cards(view->hand);
@@ -163,7 +165,8 @@ static bool offer_candidates(View *view, const ddz_position *position, int role,
     return true;
 }
 
-/* Before the first card. There are none if cards are allowed; a check's cards become the legal moves here. */
+/* Find the bids, calls and doubles that the host allows before the first card. If it allows cards instead,
+ * `words` is left empty, and any cards that `can_play` accepts become the legal moves here. */
 static bool find_allowed_words(View *view, const ddz_position *position, int role, Entries entries, Words *words,
                                ddz_error *error) {
     bool may_play;
@@ -199,7 +202,7 @@ static bool ends_empty(Text list) {
     return false;
 }
 
-/* After `open_view`. */
+/* Read the rest of the position, after `open_view`. */
 static bool fill_view(View *view, const ddz_position *position, int role, ddz_error *error) {
     const Text moves = list_of(position->moves), allowed = text_up_to(position->allowed, DDZ_MAX_ALLOWED_TEXT);
     Entries entries;
@@ -230,7 +233,7 @@ static bool fill_view(View *view, const ddz_position *position, int role, ddz_er
     return true;
 }
 
-/* The rules, the role and the hand. The view's legal moves are to lie in `listed`. */
+/* Read the rules, the role and the hand. `listed` is the storage for the view's legal moves. */
 static ddz_status open_view(const ddz_position *position, View *view, Move listed[DDZ_MAX_MOVES], int *role,
                             ddz_error *error) {
     if (!check_lengths(position, error)) return DDZ_BAD_POSITION;
@@ -251,13 +254,14 @@ static ddz_status read_position(const ddz_position *position, View *view, Move l
     return status || fill_view(view, position, role, error) ? status : DDZ_BAD_POSITION;
 }
 
-/* The view has only the candidates, as its legal moves. */
+/* Fill the view only as far as is needed to list the candidates, which become its legal moves. */
 static ddz_status read_candidates(const ddz_position *position, View *view, Move listed[DDZ_MAX_MOVES],
                                   ddz_error *error) {
     int role;
     const ddz_status status = open_view(position, view, listed, &role, error);
     if (status) return status;
-    if (is_rlcard_joker(text_of(position->hand))) { /* only the log tells whether that is one card or two */
+    /* Only the earlier moves tell whether BJ or RJ is one card or two. */
+    if (is_rlcard_joker(text_of(position->hand))) {
         ddz_position told;
         copy_bytes(&told, position, sizeof told);
         told.allowed = "pass";

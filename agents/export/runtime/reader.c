@@ -26,7 +26,7 @@ static bool show_wild(const Rules *rules, Public *known, Text text, ddz_error *e
     return is_empty(text) || fail(error, "wild: the wild rank is drawn only once the auction is over");
 }
 
-/* Only a host may have foreign moves. */
+/* Refuse a house move, unless the host is the referee. */
 static bool check_known(const View *view, Move move, Text text, const char *field, ddz_error *error) {
     if (!move.is_foreign || view->is_hosted) return true;
     Move meant;
@@ -51,21 +51,21 @@ static bool record_move(View *view, Text entry, ddz_error *error) {
         return fail_at(error, "moves", entry, "it does not beat the move before" TRY_ALLOWED);
     if (!cards && !known->trick.cards) {
         if (!view->is_hosted) return fail_at(error, "moves", entry, "the leader may not pass" TRY_ALLOWED);
-        /* A history cannot show a lead that was given away, nor hold any number of passes. */
+        /* The history cannot hold a pass on the lead, or an endless run of passes, so it starts again. */
         known->turn = player_after(known, known->turn, 1);
         known->history_length = 0;
         return true;
     }
     const Move move = as_recorded(view, told);
-    const Cards left_out = cards - spent_cards(move, known->wild); /* by a stand-in */
+    const Cards left_out = cards - spent_cards(move, known->wild); /* the cards that a stand-in omits */
     known->played[known->turn] += left_out;
     known->cards_left[known->turn] -= count_cards(left_out);
     record_turn(&view->table, known, move);
     return known->phase != OVER || fail_at(error, "moves", entry, "it ends the game");
 }
 
-/* Text with spaces is one move if the rules have it, or if it is a house move, card by card.
- * Two different cards are far likelier to be two moves. */
+/* Text with spaces is one move if it is a move of the rules, or a house move typed card by card. Just two
+ * different cards are far more likely to be two moves than one house move. */
 static bool is_one_move(const View *view, Text entry) {
     const int tokens = count_tokens(entry);
     Move move, room;
@@ -88,7 +88,7 @@ static bool record_moves(View *view, Text list, ddz_error *error) {
     return true;
 }
 
-/* Where two cards are due, BJ and RJ are a joker and a jack. */
+/* If the player must hold two cards, a hand of BJ or RJ is a joker and a jack. */
 static bool parse_hand(const Public *known, Text text, Cards *hand, ddz_error *error) {
     if (!parse_dealt(known, text, hand, "hand", error)) return false;
     if (known->cards_left[known->turn] == 2 && is_rlcard_joker(text)) *hand += of_rank(rank_named('J'), 1);

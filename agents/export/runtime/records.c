@@ -36,7 +36,7 @@ static Cards unseen_cards(const Public *known, Cards hand) {
     return (has_two_players(known) ? DECK - THREES_AND_FOURS : DECK) - hand - all_played(known);
 }
 
-/* Who made a move of the history, which need not begin with the landlord's. */
+/* The seat that made the move at this index of the history. The history need not begin with the landlord. */
 static int seat_of_turn(const Public *known, int step) {
     return places_between((known->history_length - step) % SEATS, known->turn);
 }

@@ -6,7 +6,7 @@ enum { POINTS, CALL_AND_GRAB };
 enum { NO_DOUBLING, TOGETHER, FARMERS_FIRST };
 enum { TWO_PLAYERS, THREE_PLAYERS };
 
-/* `carried` is the value of one of the two options for kickers. */
+/* `carried` is the value of `triple_kickers` or `four_kickers`. */
 static bool may_be_kicker(int carried, int width) {
     return carried == BOTH_KICKERS || carried == (width == 1 ? SINGLE_KICKERS : PAIR_KICKERS);
 }

@@ -10,13 +10,13 @@ static uint64_t mix(uint64_t bits) {
     return bits ^ bits >> 31;
 }
 
-/* From 0 to just below 1. */
+/* A uniform random number in [0, 1), which depends only on the seed, the hand and the unseen cards. */
 static double chance_of(const View *view, uint32_t seed) {
     uint64_t bits = mix(mix(mix(seed) ^ view->hand) ^ unseen_cards(&view->known, view->hand));
     return (double)(bits >> 11) / (double)(UINT64_C(1) << 53);
 }
 
-/* The place of the move drawn. `best` is that of the favourite. */
+/* The index of the sampled move. `best` is the index of the most probable move. */
 static int drawn_move(const View *view, const Outputs *outputs, int best, double temperature, uint32_t seed) {
     double peak = outputs->logits[best], total = 0, sum = 0;
     for (int at = 0; at < view->legal.count; at++) total += odds_of(outputs, at, peak, temperature);

@@ -4,10 +4,10 @@ enum { MAX_BOMBS = 14 };
 static const char *const ROLES[] = {"landlord", "farmer_down", "farmer_up", "bidder"};
 enum { BIDDER = SEATS };
 
-/* By seat. */
+/* Each seat's share of the played cards. */
 typedef struct {
-    Cards heaps[SEATS]; /* the cards that it is known to have played */
-    int gone[SEATS];    /* how many it did play */
+    Cards heaps[SEATS]; /* the cards that the seat is known to have played */
+    int gone[SEATS];    /* how many cards the seat played in all */
 } Shares;
 
 static Cards all_shared(const Shares *shares) { return shares->heaps[0] + shares->heaps[1] + shares->heaps[2]; }
@@ -24,7 +24,7 @@ static bool place_trick(View *view, Text text, int owner, Shares *shares, ddz_er
     if (count_cards(cards) > LANDLORD_SIZE) return fail_at(error, "to_beat", text, "no hand has so many cards");
     if (!check_known(view, told, text, "to_beat", error)) return false;
     known->trick = as_recorded(view, told);
-    /* Of the earlier bombs the class is not known, so they count as soft. */
+    /* The class of each earlier bomb is not known, so they count as soft. */
     known->hard_bombs = bomb_class(&view->table, known->trick, known->wild) > SOFT_BOMB;
     if (!cards) return owner == NOBODY || fail(error, "to_beat_by: it has no effect without a move to beat");
     if (owner == known->turn)
@@ -37,8 +37,9 @@ static bool place_trick(View *view, Text text, int owner, Shares *shares, ddz_er
     return true;
 }
 
-/* Give the landlord the bottom cards that it may have spent, so that it is bound to hold none of them.
- * If it played too few cards for all in doubt, the rest leave the bottom. */
+/* Count as the landlord's any played cards that may be bottom cards, so that the guess does not force them
+ * into its hand. If the landlord played too few cards for that, the rest are removed from the known
+ * bottom. */
 static void spend_doubtful_bottom(Public *known, Shares *shares, Cards unclaimed) {
     const int landlord = known->landlord, room = room_of(shares, landlord);
     Cards kept = without(known->bottom, shares->heaps[landlord]), in_heap = kept - without(kept, unclaimed);
@@ -50,7 +51,7 @@ static void spend_doubtful_bottom(Public *known, Shares *shares, Cards unclaimed
     }
 }
 
-/* From the lowest card up, each goes to the seat with the largest part of its heap still to fill. */
+/* From the lowest card up, each goes to the seat with the largest fraction of its played cards unassigned. */
 static void spread_evenly(Cards cards, Shares *shares) {
     for (; cards; cards -= of_rank(lowest(cards), 1)) {
         int neediest = 0;
@@ -62,7 +63,7 @@ static void spread_evenly(Cards cards, Shares *shares) {
     }
 }
 
-/* Spread one heap over the seats, after giving each the cards that it must have played. */
+/* Spread the played cards, `heap`, over the seats, after giving each those that it must have played. */
 static bool share_out(Public *known, Cards hand, Cards heap, Shares *shares, ddz_error *error) {
     const int landlord = known->landlord;
     if (count_cards(heap) != all_gone(shares))
@@ -97,8 +98,9 @@ static bool check_shares(const Public *known, const Shares *shares, Cards to_bea
 static bool check_bombs(const View *view, Shares shares, bool is_one_heap, ddz_error *error) {
     const Public *known = &view->known;
     int held = 0, room = 0;
-    bool has_room_for_rocket = false; /* which only one seat can have played */
-    if (known->trick.cards && !is_bomb(&view->table, known->trick)) { /* its cards were no bomb */
+    bool has_room_for_rocket = false; /* only one seat can have played the rocket */
+    /* The cards of an ordinary move to beat were no bomb. */
+    if (known->trick.cards && !is_bomb(&view->table, known->trick)) {
         shares.heaps[known->trick_owner] -= spent_cards(known->trick, known->wild);
         shares.gone[known->trick_owner] -= count_cards(known->trick.cards);
     }
@@ -108,12 +110,13 @@ static bool check_bombs(const View *view, Shares shares, bool is_one_heap, ddz_e
         has_room_for_rocket |= shares.gone[seat] % 4 >= 2;
     }
     if (is_one_heap) held = count_bombs(all_shared(&shares));
-    for (int seat = 0; seat < SEATS; seat++) held += count_wilds(shares.heaps[seat], known->wild); /* for soft bombs */
+    /* Each wild may have made a soft bomb. */
+    for (int seat = 0; seat < SEATS; seat++) held += count_wilds(shares.heaps[seat], known->wild);
     int most = smaller(held, room + has_room_for_rocket);
     return known->bombs <= most || fail_with_number(error, "bombs: the most that the cards played hold is ", most);
 }
 
-/* After `place_trick`. `left` is by role, and so are the heaps if there are several. */
+/* Call this after `place_trick`. `left` is in the order of the roles, as is `played` if / divides it. */
 static bool record_played(View *view, Text hand, Text played, const int *left, Shares *shares, ddz_error *error) {
     Public *known = &view->known;
     const Cards to_beat = all_shared(shares);

@@ -1,16 +1,16 @@
-/* ---- ddz_agents/policy/sure_wins.py: runs of moves that the unseen cards prove unbeatable ---- */
+/* ---- ddz_agents/policy/sure_wins.py: sequences of moves ("runs") that no deal can beat ---- */
 
 enum { MAX_STEPS = 200000 }; /* a search that takes more keeps the best run so far */
 
 /* One move of the run that is being tried. */
 typedef struct {
     Cards rest;
-    Cards last; /* the cards that are kept for its end */
+    Cards last; /* the cards of the one move that may be beaten, which is played last */
     int untried, doublings;
     int spared; /* how many more cards a farmer's handicap lets it leave unplayed */
 } Link;
 
-/* Whether some `size` cards of `pool` could. Kickers are taken to be at hand. */
+/* Whether some `size` cards of `pool` could beat the move, assuming that kickers are available. */
 static bool might_beat(const Table *table, Move move, Cards pool, int size) {
     const Shape *shape = &table->shapes[move.shape];
     if (size >= 2 && has_rocket(pool)) return true;
@@ -19,7 +19,7 @@ static bool might_beat(const Table *table, Move move, Cards pool, int size) {
     return size >= shape->size && bodies & above(move.rank);
 }
 
-/* As `might_beat`. */
+/* As `might_beat`, under wild cards. */
 static bool might_beat_with_wilds(const Table *table, Move move, Cards pool, int size, Cards wild) {
     const Shape *shape = &table->shapes[move.shape];
     const Cards plain = naturals(pool, wild);
@@ -64,9 +64,9 @@ static int doubling_bound(Cards hand, Cards wild) {
     return wild ? 2 * count_bombs(naturals(hand, wild)) + count_wilds(hand, wild) : count_bombs(hand);
 }
 
-/* The most doublings in a sure run for a hand that leads, or -1 if it has none.
- * Safe moves may come in any order, so each link takes a move that holds the lowest natural card left,
- * or else spares that card. */
+/* The most doublings in a sure run for a hand that leads, or -1 if it has none. Unbeatable moves may come in
+ * any order, so each step only tries moves that use the lowest natural card left. Under a handicap, a step
+ * may instead leave that card unplayed. */
 static int most_doublings(const View *view, Cards hand, int *steps) {
     const Cards wild = view->known.wild;
     Move room[DDZ_MAX_MOVES];
@@ -110,7 +110,8 @@ static int most_doublings(const View *view, Cards hand, int *steps) {
     return best;
 }
 
-/* Its place among the legal moves, or NOBODY. Of several, the last: bombs come last, and score more. */
+/* The index of a legal move that goes out, or NOBODY. The last such move is chosen, since bombs come last and
+ * score more. */
 static int move_that_goes_out(const View *view) {
     const int spared = cards_spared(&view->known, view->known.turn);
     for (int at = view->legal.count - 1; at >= 0; at--)
@@ -118,7 +119,7 @@ static int move_that_goes_out(const View *view) {
     return NOBODY;
 }
 
-/* The same for the first move of the sure run with the highest stake. */
+/* The index of the legal move that starts the sure run with the highest stake, or NOBODY. */
 static int sure_move(const View *view) {
     const Cards wild = view->known.wild;
     int chosen = move_that_goes_out(view), steps = MAX_STEPS;

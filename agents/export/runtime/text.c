@@ -27,7 +27,8 @@ static Text text_up_to(const char *string, int most) {
 
 static Text text_of(const char *string) { return text_up_to(string, DDZ_MAX_TEXT); }
 
-/* Take the first letter off text that is not empty. A byte that begins none is taken alone. */
+/* Remove and return the first character of text that is not empty. An invalid byte is removed alone, and
+ * gives NOT_UTF8. */
 static Letter next_letter(Text *text) {
     static const Letter least[] = {0, 0x80, 0x800, 0x10000};
     Letter letter = (unsigned char)*text->start++;
@@ -54,7 +55,7 @@ static void skip_spaces(Text *text) {
     for (Text rest = *text; !is_empty(rest) && is_space(next_letter(&rest));) *text = rest;
 }
 
-/* Take the next run of letters without a space off a list. A list that is used up has no start. */
+/* Remove and return the next space-separated token. After the last one, the list's `start` is NULL. */
 static Text next_spaced(Text *list) {
     skip_spaces(list);
     Text token = *list;
@@ -64,7 +65,7 @@ static Text next_spaced(Text *list) {
     return token;
 }
 
-/* Blank text counts as one. */
+/* Blank text counts as one token. */
 static int count_tokens(Text text) {
     int count = 0;
     for (; text.start; count++) next_spaced(&text);
@@ -93,14 +94,14 @@ static bool is_among(char letter, const char *letters) {
     return *letters != 0;
 }
 
-/* Take off as many of these ASCII letters as the text begins with. Returns whether there was one. */
+/* Remove any leading characters that are among the ASCII `letters`. Returns whether there were any. */
 static bool skip(Text *text, const char *letters) {
     const char *start = text->start;
     while (!is_empty(*text) && is_among(*text->start, letters)) text->start++;
     return text->start != start;
 }
 
-/* Letter case and spaces aside. */
+/* Whether the text equals `word`, ignoring letter case and spaces. */
 static bool text_is(Text text, const char *word) {
     for (;; text.start++, word++) {
         skip(&text, " \t\n\v\f\r");
@@ -110,7 +111,7 @@ static bool text_is(Text text, const char *word) {
     }
 }
 
-/* A list that is blank, or used up, has no start. */
+/* A list's `start` is NULL if it is blank, or once its last entry has been taken. */
 static Text list_of(const char *string) {
     Text list = text_of(string);
     if (is_blank(list)) list.start = NULL;

@@ -1,6 +1,6 @@
 /* ---- ddz_env/kernel/turns.py: which moves are legal, and making one ---- */
 
-/* Without wilds. */
+/* List the legal moves of cards, under rules without wilds. */
 static void list_card_moves(const Table *table, Cards hand, Move trick, Moves *out) {
     int first = 0;
     out->count = 0;

@@ -6,13 +6,13 @@
 enum { EMPTY_SEAT = SEATS - 1, MAX_GRABS = 4, MAX_HANDICAP = 1 + MAX_GRABS };
 enum { UNDECIDED = -2 }; /* the auction goes on */
 
-/* After `open_bidding`. */
+/* After `open_bidding`, set the handicap, and empty the third seat if there are two players. */
 static void seat_the_players(const Rules *rules, Public *known) {
     known->handicap = rules->players == TWO_PLAYERS;
     if (has_two_players(known)) known->cards_left[EMPTY_SEAT] = 0;
 }
 
-/* These three count only the seats that are taken. */
+/* The next three functions skip the empty seat. */
 static int players_in(const Public *known) { return has_two_players(known) ? SEATS - 1 : (int)SEATS; }
 static int player_after(const Public *known, int seat, int places) { return (seat + places) % players_in(known); }
 static int role_of(const Public *known, int seat) {
@@ -48,14 +48,15 @@ static bool is_handicap(const Public *known, int given, ddz_error *error) {
     return (given >= 1 && given <= MAX_HANDICAP) || fail(error, "handicap: it must be a whole number from 1 to 5");
 }
 
-/* Here and below, `given` is 0 if a position has no handicap. One that is beside the bids must be theirs. */
+/* Here and below, `given` is 0 if a position has no handicap. A handicap that is given with the bids must be
+ * the one that they set. */
 static bool check_handicap(const Public *known, int given, ddz_error *error) {
     if (!given) return true;
     if (!is_handicap(known, given, error)) return false;
     return given == known->handicap || fail_with_number(error, "handicap: the bids make it ", known->handicap);
 }
 
-/* Where no auction is known, the handicap tells the stake. */
+/* If the auction is not known, the stake follows from the handicap. */
 static bool take_handicap(Public *known, int given, ddz_error *error) {
     if (has_two_players(known) && !given)
         return fail(error, "handicap: two players need the farmer's handicap, from 1 to 5, unless bids tell it");

@@ -1,4 +1,4 @@
-/* ---- ddz_env/game/views.py: the seat to act. It holds no hidden card ---- */
+/* ---- ddz_env/game/views.py: what the seat to act knows, which includes no hidden card ---- */
 
 typedef struct {
     Table table;
@@ -8,7 +8,7 @@ typedef struct {
     bool is_hosted; /* the host says what is legal, and its log is trusted */
 } View;
 
-/* The place of that word among the legal ones, or of the nearest below it, or else of the lowest. */
+/* The index of this word among the legal moves, or of the nearest lower word, or else 0. */
 static int nearest_word(const View *view, int word) {
     int at = view->legal.count - 1;
     while (at > 0 && view->legal.moves[at].word > word) at--;

@@ -4,11 +4,11 @@ enum { AT_VERSION = 4, AT_CHECKSUM = 8, AT_SKILLS = 12, AT_FLAGS = 16, AT_WIDTH 
 enum { AT_MOVE_WIDTH = 28, AT_BITS = 32, AT_NAME_SIZE = 36, AT_NAME = 40 };
 enum { OLD_AT_NAME = 32, OLD_NAME_SIZE = 28, OLD_AT_BITS = 60 }; /* in versions 1 and 2 */
 
-/* What the versions keep in different places. */
+/* The header's fields whose position depends on the file's version. */
 typedef struct {
     Text name; /* of the feature layout */
     uint32_t bits;
-    size_t size; /* the layers follow it */
+    size_t size; /* of the header in bytes; the layers follow it */
 } Header;
 
 static uint32_t number_at(const unsigned char *bytes, int at) {
@@ -40,7 +40,8 @@ static bool read_header(Header *header, const unsigned char *bytes, size_t size,
     if (version < 3) {
         Text field = {letters + OLD_AT_NAME, letters + OLD_AT_NAME + OLD_NAME_SIZE};
         header->name = next_entry(&field, 0);
-        if (equals(header->name, "ddz-1+auction+order+wild+han")) /* these two names were cut short */
+        /* The old 28-byte field cut these two names short. */
+        if (equals(header->name, "ddz-1+auction+order+wild+han"))
             header->name = text_of("ddz-1+auction+order+wild+handicap");
         if (equals(header->name, "ddz-2+auction+order+wild+han"))
             header->name = text_of("ddz-2+auction+order+wild+handicap");

@@ -1,4 +1,4 @@
-/* ---- ddz_env/kernel/wilds.py: a move is its reading, the ordinary move that the cards stand for ---- */
+/* ---- ddz_env/kernel/wilds.py: a move holds its reading, the ordinary move that its cards stand for ---- */
 
 /* `wild` is one card of the wild rank, or none. Stars are the cards of a reading that wilds stand for; a wild at
  * its own rank is no star. */
@@ -9,7 +9,7 @@ enum { SOFT_BOMB = 1, HARD_BOMB, WILD_BOMB, ROCKET }; /* the classes of bombs. A
 static Cards naturals(Cards cards, Cards wild) { return cards & ~(15 * wild); }
 static int count_wilds(Cards cards, Cards wild) { return count_cards(cards & 15 * wild); }
 
-/* Natural cards are spent first. */
+/* The cards of the reading that wilds must stand for, if the hand uses its natural cards first. */
 static Cards fewest_stars(Cards reading, Cards hand, Cards wild) { return naturals(without(reading, hand), wild); }
 
 static Cards stars_of(Move move) {
@@ -18,7 +18,7 @@ static Cards stars_of(Move move) {
     return stars;
 }
 
-/* For WILDS stars at most. */
+/* Return the move with these stars, of which there may be at most WILDS. */
 static Move with_stars(Move move, Cards stars) {
     for (move.stars = 0; stars; stars -= of_rank(lowest(stars), 1))
         move.stars = (uint16_t)(move.stars << 4 | (lowest(stars) + 1));
@@ -56,7 +56,7 @@ static bool outclasses(const Table *table, Move move, Move trick, Cards wild) {
     return move.shape == trick.shape && move.rank > trick.rank;
 }
 
-/* The readings of one hand, as they are listed. */
+/* What is needed while one hand's readings are listed. */
 typedef struct {
     const Table *table;
     Cards plain, wild;

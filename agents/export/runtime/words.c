@@ -1,4 +1,4 @@
-/* ---- ddz_env/game/words.py: what is said before the first card ---- */
+/* ---- ddz_env/game/words.py: the bids, calls and doubles before the first card ---- */
 
 enum { UNKNOWN_WORD = NUM_WORDS };
 
@@ -16,7 +16,7 @@ static bool parse_word(Text text, int *word, const char *field, ddz_error *error
            fail_at(error, field, text, "write 0 to 3, pass, call, grab, double, super double or redouble");
 }
 
-/* For whose turn it is, ? counts as a pass. */
+/* Replay the bids and doubles. An unknown one, ?, moves the turn on as a pass would. */
 static bool replay_words(const Rules *rules, Public *known, Text list, bool in_play, ddz_error *error) {
     int secrets[SEATS] = {0};
     bool untold_bids[SEATS] = {false}, untold_doubles[SEATS] = {false};

@@ -16,7 +16,7 @@ static Ids ids_of(const Json &list) {
     return ids;
 }
 
-// In rising order, in which a joker before a jack cannot be taken for BJ or RJ.
+// The cards are sorted, so that a joker never comes before a jack and reads as RLCard's BJ or RJ.
 static std::string cards_of(Ids ids) {
     std::string cards;
     std::sort(ids.begin(), ids.end());
@@ -68,7 +68,7 @@ static std::string decide(const Ids &hand, const std::string &moves, const std::
     return move;
 }
 
-// A bot hears the bids before its own, and then only the final one.
+// Botzone tells a bot only the bids before its own and the final bid, so the others are written as ?.
 static std::string known_bids(std::vector<std::string> bids, int landlord, int final_bid) {
     if (landlord < 0 || landlord >= SEATS) throw std::runtime_error("seats are numbered 0 to 2");
     bids.resize(SEATS, "?");

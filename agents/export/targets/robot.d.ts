@@ -33,25 +33,25 @@ export interface Position {
   /** Every move so far, from the landlord's first: a list, or "33,55,pass". A pass is "pass", "" or []. */
   moves?: string | readonly Cards[];
   /**
-   * All that was said before the first card, in order: 0 to 3, "pass", "call", "grab", "double" and so on.
-   * What is not known is "?". Once the landlord has 20 cards, it may be left out.
+   * Every bid, call and double, in order: 0 to 3, "pass", "call", "grab", "double" and so on.
+   * Write "?" for one that is not known. Once the landlord has 20 cards, `bids` may be left out.
    */
   bids?: string | readonly (number | string | null)[];
-  /** In place of `bids`, what the auction has reached: 0 at first, then the bid, or 1 doubled by each grab. */
+  /** The stake, in place of `bids`: 0 before any bid, then the highest bid, or 1 doubled by each grab. */
   stake?: number;
   /** The three bottom cards, once they are shown. */
   bottom?: Cards;
   /** Such as "happy", "happy,spring=false" or { base: "happy", spring: false }. */
   rules?: string | Rules;
-  /** "bidder" is anyone before the first card. It is needed with `played`, and otherwise checked if given. */
+  /** The role is needed with `played`, and otherwise checked if given. "bidder" is anyone before the play. */
   role?: Role | "bidder";
-  /** In place of `moves`: all cards played, as one heap or as a list with one for each of `left`. */
+  /** In place of `moves`: the cards played, either all together or each player's in the order of `left`. */
   played?: Cards | readonly [Cards, Cards] | readonly [Cards, Cards, Cards];
   /** With `played`: the cards left for landlord, farmer_down and, with three players, farmer_up. */
   left?: string | readonly number[];
   /** With `played`: the move to beat, or none for a lead. */
   to_beat?: Cards;
-  /** The role that played it; by default the player before. */
+  /** The role that played `to_beat`; by default the previous player. */
   to_beat_by?: Role;
   /** With `played`: the bombs and rockets so far. */
   bombs?: number;
@@ -62,13 +62,13 @@ export interface Position {
   allowed?: string | readonly (Cards | number)[] | ((move: string) => boolean);
   /** The wild rank, such as "7", under rules that have one, once the auction is over. */
   wild?: string | number;
-  /** With two players, the cards that the farmer need not play, from 1 to 5. `bids` give it too. */
+  /** With two players, the cards that the farmer need not play, from 1 to 5. It is optional with `bids`. */
   handicap?: number;
 }
 
-/** How to draw a move by its preference. The same position and seed give the same move. */
+/** How to sample a move from the policy. The same position and seed give the same move. */
 export interface Draw {
-  /** Above 0 and at most 100. Higher is looser. */
+  /** Above 0 and at most 100. The higher it is, the more random and the weaker the play. */
   temperature: number;
   /** From 0, the default, to 2 ** 32 - 1. */
   seed?: number;
@@ -76,11 +76,11 @@ export interface Draw {
 
 export interface Advice {
   move: string;
-  /** The index of its first entry in `allowed`, if that is a list or text. */
+  /** The index of the move's first entry in `allowed`, if that is a list or text. */
   index?: number;
-  /** Best first. Over all legal moves, the preferences sum to 1. */
+  /** Best first. `preference` is the move's probability; over all legal moves, these sum to 1. */
   moves: { move: string; preference: number; index?: number }[];
-  /** For the side of the player to act. */
+  /** The win probability for the side of the player to act. */
   winChance: number;
 }
 
@@ -89,15 +89,16 @@ export interface Advice {
  * "5555*" is the cards 5557. An impossible position throws a DdzError.
  */
 export interface Robot {
-  /** The best move, or one that is drawn. */
+  /** The best move, or a sampled one if `draw` is given. */
   act(position: Position, draw?: Draw): string;
   /** The `top` moves, five by default. */
   rank(position: Position, top?: number): Advice;
-  /** Each with its cards in rising order. */
+  /** The legal moves, each with its cards in rising order. */
   legalMoves(position: Position): string[];
   /**
-   * What a check is offered: the pass, each move that any rule set finds in the hand, and the whole hand. Before the
-   * first card, every bid, call and double follows, and only a landlord's 20 cards are offered.
+   * The moves that an `allowed` function is asked about: the pass, each move that the hand holds under any
+   * rule set, and the whole hand. Before the first card they end with every bid, call and double, and include
+   * cards only for a landlord who holds 20.
    */
   candidates(position: Position): string[];
 }

@@ -1,7 +1,7 @@
 // Mini games have no TextEncoder, and some take no syntax past ES2017, so the code below uses neither.
 
 const CODES = ["ok", "bad_argument", "bad_weights", "bad_rules", "bad_position"];
-// As in ddz.h, on 32 bits.
+// These fields and sizes follow the structs of ddz.h, as laid out with 32-bit pointers.
 const FIELDS = [
   "hand", "moves", "bids", "bottom", "rules", "role", "played", "left", "to_beat", "to_beat_by", "bombs", "allowed",
   "wild", "handicap", "stake",
@@ -9,7 +9,7 @@ const FIELDS = [
 const MAX_MOVES = 4500, MOVE_SIZE = 32, CHOICE_SIZE = 48, ERROR_SIZE = 160, ROBOT_SIZE = 32;
 const MAX_TEXT = 4096, MAX_ALLOWED_TEXT = 1048576;
 const MAX_SEED = 0xffffffff, PAGE = 65536;
-const POSITION_SIZE = 4 * (FIELDS.length + 2); // it ends with C's check and its context, which stay null here
+const POSITION_SIZE = 4 * (FIELDS.length + 2); // `can_play` and `context` come last, and stay null here
 const SEPARATORS = /[,，、;；\r\n]/g;
 
 class DdzError extends Error {
@@ -22,7 +22,7 @@ class DdzError extends Error {
 
 /** The robot, from the exports of an instance of the runtime and the bytes of its weights. */
 function openRobot(c, weights) {
-  // New pages hold all that is ours: iOS exports no globals, so where the heap starts is not known.
+  // All buffers go in new pages of memory, since iOS exports no globals that tell where the heap starts.
   const firstFree = c.memory.buffer.byteLength;
   let end = firstFree;
   const reserve = (size) => {
@@ -50,7 +50,8 @@ function openRobot(c, weights) {
     });
     return position;
   };
-  // `list` is a function of ddz.h that fills the choices. A check may ask the robot, so it runs before all else.
+  // `list` calls a function of ddz.h that fills the choices. An `allowed` function may itself call the robot
+  // and overwrite the buffers, so `write`, which runs it, comes first.
   const listed = (given, most, list) => {
     const written = write(given), hasList = given.allowed != null && typeof given.allowed !== "function";
     numbers.setInt32(count, Math.min(most, MAX_MOVES), true);
@@ -124,8 +125,9 @@ function asTexts(given) {
   const move = (some) => cards(some).trim().replace(SEPARATORS, " ") || "pass";
   const list = (entries, asText) =>
     Array.isArray(entries) ? entries.map((each) => asText(each).replace(SEPARATORS, " ")).join(",") : text(entries);
-  // An entry of a list is always one move, but C may take a space for the end of a move. In a log, the spaces
-  // become U+FEFF, which separates only cards. A lone entry of `allowed` is repeated, which gives the text a comma.
+  // An entry of an array is always one move, but C may split text at its spaces. So in `moves` the spaces
+  // become U+FEFF, which separates cards but not moves. A lone entry of `allowed` is repeated, since C does
+  // not split that field at spaces if it has a comma.
   const joinedMove = (some) => move(some).replace(/\s+joker/gi, "joker").replace(/\s+/g, "\ufeff");
   const isLone = Array.isArray(given.allowed) && given.allowed.length === 1;
   const { played, rules } = given;

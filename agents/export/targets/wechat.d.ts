@@ -1,6 +1,6 @@
 // #include robot.d.ts
 
-/** How the two files are loaded. Replace either for another host, or to download the weights. */
+/** How the two files are loaded. Replace either to run outside WeChat, or to download the weights. */
 export interface Loader {
   /** Gives an instance, bare or as `{ instance }`. It needs no imports. By default, WXWebAssembly.instantiate. */
   instantiate?: (path: string) => object | Promise<object>;

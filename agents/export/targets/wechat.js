@@ -15,7 +15,7 @@ async function loadRobot(folder, loader = {}) {
   const loaded = await instantiate(`${prefix}ddz.wasm`), weights = await read(`${prefix}ddz.bin`);
   if (!weights || weights.byteLength === undefined)
     throw new DdzError("bad_argument", "read must give an ArrayBuffer or a Uint8Array");
-  // WeChat's types promise an instance, and the standard wraps one.
+  // WeChat's types say that `instantiate` gives the instance itself; the standard gives `{ instance }`.
   return openRobot((loaded.instance || loaded).exports, new Uint8Array(weights));
 }
 

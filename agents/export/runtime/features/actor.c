@@ -1,6 +1,6 @@
 /* ---- ddz_agents/features/actor.py: features of the position, and of each legal move ---- */
 
-/* `ranks[place][width]` is the lowest single or pair that a seat let an opponent keep, or NUM_RANKS. */
+/* Set `ranks[place][width]` to the lowest opposing single or pair that a seat passed on, or NUM_RANKS. */
 static void find_lowest_passed(int ranks[SEATS][3], const Public *known) {
     Move trick = word_move(PASS);
     int owner = NOBODY;
@@ -17,7 +17,7 @@ static void find_lowest_passed(int ranks[SEATS][3], const Public *known) {
     }
 }
 
-/* A pass on an opponent's single or pair hints at nothing higher: mark that rank and up. */
+/* A pass on an opponent's single or pair hints that the seat has no higher one: mark that rank and up. */
 static void put_let_pass(Feature *row, const Encoder *encoder) {
     for (int place = 1; place <= 2; place++, row += NUM_RANKS + (int)SUITED) {
         put_ranks(row, above(encoder->lowest_passed[place][1] - 1));

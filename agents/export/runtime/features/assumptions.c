@@ -15,7 +15,7 @@ static Assumptions assumptions_under(const View *view) {
     return assumed;
 }
 
-/* Of the seat so many places after the one to act. In the auction, both others are opponents. */
+/* Whether the seat `place` seats after the one to act is its opponent. In the auction, both are. */
 static bool is_opponent(const Public *known, int place, int players) {
     return seat_after(known->turn, place) < players && known->landlord != seat_after(known->turn, SEATS - place);
 }

@@ -11,9 +11,9 @@ typedef struct {
 typedef struct {
     const View *view;      /* a game for two is shown as a game for three */
     const View *true_view; /* a game for two is shown as it is */
-    View of_three;         /* room for `view` */
-    Splits splits;         /* their `wild` is none if the layout takes a wild card for its own rank */
-    Cards unseen;          /* without those wilds */
+    View of_three;         /* storage for `view`, in a game for two */
+    Splits splits;         /* `splits.wild` is 0 if the layout treats wilds as ordinary cards */
+    Cards unseen;          /* without the cards of `splits.wild` */
     Plans before, after;   /* of the whole hand, and of what the move that is being encoded leaves */
     int lowest_passed[SEATS][3]; /* from `find_lowest_passed` */
     Risks risks[SEATS];    /* from `estimate_all_risks`; only in a layout with the risks, or for two players */

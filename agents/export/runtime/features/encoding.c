@@ -1,4 +1,4 @@
-/* ---- ddz_agents/features/encoding.py: pieces of features. Each writes into zeros, from `row` on ---- */
+/* ---- ddz_agents/features/encoding.py: encodings of values. Each writes from `row` on, into zeros ---- */
 
 typedef int8_t Feature;
 enum { SUITED = TWO + 1, SIZE_BITS = 12, OUTRANKED_LEVELS = 4 };
@@ -68,7 +68,7 @@ static void put_action(Feature *row, const Table *table, Move move) {
     row[ACTION_RANK + move.rank] = 1;
 }
 
-/* Count the singles, then the pairs, that 0, 1, 2 and more of the unseen ranks outrank. */
+/* Count the hand's singles by how many unseen ranks beat them: 0, 1, 2 or more. Then do so for its pairs. */
 static void put_outranked(Feature *row, Cards cards, Cards unseen) {
     for (int width = 1; width <= 2; width++, row += OUTRANKED_LEVELS)
         for (Ranks own = width == 1 ? singles_of(cards) : pairs_of(cards); own; own &= own - 1)

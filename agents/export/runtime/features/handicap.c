@@ -1,4 +1,4 @@
-/* ---- ddz_agents/features/handicap.py: plans against the one rival, without the cards that are spared ---- */
+/* ---- ddz_agents/features/handicap.py: two-player plans, which leave out a farmer's weakest cards ---- */
 
 enum { FEWEST_LEVELS = 8, NEAR_THE_END = 7 };
 

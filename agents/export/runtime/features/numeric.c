@@ -9,7 +9,7 @@ static int eighths(int risk) { return (risk + CERTAIN / 8 - 1) / (CERTAIN / 8); 
 static int signed_rounded(double value) { return value < 0 ? -rounded(-value) : rounded(value); }
 static Ranks groups_of(Cards hand, int width) { return width == 1 ? singles_of(hand) : pairs_of(hand); }
 
-/* Of a set that is not empty. */
+/* The set must not be empty. */
 static int highest_rank(Ranks ranks) {
     for (int shift = 4; shift < 64; shift *= 2) ranks |= ranks >> shift;
     return count_cards(ranks) - 1;

@@ -1,18 +1,20 @@
 /* ---- ddz_agents/features/plan.py: how few moves a hand needs to go out, if nobody interferes ---- */
 
-/* A split is a choice of straights and pair chains from a hand. Those of the hand after a move are those of the whole
- * hand that spare the move's cards, so one list serves all the moves of a position.
+/* A split is a choice of straights and pair chains from a hand. The splits of the hand after a move are the
+ * whole hand's splits that do not use the move's cards, so one list serves all the moves of a position.
  *
- * `wild` is one wild card, or none. Wilds fill gaps in chains, and those left over join the smaller groups. */
+ * `wild` is one wild card, or none. Wilds fill gaps in chains, and those left over join the smaller
+ * groups. */
 
 #define CHAIN_RANKS (ONES >> 4 * (14 - ACE))
 #define LOW_RANKS (CHAIN_RANKS >> 8) /* up to the queen */
 enum { PER_MOVE = 32 };              /* a move costs more than any number of low cards */
 static const int SHORTEST_CHAIN[] = {0, 5, 3, 2}; /* by width */
 
-/* Past so many splits, no more chains are tried. Without wilds, 20 cards have no more than that. */
+/* Once there are this many splits, no more chains are tried. Without wilds, 20 cards never have more. */
 enum { ENOUGH_SPLITS = 751, ENOUGH_WITH_WILDS = 128 };
-enum { MAX_SPLITS = ENOUGH_SPLITS + 91 }; /* the last split to grow has 36 straights and 55 pair chains at most */
+/* The last split that is extended adds at most 36 straights and 55 pair chains. */
+enum { MAX_SPLITS = ENOUGH_SPLITS + 91 };
 
 typedef struct {
     Cards rest;     /* the cards that it leaves */
@@ -24,7 +26,7 @@ typedef struct {
 typedef struct {
     Split all[MAX_SPLITS];
     int count;
-    int waiting; /* while they are listed, so many are stacked from the end of `all` */
+    int waiting; /* how many splits wait to be listed, in a stack at the end of `all` */
     Cards wild;
     int kickers; /* what a triple may carry */
 } Splits;
@@ -34,7 +36,7 @@ typedef struct {
     Cards rest; /* what the best split leaves */
 } Plan;
 
-/* A number for each body. */
+/* A unique index for a body of this width, length and lowest rank. */
 static int slot(int width, int length, int rank) { return (width * 16 + length) * 16 + rank; }
 
 /* The ranks held exactly once, the rocket aside. */
@@ -46,7 +48,7 @@ static Ranks singles_of(Cards hand) {
 static Ranks pairs_of(Cards hand) { return at_least(hand, 2) ^ at_least(hand, 3); }
 static Ranks triples_of(Cards hand) { return at_least(hand, 3) ^ at_least(hand, 4); }
 
-/* These three add a chain to the latest split, and stack the result. */
+/* The next three functions add a chain to the latest split, and push the result on the stack. */
 static void stack_chain(Splits *splits, int width, int length, int start, Cards cards) {
     const Split *parent = &splits->all[splits->count - 1];
     Split split = {parent->rest - cards, (int16_t)(parent->chains + 1), (int16_t)(splits->count - 1),
@@ -67,7 +69,7 @@ static void stack_natural_chains(Splits *splits) {
     }
 }
 
-/* A straight may take two wilds, if it clears more singles than that, and a pair chain one. */
+/* A pair chain may use one wild. A straight may use two, but must use up more singles than wilds. */
 static void stack_chains_with_wilds(Splits *splits) {
     const Split *parent = &splits->all[splits->count - 1];
     const Cards wild = splits->wild, plain = naturals(parent->rest, wild);
@@ -79,7 +81,8 @@ static void stack_chains_with_wilds(Splits *splits) {
                 const Cards body = run * (Cards)width, lacking = without(body, plain);
                 const int taken = count_cards(lacking), last = start + length - 1;
                 if (taken > most) break;
-                /* A wild at an end only makes up the shortest length, and upwards if it can. */
+                /* A wild may be at an end only to reach the shortest length, and at the low end only if the
+                 * chain ends at the ace. */
                 bool starts_well = copies(plain, start) || (length == shortest && last == ACE);
                 bool ends_well = copies(plain, last) || length == shortest;
                 bool is_worth_it = width == 2 || count_cards(singles_of(plain) & run) > taken;
@@ -90,7 +93,8 @@ static void stack_chains_with_wilds(Splits *splits) {
     }
 }
 
-/* Ties go to the earlier, so stored policies depend on this order. */
+/* List a hand's splits. Ties between plans go to the earlier split, so stored policies depend on this
+ * order. */
 static void list_splits(Cards hand, Cards wild, int kickers, Splits *splits) {
     const Split whole = {hand, 0, 0, 0};
     splits->all[MAX_SPLITS - 1] = whole;
@@ -105,7 +109,7 @@ static void list_splits(Cards hand, Cards wild, int kickers, Splits *splits) {
     }
 }
 
-/* The ordinary cards that a hand without chains is best read as: for bombs, or for few moves. */
+/* Replace the wilds of a hand without chains by the best ranks: for most bombs, or for fewest moves. */
 static Cards with_wilds_placed(Cards hand, Cards wild, bool bombs_first) {
     int left = count_wilds(hand, wild);
     if (!left || left == WILDS) return hand;
@@ -127,7 +131,7 @@ static Cards with_wilds_placed(Cards hand, Cards wild, bool bombs_first) {
     return hand;
 }
 
-/* Counts that hold every body which the hand could make. */
+/* Card counts that contain every body which the hand could make with its wilds. */
 static Cards within_reach(Cards hand, Cards wild) { return hand + (Cards)smaller(count_wilds(hand, wild), 3) * ONES; }
 
 /* The ranks of the singles and pairs that a triple may carry. */
@@ -135,7 +139,7 @@ static Ranks possible_kickers(Cards hand, int kickers) {
     return (may_be_kicker(kickers, 1) ? singles_of(hand) : 0) | (may_be_kicker(kickers, 2) ? pairs_of(hand) : 0);
 }
 
-/* Each triple carries a kicker if it may, triples in a row are one plane, and bombs stay whole. */
+/* The cost of a hand's moves, if triples carry kickers, triples in a row join, and bombs stay whole. */
 static int cost_without_chains(Cards hand, int kickers) {
     Ranks singles = singles_of(hand), triples = triples_of(hand), light = singles | pairs_of(hand);
     int joined = count_cards(run_starts(triples & CHAIN_RANKS, 2));
@@ -144,7 +148,8 @@ static int cost_without_chains(Cards hand, int kickers) {
     return moves * PER_MOVE + count_cards((light & LOW_RANKS) + (singles & LOW_RANKS));
 }
 
-/* Once `cards` are played. Among equally short plans, the one that leaves the fewest low singles and pairs wins. */
+/* The plan with the fewest moves once `cards` are played. Among equally short plans, the one that leaves the
+ * fewest low singles and pairs wins. */
 static Plan shortest_plan(const Splits *splits, Cards cards) {
     Plan best = {0, 0};
     int best_cost = 1 << 30;

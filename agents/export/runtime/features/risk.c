@@ -1,4 +1,4 @@
-/* ---- ddz_agents/features/risk.py: the chance that a move is outranked, and the safest plan ---- */
+/* ---- ddz_agents/features/risk.py: the probability that a move is beaten, and the plan of least risk ---- */
 
 enum { CERTAIN = 1024, RISK_PER_MOVE = CERTAIN / 16, SLOTS = 4 * 16 * 16, DECK_SIZE = 54 };
 enum { EXPECTED_BOMBS = 0 }; /* no body has this slot */
@@ -26,7 +26,7 @@ static void fill_pascals_triangle(Choose *choose) {
 static double share_of(int risk) { return (double)risk / (int)CERTAIN; }
 static int16_t risk_of(double share) { return (int16_t)rounded(share * (int)CERTAIN); }
 
-/* That `drawn` of `pool` cards include `wanted` or more of the `there` that match. */
+/* The probability that `drawn` cards out of `pool` include at least `wanted` of `there` matching cards. */
 static double chance_of_at_least(const Choose *choose, int wanted, int there, int pool, int drawn, double clumping) {
     if (wanted <= 0 || wanted > there || there > pool) return wanted <= 0;
     double ways = 0;
@@ -34,10 +34,11 @@ static double chance_of_at_least(const Choose *choose, int wanted, int there, in
         ways += choose->of[there][got] * choose->of[pool - there][drawn - got];
     const double chance = ways / choose->of[pool][drawn];
     if (clumping <= 0 || there > smaller(drawn, pool - drawn)) return chance;
-    return (chance * pool + clumping * (drawn - chance * pool)) / pool; /* all may be in or out of the draw */
+    /* With the probability `clumping`, the matching cards stay together: either all are drawn, or none. */
+    return (chance * pool + clumping * (drawn - chance * pool)) / pool;
 }
 
-/* For the bodies in `hand`, against `size` cards: `shown`, and a draw from `pool`. */
+/* Estimate the risks of the bodies in `hand` against `size` cards: `shown`, and a draw from `pool`. */
 static void estimate_risks(const Choose *choose, Risks risks, Cards hand, Cards shown, Cards pool, int size,
                            double clumping) {
     int pooled = count_cards(pool), drawn = size - count_cards(shown);
@@ -50,7 +51,8 @@ static void estimate_risks(const Choose *choose, Risks risks, Cards hand, Cards 
             const int wanted = width - copies(shown, rank);
             const double held = chance_of_at_least(choose, wanted, copies(pool, rank), pooled, drawn, clumping);
             risks[slot(width, 1, rank)] = risk_of(1 - none_higher);
-            risks[slot(width, 0, rank)] = risk_of(held); /* no body has length 0 */
+            /* Length 0, which no body has, stores the probability that the seat holds this rank. */
+            risks[slot(width, 0, rank)] = risk_of(held);
             if (width > 1 || shown >> 4 * rank) none_higher *= 1 - held;
             else none_higher = choose->of[pooled - count_cards(pool >> 4 * rank)][drawn] / choose->of[pooled][drawn];
         }
@@ -98,7 +100,7 @@ static void count_move(Tally *tally, int risk) {
     tally->moves++;
 }
 
-/* If triples carry the weakest cards. */
+/* The risks, winners and moves of a hand without chains, if triples carry the weakest cards. */
 static Tally without_chains(Cards hand, int kickers, const Risks risks) {
     const Ranks alone = (singles_of(hand) | pairs_of(hand)) ^ possible_kickers(hand, kickers);
     Ranks singles = singles_of(hand) & ~alone, pairs = pairs_of(hand) & ~alone, triples = triples_of(hand);

@@ -8,7 +8,7 @@ static Plans plans_after(const Encoder *encoder, const FeatureSet *layout, Cards
     return plans;
 }
 
-/* Close up the row. Each span is a start and a length, and they rise. */
+/* Remove these spans of columns from the row. Each span is a start and a length, in rising order. */
 static void drop_spans(Feature *row, int columns, const int (*spans)[2], int count) {
     Feature *end = row + spans[0][0];
     for (int span = 0; span < count; span++) {

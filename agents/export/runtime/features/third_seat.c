@@ -1,4 +1,4 @@
-/* ---- ddz_agents/features/third_seat.py: a game of two as the blocks for three read it ---- */
+/* ---- ddz_agents/features/third_seat.py: converts a two-player game to three seats ---- */
 
 /* The landlord, or in the auction the seat to act, sits at seat 0. A third seat has played the 3s and 4s, holds the
  * cards that are set aside, and always passes. `three` begins as a copy of `known`. */
@@ -20,6 +20,7 @@ static void seat_three(Public *three, const Public *known) {
     for (int step = 0; step < known->history_length; step++) {
         const int seat = seat_of_turn(known, step);
         if (seat != EMPTY_SEAT) three->history[three->history_length++] = known->history[step];
-        if (seat == 0) three->history[three->history_length++] = word_move(PASS); /* it follows the farmer */
+        /* The third seat passes after the farmer. */
+        if (seat == 0) three->history[three->history_length++] = word_move(PASS);
     }
 }
