@@ -16,6 +16,7 @@ from ddz_env.rules.cards import (
     parse_cards,
     rank_counts,
 )
+from ddz_env.rules.moves import BOMBS
 from ddz_env.rules.options import RulesSpec
 
 from .features import plan
@@ -43,8 +44,8 @@ def arrange(hand: str, rules: RulesSpec = "classic", *, wild: str | None = None)
         moves.append(move_of_play(table, play, wild_card))
 
     def importance(move: Move) -> tuple[int, ...]:
-        is_bomb, rank = table.id(move) >= table.record["first_bomb"], RANKS.index(move.rank)
-        return (1, rank) if is_bomb else (0, len(move.cards), rank)
+        rank = RANKS.index(move.rank)
+        return (1, rank) if move.kind in BOMBS else (0, len(move.cards), rank)
 
     return sorted(moves, key=importance, reverse=True)
 

@@ -11,12 +11,12 @@ from typing import NamedTuple
 from ddz_env import IllegalMoveError, Kind, Move, View, move_table
 from ddz_env.game.views import HostedView, as_move, move_of, move_that_goes_out, nearest_allowed, require_turn
 from ddz_env.rules.cards import ACE, BIG_JOKER, RANKS, SMALL_JOKER, TWO
+from ddz_env.rules.moves import BOMBS
 
 Cards = tuple[int, ...]
 TEN, KING = RANKS.index("T"), RANKS.index("K")
 SINGLE, PAIR, TRIPLE, BOMB = 1, 2, 3, 4
 ROCKET = [SMALL_JOKER, BIG_JOKER]
-BOMBS = (Kind.SOFT_BOMB, Kind.BOMB, Kind.WILD_BOMB)
 
 
 class Reply(NamedTuple):
@@ -72,18 +72,18 @@ def _is_run(ranks: list[int]) -> bool:
     return ranks[-1] <= ACE and ranks[-1] - ranks[0] == len(ranks) - 1
 
 
-def _is_legal(view: View, cards: str) -> bool:
+def _kind_of(view: View, cards: str) -> Kind | None:
+    """The kind of move that the rules make of the cards, or None if they make none."""
+    table = move_table(view.rules)
     try:
-        move_table(view.rules).id(cards)
+        return table[table.id(cards)].kind
     except IllegalMoveError:
-        return False
-    return True
+        return None
 
 
 def _answers(view: View, cards: str, to_beat: Move) -> bool:
     """Whether the rules read the cards as the kind of move that is needed: `9999TTTT` may be a shuttle."""
-    table, kinds = move_table(view.rules), BOMBS if to_beat.kind in BOMBS else (to_beat.kind,)
-    return _is_legal(view, cards) and table[table.id(cards)].kind in kinds
+    return _kind_of(view, cards) in (BOMBS if to_beat.kind in BOMBS else (to_beat.kind,))
 
 
 def _is_opponent(view: View, seat: int) -> bool:
@@ -187,7 +187,7 @@ def say(view: View, hand: Cards) -> str:
 
 def lead(view: View, hand: Cards) -> list[int]:
     # 1. Going out. Repair 1: only if that is a legal move.
-    if is_known(hand) and _is_legal(view, view.hand):
+    if is_known(hand) and _kind_of(view, view.hand):
         return [rank for rank, count in enumerate(hand) for _ in range(count)]
 
     # 2. Straight
@@ -207,7 +207,7 @@ def lead(view: View, hand: Cards) -> list[int]:
         if _is_run(plane := triples[at : at + 2]):
             for size, wings in ((PAIR, pairs[:2]), (SINGLE, singles[:2])):
                 cards = plane * TRIPLE + wings * size
-                if len(wings) == 2 and wings[-1] <= TEN and _is_legal(view, _text(cards)):
+                if len(wings) == 2 and wings[-1] <= TEN and _kind_of(view, _text(cards)):
                     return cards
             return plane * TRIPLE
 
@@ -216,7 +216,7 @@ def lead(view: View, hand: Cards) -> list[int]:
     if triples:
         body = [triples[0]] * TRIPLE
         loaded = (body + [rank] * hand[rank] for rank in small if triples[0] <= KING and rank <= ACE)
-        return next((cards for cards in loaded if _is_legal(view, _text(cards))), body)
+        return next((cards for cards in loaded if _kind_of(view, _text(cards))), body)
 
     # 6. Single or pair
     if small:
@@ -267,7 +267,7 @@ def _emergency(hand: Cards, to_beat: Move) -> Reply | None:
 
 
 def _normal_search(view: View, hand: Cards, to_beat: Move) -> Reply | None:
-    if to_beat.kind is Kind.FOREIGN or (
+    if to_beat.kind in (Kind.FOREIGN, Kind.ROCKET) or (
         to_beat.kind not in BOMBS and not is_ordinary(_counts(to_beat.reading))
     ):
         return None

@@ -10,10 +10,11 @@ from scipy.special import stdtrit
 from ddz_env import Game, Kind
 from ddz_env.game.game import chosen_doubles
 from ddz_env.game.knowledge import ROLES
+from ddz_env.rules.moves import BOMBS
 
 PARTS = ("all", "landlord", "farmers")
 WORDS = ("pass", "1", "2", "3", "call", "grab", "no double", "double", "super double", "redouble")
-HARD_BOMBS = (Kind.BOMB, Kind.WILD_BOMB, Kind.ROCKET)
+HARD_BOMBS = set(BOMBS) - {Kind.SOFT_BOMB}
 LOWEST_STAKE = 2  # a landlord's stake at a bid of 1
 
 
@@ -128,7 +129,7 @@ class Tally:
             self._count(seating.sides[seat], word, game.scores[seat], seat == landlord)
         if game.bombs:
             for seat, move in game.history:
-                if move.kind in HARD_BOMBS or move.kind is Kind.SOFT_BOMB:
+                if move.kind in BOMBS:
                     sums[seating.sides[seat], "bombs"] += 1
                     sums[seating.sides[seat], "winning bombs"] += game.scores[seat] > 0
 

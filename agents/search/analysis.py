@@ -12,9 +12,10 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from ddz_env import InputError, Kind, Move, View
+from ddz_env import InputError, Move, View
 from ddz_env.errors import whole_number
 from ddz_env.game.views import require_turn
+from ddz_env.rules.moves import BOMBS
 
 from ..policy.agent import Policy
 from ..protocol import checked_move
@@ -33,7 +34,6 @@ LEAST_CHANCE_LOST, LEAST_STAKE_LOST = 0.04, 0.25
 DECIDED, DECIDED_CI = 0.02, 0.2
 CONFIRMING_DEALS = 2  # times the usual number
 _LEAST_PRIOR = 0.01  # It lets a move that the policy overlooks still come first.
-_BOMBS = (Kind.SOFT_BOMB, Kind.BOMB, Kind.WILD_BOMB, Kind.ROCKET)
 
 
 @dataclass(frozen=True)
@@ -128,7 +128,7 @@ def analyse_decision(search: Search, view: View, move: Move, deals: int) -> Deci
     deals = whole_number("deals", deals, 1, MAX_DEALS)
     preferences = _preferences(search.policy, view, [move])
     # Whether to bomb changes the points, so both choices are tried even if the policy is sure of one.
-    bomb_or_not = {each.kind in _BOMBS: each for each in reversed(preferences)}
+    bomb_or_not = {each.kind in BOMBS: each for each in reversed(preferences)}
     named = [*bomb_or_not.values(), move]
     if solved := _solved(search.policy, view, preferences, 1, named):
         return Decision(view, solved.value_of(move), solved.best)

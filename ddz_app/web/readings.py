@@ -7,10 +7,9 @@ from ddz_env import IllegalMoveError, Kind, Move, View, move_table
 from ddz_env.game.plays import essence, move_of_play, readings
 from ddz_env.game.views import as_move, may_play
 from ddz_env.rules.cards import parse_cards
+from ddz_env.rules.moves import BOMBS
 
 from .connection import Refused
-
-BOMBS = (Kind.SOFT_BOMB, Kind.BOMB, Kind.WILD_BOMB, Kind.ROCKET)  # From the weakest.
 
 
 def stood_for(move: Move) -> str:

@@ -10,9 +10,10 @@ from ddz_env import Kind, Move, Rules, View, move_table
 from ddz_env.game.knowledge import Knowledge
 from ddz_env.rules.cards import format_cards
 from ddz_env.rules.deck import take_cards
+from ddz_env.rules.moves import BOMBS
 
 from .live_game import LiveGame
-from .readings import BOMBS, stood_for
+from .readings import stood_for
 from .seating import Person
 from .suited import SuitedGame, Turn
 from .table import Table

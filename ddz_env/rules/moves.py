@@ -42,6 +42,9 @@ class Kind(StrEnum):
     FOREIGN = "foreign"  # a house move: cards that the host allows, but the rule set does not
 
 
+BOMBS = (Kind.SOFT_BOMB, Kind.BOMB, Kind.WILD_BOMB, Kind.ROCKET)  # weakest first
+
+
 @dataclass(frozen=True, slots=True)
 class Move:
     """A pass, a bid, a call, a double or a set of cards. It means the same under every rule set."""

@@ -73,6 +73,8 @@ def test_the_others_may_go_on_without_a_host_who_sits_idle(host, join, server, m
     assert table.finished
     friend.locator("#ending .gold").click()
     press(friend, "Go on without Host")
+    expect(friend.locator("#question")).to_contain_text("scores will start again")
+    press(friend, "Start")
     expect(friend.locator("#hand .card")).to_have_count(17)
     expect(host.locator("#unseated")).to_contain_text("the others went on without you")
     press(host, "Return to the table")

@@ -2,7 +2,7 @@
 
 import { Arranger } from "./arrange.js";
 import { callOf, rankOf } from "./cards.js";
-import { toast } from "./dialogs.js";
+import { confirmFirst, toast } from "./dialogs.js";
 import { button, byId, make, refill } from "./dom.js";
 import { nextGameButton } from "./ending.js";
 import { Hand } from "./hand.js";
@@ -86,9 +86,18 @@ export class Controls {
     byId("auto").ariaPressed = String(this.#me?.auto);
     const idle = this.#holdingUp;
     const situation = [game?.phase, game?.dealt_in, this.#myTurn?.ply, this.#myTurn?.seconds_left === null, this.#me, idle, game?.deal, state.table_in_play];
-    const goOn = () => button(say("goOn", idle.join(say("and"))), () => this.#send({ type: "go_on" }), "gold wide");
+    const goOn = () => button(say("goOn", idle.join(say("and"))), () => this.#goOn(), "gold wide");
     refill(byId("actions"), situation, () => (idle.length ? [goOn()] : this.#buttons(state)));
     this.#tick();
+  }
+
+  /** Between games, going on frees a seat, and that change of players clears the running scores. */
+  #goOn() {
+    const state = this.#state;
+    const goOn = () => this.#send({ type: "go_on" });
+    const clearsScores = state && !state.table_in_play && !state.scores_restart && state.players.some((player) => player.total);
+    if (clearsScores) confirmFirst(say("restart.goOn"), say("start"), goOn);
+    else goOn();
   }
 
   /** @param {Hints} hints */

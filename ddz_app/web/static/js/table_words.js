@@ -28,6 +28,7 @@ export const TABLE_WORDS = {
   setAtTable: ["Go back to the table to change these.", "回到牌桌后才能修改这些设置。"],
   ruleBook: ["Read about all the rule sets", "查看各种规则的说明"],
   "restart.seats": ["The next game has {0} seats, so everybody's scores will start again from 0.", "下一局是 {0} 人对局，所有人的积分将从 0 重新计算。"],
+  "restart.goOn": ["If you go on without them, everybody's scores will start again from 0.", "不等了的话，所有人的积分将从 0 重新计算。"],
   "restart.players": ["The players have changed, so everybody's scores will start again from 0.", "桌上换了人，所有人的积分将从 0 重新计算。"],
   keys: [
     "Keys: ← → move, Space picks, Enter plays, P passes, H hints, A arranges, 1–3 bid, call or double, 1–9 choose among moves with wilds, Esc clears.",
