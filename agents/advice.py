@@ -24,7 +24,7 @@ Judge: TypeAlias = Agent | str | os.PathLike[str] | None
 def analyse(
     view: View, agent: Judge = None, *, deals: int = DEALS, top: int = TOP, also: Sequence[Move | str] = ()
 ) -> Analysis:
-    """The win probability and the expected points of each good move, bid or doubling of the seat to act.
+    """The win probability and the expected points of the best moves or bids of the seat to act.
 
     If the view reveals every hand, as in an endgame with two hands, the exact solver answers when it can.
 
@@ -50,9 +50,10 @@ def analyse_game(
     seats: Collection[int] | None = None,
     deals: int = DEALS,
 ) -> Iterator[Decision]:
-    """Yield what each decision of these seats cost, bids and doublings included. The default is all seats.
+    """Yield an analysis of each decision: how much worse the move made was than the best one.
 
-    Forced moves are left out, and so are a game's `unchosen` turns.
+    `seats` are the seats to analyse, by default all. Bids and doublings are included. Forced moves are left
+    out, and so are the turns that a clock or auto-play took for a person (`game.unchosen`).
     """
     search, players = as_search(agent), game.rules.players if isinstance(game, Game) else SEATS
     seats = (

@@ -63,7 +63,7 @@ class FunctionAgent:
         self.check_rules(view.rules)
         actions, position = action_table(view.rules, self._actions), Positions.of([view])
         legal = position.actions[position.actions < len(actions.table)]
-        if not len(legal):  # a host allows only house moves, which no action names
+        if not len(legal):  # the host game allows only house moves here, and those have no action id
             return view.legal_moves()[0]
         seen, taken, move = position.observations()[0], actions.empty_paths(), SEVERAL_MOVES
         while move == SEVERAL_MOVES:

@@ -1,4 +1,4 @@
-"""What an agent is, and one way to drive any of them."""
+"""The `Agent` protocol, and helpers that call any agent in the same way."""
 
 from collections.abc import Sequence
 from numbers import Integral
@@ -34,7 +34,7 @@ class AgentUnavailableError(Exception):
 
 
 class WithHeuristicBids:
-    """An agent's card play, with the heuristic's bids."""
+    """Wraps an agent that only plays cards. The heuristic bids and doubles for it."""
 
     can_bid = True
 

@@ -1,7 +1,8 @@
 """The agents' moves in an evaluation, saved as they come, so that the evaluation can be resumed.
 
-The folder holds the setting, and a file for each chunk of each match. One worker plays a chunk, so no two
-processes write one file. Resuming plays every game again from its deal, with the saved answers.
+A saved move is called an *answer*. The folder holds the evaluation's settings, and a file for each chunk of
+deals of each match. One worker plays a chunk, so no two processes write one file. Resuming plays every game
+again from its deal, with the saved answers.
 """
 
 import codecs
@@ -25,7 +26,7 @@ from .result_files import earlier_files
 
 VERSION = 2
 FOLDER, SETTING = "answers", "evaluation.json"
-# A built-in agent's moves are saved after this much thinking; each at once would be slow.
+# A built-in agent's moves are written once they add up to this much thinking. A write for each would be slow.
 UNSAVED_SECONDS = 0.02
 SYNC_SECONDS = 0.5  # answers that took this long are flushed to the disk at once
 _CHUNK_FILE = re.compile(r"match-(?P<match>[0-9]+)-deal-[0-9]+\.jsonl")
@@ -71,7 +72,7 @@ class Setting(BaseModel):
     deal_file: str | None
     on_failure: str
     written: list[str] = []
-    """The digests of its results and records. Resuming replaces only a file that still has one of them."""
+    """The digests of the results and records written so far. Resuming replaces only files that match one."""
 
     @classmethod
     def of(cls, deals: Deals, **rest: Any) -> "Setting":
@@ -86,7 +87,10 @@ class Setting(BaseModel):
         )
 
     def conflict_with(self, new: "Setting") -> str | None:
-        """Why these answers cannot serve the `new` setting, as words to follow "the evaluation"."""
+        """Why the evaluation cannot resume under the `new` setting, or None if it can.
+
+        The text completes a sentence that begins "the evaluation".
+        """
         if self.matches != new.matches:
             return f"has other agents: it is of {_in_words(self.matches)}"
         if (rules := load_stored_rules(self.rules)) != load_stored_rules(new.rules):
@@ -104,7 +108,10 @@ class Setting(BaseModel):
         return None
 
     def changed_agent(self, new: "Setting") -> str | None:
-        """How an agent differs from the one that gave these answers, as words to follow "the evaluation"."""
+        """Which agent has changed since the answers were saved, or None if none has.
+
+        The text completes a sentence that begins "the evaluation".
+        """
         for name, before in self.agents.items():
             now = new.agents.get(name, Identity())
             if before.identity != now.identity:
@@ -142,7 +149,7 @@ class AnswerFolder:
         return validate(Setting, values, path)
 
     def _migrated(self, values: dict[str, Any]) -> dict[str, Any]:
-        """Convert version 1, which stored the hashes of policies' weights, but not of its outputs."""
+        """Convert version 1, which has hashes of the policies' weights but none of the files written."""
         weights, _ = values.pop("weights", None), values.pop("records", None)
         agents = {name: {"digest": weights[name]} for name in weights} if isinstance(weights, dict) else None
         written = list(map(file_digest, earlier_files(self.out)))
@@ -180,7 +187,10 @@ class AnswerLog:
         self._whole_bytes = self._read() if self.path.exists() else 0
 
     def _read(self) -> int:
-        """Read the saved answers, and return the size of the complete lines. A kill may cut the last."""
+        """Read the saved answers, and return the size of the complete lines in bytes.
+
+        The last line may be incomplete, if the process was killed while writing it.
+        """
         content = self.path.read_bytes()
         content = content[: content.rfind(b"\n") + 1]
         for number, text in enumerate(content.removeprefix(codecs.BOM_UTF8).splitlines(), 1):
@@ -206,7 +216,7 @@ class AnswerLog:
             self._write()
 
     def _write(self) -> None:
-        """All agents' answers go on one line, so that none is saved without those that led to it."""
+        """Write all agents' pending answers as one line, so that no move is saved without those before it."""
         if not self._answers:
             return
         line = {"seconds": [round(each, 6) for each in self._seconds], "answers": self._answers}

@@ -19,7 +19,8 @@ CHECK_SEED = (1 << 32) - 1  # the seed of the trainer's own checks; an evaluatio
 MAX_DEAL_FILE_BYTES = 256 << 20
 BIDDING_KEYS = ("first", "second", "third", "three_landlord_cards")
 
-DealtCards = tuple[list[str], str]  # the hands, from the landlord or the first bidder on; then the bottom
+# The hands, starting with the landlord's or the first bidder's; then the bottom cards.
+DealtCards = tuple[list[str], str]
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Deals:
                     f"have {self.rules.players} players: leave out --deal-file"
                 )
             if self.bidding and len(hands[0]) != HAND_SIZE:
-                raise InputError("the deal file names its landlords: add --no-bidding")
+                raise InputError("the deal file's deals already have a landlord: add --no-bidding")
             if not self.bidding and len(hands[0]) == HAND_SIZE:
                 raise InputError("the deal file holds deals for bidding: leave out --no-bidding")
 
@@ -51,7 +52,7 @@ class Deals:
     def game(self, number: int) -> Game:
         if self.fixed is not None:
             seed, wild = self._seed_of(number), None
-            if self.rules.wild_cards and not self.bidding:  # a file names no wild rank
+            if self.rules.wild_cards and not self.bidding:  # a deal file has no wild rank, so draw one
                 wild = Game.deal(seed, self.rules, bidding=False).wild
             return Game.from_hands(*self.fixed[number], self.rules, seed=seed, wild=wild)
         return Game.deal(self._seed_of(number), self.rules, self.bidding)

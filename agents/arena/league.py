@@ -53,7 +53,8 @@ def league(
 ) -> dict[str, Any]:
     """Play a league, or a study against one baseline, and return what `ddz evaluate AGENTS --json` prints.
 
-    It is a study if `against` or groups of runs are given. `Evaluation` lists the `options`, such as `deals`,
+    In a league, every pair of agents plays. In a study, each agent plays only the baseline; giving `against`
+    or groups of runs (`NAME=PATTERN`) makes it a study. `Evaluation` lists the `options`, such as `deals`,
     `rules`, `workers` and `out`. An agent that fails is listed under `failures`, with a warning; if no match
     is left, its `AgentError` is raised.
     """
@@ -79,7 +80,7 @@ def lineup(
 ) -> dict[str, Any]:
     """Play three agents in fixed roles, without bidding, as `ddz evaluate --lineup --json` does.
 
-    The figures at the top are the landlord's. The `options` are those of `league`.
+    The result's top-level figures are the landlord's. The `options` are those of `league`.
     """
     evaluation, roster = Evaluation(**options), Roster()
     schedule = one_match(list(map(roster.enter, (landlord, farmer_down, farmer_up))), trust_code)

@@ -21,7 +21,7 @@ RESUME_ADVICE = "add --resume to carry on from here"
 
 
 class UnsavedResultError(InputError):
-    """The games were played, but a file could not be written as asked. `result` has their result."""
+    """The games were played, but an output file could not be written. `result` holds the results."""
 
     def __init__(self, message: str, result: dict[str, Any]) -> None:
         super().__init__(message)
@@ -80,7 +80,7 @@ class Outputs:
             with self._recording as stack:
                 if self._records is None:
                     yield lambda lines: None
-                else:  # an evaluation that can be resumed writes all its records again
+                else:  # resuming writes all the records again, so a partial file need not be kept
                     file = record_file(self._records, self._may_replace, "delete" if self.answers else "keep")
                     yield stack.enter_context(file)
         except (AgentError, KeyboardInterrupt) as error:

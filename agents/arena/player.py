@@ -21,7 +21,8 @@ MAX_CAUSE = 500  # characters
 NOBODY = -1
 
 OnFailure: TypeAlias = Literal["stop", "heuristic", "forfeit"]
-Heartbeat = Callable[[int, int], None]  # called with the deciding entrant, or NOBODY, and the deal
+# Called with the index of the entrant that is thinking, or NOBODY, and the deal's number.
+Heartbeat = Callable[[int, int], None]
 Result = TypeVar("Result")
 
 
@@ -128,7 +129,7 @@ class Player:
             if len(turns) == 1 or _is_outage(error):
                 self._fail(first, error)
                 return
-            for turn in turns:  # the batch is lost, so find the views that are at fault
+            for turn in turns:  # the whole batch failed, so ask for each view alone to find the faulty ones
                 self._move_batch([turn], ask)
             if self.on_failure == "stop":
                 raise
@@ -144,7 +145,7 @@ class Player:
 
     def _act(self, turns: Sequence[Turn]) -> list[Any]:
         ((table, view),) = turns
-        # Seat it only now, since a resumed game may need no answer.
+        # Call `new_seat` only now, since a resumed game may need no new answer.
         if self.has_seats and view.seat not in table.seated:
             table.seated[view.seat] = take_seat(self._agent)
         return [(table.seated[view.seat] if self.has_seats else self._agent).act(view)]

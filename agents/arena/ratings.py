@@ -30,7 +30,8 @@ def fit_ratings(
         # One draw is added to each pair, so that a clean sweep still has a finite rating.
         won[:, first, second], won[:, second, first] = (half_wins.T + 1) / 2
     games, strength = won + won.transpose(0, 2, 1), np.zeros((1 + REPLICATES, agents))
-    for _ in range(100):  # Newton's method; adding 1 to the curvature pins the free constant
+    # Newton's method. Only differences of ratings matter, so 1 is added to make the Hessian invertible.
+    for _ in range(100):
         expected = 1 / (1 + np.exp(strength[:, None, :] - strength[:, :, None]))
         spread = games * expected * (1 - expected)
         curvature = spread.sum(2)[:, :, None] * np.eye(agents) - spread + 1

@@ -30,14 +30,14 @@ class _Axis(NamedTuple):
 
 _CURVE_PLOTS = {
     "strength.png": _Axis("curve", "seconds", 60, "minutes of training"),
-    "strength-by-choices.png": _Axis("curve_by_choices", "choices", 1e6, "millions of choices in training"),
+    "strength-by-choices.png": _Axis("curve_by_choices", "choices", 1e6, "millions of training steps"),
 }
 NAMES = (
     RESULTS,
     MATCHES,
     *(str(path) for name in (RATINGS_PLOT, *_CURVE_PLOTS) for path in plot_paths(Path(name))),
 )
-_LABEL_LENGTH = 28  # so that a name leaves half of a column to the plot
+_LABEL_LENGTH = 28  # so that the labels take at most half of the figure's width
 _RATING_AXIS = "rating, with 95% interval\n(Elo scale, heuristic = 0)"
 
 
@@ -84,7 +84,8 @@ def earlier_files(folder: Path) -> list[Path]:
     paths = [folder / name for name in names]
     for png in [path for path in paths if path.suffix == ".png"]:
         _, pdf, data = plot_paths(png)
-        paths += [pdf, data] if is_our_pdf(pdf) else []  # 1.0 wrote neither, so they may be the user's
+        # Release 1.0 wrote no PDF or CSV for a plot, so files of those names may be the user's.
+        paths += [pdf, data] if is_our_pdf(pdf) else []
     return [path for path in dict.fromkeys(paths) if path.is_file()]
 
 
@@ -129,7 +130,7 @@ def _label(name: str) -> str:
 
 
 def _snapshot_rows(result: dict[str, Any], axis: _Axis) -> Rows:
-    """The snapshots in order, and then the other agents, which have no place along the axis."""
+    """The snapshots in order, and then the other agents, which have no training time or steps to plot."""
     others = {row["agent"]: row for row in result["ratings"]}
     rated = [
         (each[axis.key], others.pop(each["agent"])) for each in result["snapshots"] if each["agent"] in others

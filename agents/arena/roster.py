@@ -58,7 +58,7 @@ class Roster:
         return closing(Workers(min(whole_number("workers", workers, 1, MAX_WORKERS), tasks), timeout))
 
     def require_specs(self, keyword: str) -> None:
-        """Refuse agent objects: they cannot go to a worker, and have no files that show a change."""
+        """Refuse agent objects: a worker cannot receive them, and resuming cannot tell if they changed."""
         if not all(isinstance(agent, str | os.PathLike) for agent in self._given.values()):
             raise InputError(
                 f"{keyword}= takes specs, such as 'file.py:factory': for agent objects, leave it out"

@@ -40,7 +40,7 @@ class Schedule:
     snapshots: dict[Contender, Age] = field(default_factory=dict)
     """The snapshots of a league's first run."""
     is_lineup: bool = False
-    """Whether the three agents sit at one table, from the landlord on."""
+    """Whether the three agents play in fixed roles: landlord, farmer_down and farmer_up."""
 
     def everyone(self) -> list[Contender]:
         of_groups = [each for group in self.groups for run in group.snapshots.values() for each in run]
@@ -91,7 +91,7 @@ class Schedule:
         return result
 
     def seeds_of_one_config(self) -> list[list[str]]:
-        """Runs outside any group that differ only by their seed, and so are no evidence about a method."""
+        """Find ungrouped runs whose configs differ only in the seed. A gap between them is only noise."""
         grouped = [run for group in self.groups for run in group.runs]
         by_config: dict[str, dict[int, str]] = defaultdict(dict)
         for each in [*self.agents, *filter(None, [self.baseline])]:

@@ -1,4 +1,4 @@
-"""Groups of runs against one baseline. The unit of evidence is the run, since seeds learn differently."""
+"""Groups of runs against one baseline. Each run is one sample, since results vary with the seed."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -19,7 +19,8 @@ from .tally import bounded
 from .tasks import Contender
 
 MEASURES = ("wp", "adp")
-CURVES = {"curve": "seconds", "curve_by_choices": "choices"}  # with the field of `Age` along each
+# Each curve's key in the result, and the field of `Age` on its x-axis.
+CURVES = {"curve": "seconds", "curve_by_choices": "choices"}
 CURVE_POINTS = 16
 
 

@@ -19,7 +19,7 @@ LOWEST_STAKE = 2  # a landlord's stake at a bid of 1
 
 class Seating(NamedTuple):
     sides: tuple[int, ...]  # which entrant sits at each seat
-    lone_seat: int  # the seat whose score counts; its entrant fills no other seat
+    lone_seat: int  # the seat that plays alone against the other agent, and whose score is counted
 
     @property
     def first_is_alone(self) -> bool:
@@ -41,7 +41,8 @@ def first_agents_points(played: Played) -> int:
     game, seating, forfeiter = played
     as_douzero = game.first_bidder is None and game.rules.players != 2
     if forfeiter is not None:
-        stake = game.stakes[seating.lone_seat] or game.rules.players - 1  # a landlord's, at a bid of 1
+        # Before the auction has set a stake, use a landlord's stake at a bid of 1.
+        stake = game.stakes[seating.lone_seat] or game.rules.players - 1
         if as_douzero:
             stake = _stake_without_bidding(game)
         return -stake if forfeiter == 0 else stake
@@ -52,7 +53,7 @@ def first_agents_points(played: Played) -> int:
 
 
 def _stake_without_bidding(game: Game) -> int:
-    """The landlord's stake, doubled by each bomb. Under wild cards, a bomb that is not soft doubles twice."""
+    """The landlord's stake, doubled by each bomb. Under wild cards, all but a soft bomb multiply it by 4."""
     twice = sum(move.kind in HARD_BOMBS for _, move in game.history) if game.wild else 0
     return LOWEST_STAKE << game.bombs + twice
 
@@ -63,7 +64,7 @@ def half_wins(points: int) -> int:
 
 
 def bounded(half_width: float | None, share: float, lowest: float = 0) -> float | None:
-    """Cap a half-width at the size that already covers the share's whole range, from `lowest` to 1."""
+    """Cap an interval's half-width, once the interval around `share` covers the range from `lowest` to 1."""
     return half_width and min(half_width, max(share - lowest, 1 - share))
 
 

@@ -17,7 +17,7 @@ from .player import NOBODY, Entrant, Heartbeat, OnFailure
 from .ratings import resampled_wins
 from .tally import Tally, first_agents_points, half_wins
 
-LOADING = -1  # in a heartbeat, in place of a deal
+LOADING = -1  # a heartbeat sends this as the deal's number while an agent loads
 
 
 class Contender(NamedTuple):

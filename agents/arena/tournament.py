@@ -1,4 +1,4 @@
-"""Matches on the same deals, and their results: every pair, each against a baseline, or one line-up."""
+"""Plays a list of matches on the same deals, and gathers their results."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -22,7 +22,7 @@ from .workers import Runner
 
 ANCHOR = "heuristic"
 
-Match = tuple[Contender, ...]  # an agent and its opponent, or a line-up from the landlord on
+Match = tuple[Contender, ...]  # an agent and its opponent, or the three agents of a line-up, landlord first
 
 
 @dataclass
@@ -94,7 +94,7 @@ class Tournament:
             raise first
 
     def drop_free_answers(self, answers: AnswerFolder) -> None:
-        """Delete the saved answers of matches that ran no user's code. They can take gigabytes."""
+        """Delete the saved answers of matches that ran no user's code, since answers can take gigabytes."""
         for path, place in answers.chunk_files().items():
             if place < len(self.matches) and not any(_costly(self.matches[place])):
                 path.unlink()

@@ -19,7 +19,8 @@ WORKER_BYTES = 500 << 20
 MAX_WORKERS = 1024
 TIMEOUT = 60  # seconds for an answer, by default
 LOAD_SECONDS = 300  # the first load of a policy compiles its features
-LOOK_AHEAD = 4  # tasks per worker that may wait to be handed over in order
+# Results are yielded in order. This limits the tasks per worker that have started but are not yet yielded.
+LOOK_AHEAD = 4
 
 Results = Iterator[tuple[Task, Outcome | AgentError]]
 

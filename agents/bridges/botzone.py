@@ -31,7 +31,10 @@ def split_command(command: str, windows: bool) -> list[str]:
 
 
 class BotzoneProgram:
-    """A Botzone bot. Its command runs without a shell: once a turn, or once a game if it asks."""
+    """A Botzone bot as an agent. Its command runs without a shell.
+
+    The command is started for each turn, or once a game if the bot asks to keep running.
+    """
 
     def __init__(self, command: str) -> None:
         try:
@@ -65,7 +68,7 @@ class _Seat:
     def act(self, view: View) -> Move:
         requests, responses, hand = _transcript(view, self._responses)
         if (requests[:-1], responses) != (self._requests, self._responses):
-            self.close()  # another player moved for the program, so it must be sent the whole game again
+            self.close()  # the game differs from what the program saw and played, so it must be sent again
         whole = {"requests": requests, "responses": responses, **self._data}
         answer = self._exchange(requests[-1] if self._process else whole)
         response = answer["response"]
@@ -87,7 +90,7 @@ class _Seat:
             self._process = subprocess.Popen(self._command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         process = self._process
         assert process.stdin is not None
-        with suppress(OSError):  # a program that has ended gives no answer below
+        with suppress(OSError):  # if the program has ended, the read below reports that
             process.stdin.write(json.dumps(message).encode() + b"\n")
             process.stdin.flush()
         line = _next_line(process)

@@ -1,4 +1,4 @@
-"""From a folder of DouZero or DouZero-ResNet checkpoints, one for each role, to the agent."""
+"""Loads an agent from a folder of DouZero or DouZero-ResNet checkpoints, one for each role."""
 
 import re
 import warnings

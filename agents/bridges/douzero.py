@@ -37,7 +37,7 @@ def douzero_deal(game: Game) -> dict[str, list[int]]:
 
 
 def whole_history(view: View, who: str) -> list[Move]:
-    """Every move from the landlord's first. `who` names the agent in the error, if the view lacks some."""
+    """All the moves of the card play, in order. If the view lacks some, raise an error that names `who`."""
     moves = [move for _, move in view.history]
     starts_with_landlord = len(moves) % 3 == (view.seat - (view.landlord or 0)) % 3
     if not starts_with_landlord or sum(len(move.cards) for move in moves) != sum(map(len, view.played)):
@@ -117,7 +117,8 @@ class AsDouZeroAgent:
     """Wraps an agent for DouZero's `GameEnv`. It never reads `all_handcards`.
 
     DouZero's engine allows a few kickers that the `rlcard` rules do not, such as both jokers, and misreads
-    a few planes. The agent passes on such a move, and afterwards goes by the cards played.
+    a few planes. The agent answers such a move with a pass. For the rest of that game, its view is built from
+    the cards that each seat has played, without their order.
     """
 
     def __init__(self, agent: Agent) -> None:

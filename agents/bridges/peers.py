@@ -24,7 +24,8 @@ _GLOBAL_GENERATORS = threading.Lock()
 
 def import_peer(module: str) -> Any:
     try:
-        with environment({SAFE_PATH: "1"}):  # for the `pip freeze` below
+        # Importing rlcard.agents runs `pip freeze`, which must not import from the working folder.
+        with environment({SAFE_PATH: "1"}):
             return importlib.import_module(module)
     except ImportError as error:
         raise InputError(
@@ -61,14 +62,14 @@ def unplayed_bottom(view: View) -> str:
 def whole_bottom(bottom_left: str, landlord_played: str) -> str:
     """Rebuild the three bottom cards from the unplayed ones, which are all that RLCard and DouZero show."""
     spent = sorted(landlord_played, key=lambda card: card not in bottom_left)
-    # RLCard drops both fives of 55K when one is played. If too few cards were played, the missing ones were
-    # such twins.
+    # RLCard hides both fives of a bottom 55K once one five is played. So if the landlord has played fewer
+    # cards than are missing, the played cards are repeated.
     return bottom_left + "".join(spent * BOTTOM_SIZE)[: BOTTOM_SIZE - len(bottom_left)]
 
 
 @contextmanager
 def seeded_by(view: View) -> Iterator[None]:
-    """Seed the global generators, which other projects' agents use, by the position, for the block."""
+    """Seed the global random generators from the position, since other projects' agents draw from them."""
     with _GLOBAL_GENERATORS:
         numpy_before, python_before = mtrand.get_bit_generator(), random.getstate()
         seed = position_seed(view)

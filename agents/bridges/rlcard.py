@@ -88,7 +88,7 @@ def _rule_models() -> Any:
     sys.modules[package] = importlib.util.module_from_spec(found)
     try:
         return import_peer(f"{package}.doudizhu_rule_models")
-    finally:  # whoever imports the package later gets all of it
+    finally:  # remove the stub, so that a later import of the package runs its `__init__`
         for name in [name for name in sys.modules if name.startswith(package)]:
             del sys.modules[name]
 

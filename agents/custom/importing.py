@@ -36,7 +36,7 @@ def is_installed(path: Path) -> bool:
 
 
 def scope_of(folder: Path, files: Mapping[str, bytes], digest: str) -> "Scope":
-    """The scope of this version of the code. An edit gives a new scope, so a notebook can train again."""
+    """The scope of this version of the code. Edited code gets a new scope, so a notebook sees its edits."""
     return _scopes.setdefault((folder.resolve(), digest), Scope(folder.resolve(), files))
 
 
@@ -47,7 +47,10 @@ def modules_named(name: str) -> list[ModuleType]:
 
 
 class Scope:
-    """The modules of some `files`, named by their paths from the `folder`, with the main file first."""
+    """The modules imported from one version of a user's code.
+
+    `files` maps each path, relative to `folder`, to its contents. The main file comes first.
+    """
 
     def __init__(self, folder: Path, files: Mapping[str, bytes]) -> None:
         self.folder, self.files = folder, files
@@ -86,7 +89,7 @@ class Scope:
             yield
 
     def find_spec(self, name: str, path: Any = None, target: object = None) -> ModuleSpec | None:
-        """Python's hook for finding a module. As with `python file.py`, a neighbouring file comes first."""
+        """Python's import hook. As with `python file.py`, a neighbouring file wins over a library."""
         if _top(name) not in self._names:
             return None
         found = PathFinder.find_spec(name, path or [str(self.folder)])
@@ -97,7 +100,7 @@ class Scope:
     def import_from_inside(
         self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
     ) -> ModuleType:
-        """The `__import__` of the user's code, whose functions may import a neighbour long after loading."""
+        """The `__import__` of the user's code. It lets an import inside a function find this scope too."""
         is_neighbour = level or _top(name) in self._names
         is_at_hand = self._is_active or (name in self.modules and sys.modules.get(name) is self.modules[name])
         with self.active() if is_neighbour and not is_at_hand else nullcontext():
@@ -124,7 +127,8 @@ class Scope:
     def _own_modules(self) -> Iterator[None]:
         """Swap this scope's modules into `sys.modules` for the block.
 
-        Afterwards each name gets its earlier module back, unless it had none or came from this very file.
+        Afterwards the earlier modules are put back. One of this scope's modules stays in `sys.modules` only
+        if it hides no module that the main program has imported or could import.
         """
         of_scopes = {id(module) for scope in list(_scopes.values()) for module in scope.modules.values()}
         hidden = {

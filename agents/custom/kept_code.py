@@ -26,7 +26,10 @@ Digest = Annotated[str, Field(pattern=f"^[0-9a-f]{{{DIGEST_LENGTH}}}$")]
 
 @dataclass(frozen=True)
 class Code:
-    """A file, and those beside it that it imports. An installed package has no `files` and no `folder`."""
+    """A user's source file, with the neighbouring files that it imports.
+
+    For code in an installed package, `files` is empty and `folder` is None.
+    """
 
     reference: str
     files: Mapping[str, bytes]
@@ -44,7 +47,10 @@ class Code:
 
     @contextmanager
     def loaded(self) -> Iterator[Any]:
-        """As `load`, but errors in the block are blamed on this code too, so call a factory inside it."""
+        """Like `load`, but an error inside the block is also reported as a failure to load this code.
+
+        Call a user's factory inside the block.
+        """
         source, name = _split(self.reference)
         if not source:
             raise InputError(f"{self.reference!r} is not of the form module:name or file.py:name")

@@ -68,7 +68,7 @@ def with_arguments(make: Callable[..., Any] | None, arguments: Mapping[str, Any]
         return make
     try:
         if hasattr(make, "state_dict") and not isinstance(make, type):
-            raise TypeError("it is made already")
+            raise TypeError("it is an instance, not a class or a function")
         inspect.signature(make).bind(0, 0, **arguments)
     except TypeError as error:
         raise InputError(f"network_args do not fit the network {name_of(make)}: {error}") from None

@@ -59,7 +59,8 @@ from .risk import CERTAIN, Outlook, Risks, estimate_risks, new_risks, risk_of, s
 _ACTION_BITS = ACTION.size
 _RISK_STEPS = (0.0, 0.15, 0.4, 0.7, 0.92)
 _RISK_BITS = len(_RISK_STEPS)
-_SIZED_RANKS = 2  # `size_after` is useless with this limit, but the layouts before `ddz-3` have it
+# With this limit, `size_after` is almost always 0. The layouts before `ddz-3` are defined with it.
+_SIZED_RANKS = 2
 _PASSED_BITS = NUM_RANKS + SUITED
 
 STATE = Layout(
@@ -68,9 +69,9 @@ STATE = Layout(
     next_played=Field(CARD_BITS, "the next seat's played cards"),
     previous_played=Field(NUM_RANKS, "the previous seat's played cards, as counts"),
     bottom=Field(NUM_RANKS, "bottom cards not yet played"),
-    cards_left=Field(SEATS * SIZE_BITS, "hand sizes, from this seat on"),
+    cards_left=Field(SEATS * SIZE_BITS, "each seat's number of cards, starting with this seat"),
     role=Field(SEATS + 1, "landlord, farmer_down, farmer_up, or in the auction"),
-    bids=Field(BID_BITS, "known bids, from this seat on"),
+    bids=Field(BID_BITS, "each seat's bid if it is known, starting with this seat"),
     recent=Field(SEATS * _ACTION_BITS, "the last three turns, latest first"),
     trick=Field(SEATS, "a lead, or who played the move to beat"),
     partners_trick=Field(1, "the partner played the move to beat"),
@@ -79,14 +80,14 @@ STATE = Layout(
     bombs_unseen=Field(4, "bombs that the unseen cards allow"),
     rocket_unseen=Field(1, "both jokers are unseen"),
     fewest=Field(10, "fewest moves to go out"),
-    singles=Field(NUM_RANKS, "singles that this plan leaves"),
-    pairs=Field(SUITED, "pairs that it leaves"),
+    singles=Field(NUM_RANKS, "the singles outside the chains of that shortest plan"),
+    pairs=Field(SUITED, "the pairs outside those chains"),
     outranked=Field(2 * OUTRANKED_LEVELS, "those singles and pairs, by how many unseen ranks beat them"),
     bombs_held=Field(1, "own bombs"),
     spare=Field(5, "padding, for faster matrix products"),
 )
 RISK_STATE = Layout(
-    outlook=Field(OUTLOOK.size, "of the safest plan"),
+    outlook=Field(OUTLOOK.size, "the OUTLOOK of the safest plan"),
     clues=Field(2 * CLUES.size, "what each other seat's moves give away"),
 )
 MOVE = Layout(
@@ -94,27 +95,27 @@ MOVE = Layout(
     bid=Field(MAX_BID, "the bid"),
     higher=Field(4, "higher bodies of this shape that an opponent might hold"),
     rival_size=Field(4, "each other seat has fewer cards than the move, or exactly as many"),
-    rank_left=Field(3, "copies of its rank that stay in hand"),
+    rank_left=Field(3, "copies of the move's rank that stay in hand"),
     kickers=Field(NUM_RANKS, "the kickers' ranks"),
     after=Field(NUM_RANKS, "the hand afterwards, as counts"),
-    size_after=Field(3, "one, two, or up to four cards afterwards, if all are 3s or 4s"),
+    size_after=Field(3, "one, two, or three to four cards are left, and all are 3s or 4s"),
     fewest=Field(8, "fewest moves to go out afterwards"),
     change=Field(4, "the change in the fewest moves"),
-    singles=Field(NUM_RANKS, "singles that this plan leaves"),
-    pairs=Field(SUITED, "pairs that it leaves"),
+    singles=Field(NUM_RANKS, "the singles outside the chains of that shortest plan"),
+    pairs=Field(SUITED, "the pairs outside those chains"),
     outranked=Field(2 * OUTRANKED_LEVELS, "those singles and pairs, by how many unseen ranks beat them"),
-    triples=Field(1, "triples that it leaves"),
+    triples=Field(1, "the number of triples outside those chains"),
     bombs_held=Field(1, "own bombs afterwards"),
     bombs_spent=Field(1, "bombs that the move plays or breaks"),
     weak=Field(2, "at most one, and at most two, of the plan's moves can be outranked"),
 )
 RISK_MOVE = Layout(
     risk=Field(2 * _RISK_BITS, "the probability that each other seat can beat the move"),
-    outlook=Field(OUTLOOK.size, "of the safest plan afterwards"),
+    outlook=Field(OUTLOOK.size, "the OUTLOOK of the safest plan after the move"),
 )
 _STATE, _MOVE = STATE.at, MOVE.at
 _RISK_STATE, _RISK_MOVE = RISK_STATE.at, RISK_MOVE.at
-_STATE_END, _MOVE_END = STATE.size, MOVE.size  # the risks start there, in every layout that has them
+_STATE_END, _MOVE_END = STATE.size, MOVE.size  # in a layout with risks, their columns start here
 _NUMERIC_STATE, _NUMERIC_MOVE = _STATE_END + RISK_STATE.size, _MOVE_END + RISK_MOVE.size
 
 
@@ -192,7 +193,8 @@ def _put_cards_played(
     for left in range(3):
         row[_MOVE.rank_left + left] = copies(hand - cards, rank) == left + 1
     body_ranks = (ONES >> 4 * (NUM_RANKS - shape["length"])) << 4 * rank
-    shown = table["cards"][action] if public["wild"] else cards  # wilds as what they stand for
+    # Count each wild as the rank that it stands for.
+    shown = table["cards"][action] if public["wild"] else cards
     put_counts(row, _MOVE.kickers, at_least(shown, 1) ^ body_ranks)
 
 
@@ -219,7 +221,7 @@ def _put_hand_after(
 
 @jit
 def _estimate_all_risks(risks: Risks, public: np.void, hand: int, assumed: Assumptions) -> None:
-    """Estimate the risks: row 1 against the next seat, row 2 the previous one, and row 0 all opponents."""
+    """Estimate the risks against the next seat (row 1), the previous one (2) and all opponents (0)."""
     turn, landlord = public["turn"], public["landlord"]
     bottom = 0 if landlord == turn else kernel.unplayed_bottom(public)
     pool = kernel.unseen_cards(public, hand) - bottom

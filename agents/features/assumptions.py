@@ -17,7 +17,7 @@ NO_SHUFFLE_CLUMPING = 0.5  # fitted to the deals of `kernel/dealing.py`
 class Assumptions(NamedTuple):
     """What the estimates assume. The layouts before `ddz-3` use these defaults under every rule set."""
 
-    kickers: int = ANY_KICKERS  # a bit for each kind that a triple may carry
+    kickers: int = ANY_KICKERS  # a bit for each kind of kicker that a triple may carry
     clumping: float = 0.0  # the probability that a rank's unseen cards stayed together in the deal
     players: int = SEATS
 
@@ -28,6 +28,6 @@ def assumptions_under(rules: Rules) -> Assumptions:
 
 @jit
 def is_opponent(public: np.void, place: int, players: int) -> bool:
-    """Whether the seat `place` seats after the one to act is its opponent. In the auction, both are."""
+    """Whether the next seat (`place` 1) or the previous one (2) is an opponent. In the auction, both are."""
     turn = public["turn"]
     return (turn + place) % SEATS < players and public["landlord"] != (turn + SEATS - place) % SEATS

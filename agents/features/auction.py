@@ -1,4 +1,4 @@
-"""Features of call and grab and of the doubling, for the policy and for the critic."""
+"""Features of the call-and-grab auction and of the doubling, for the policy and for the critic."""
 
 import numpy as np
 
@@ -12,16 +12,18 @@ from .critic import first_seat
 
 _WORDS, _FACTORS, _STAKES = 3, 3, (1, 2, 3, 4, 8)
 AUCTION = Layout(
-    call_and_grab=Field(1, "the auction of these rules"),
+    call_and_grab=Field(1, "the rules have the call-and-grab auction"),
     doubling=Field(2, "the rules' doubling: together, or the farmers first"),
     super_double=Field(1, "the rules have a super double"),
     spring=Field(1, "the rules have springs"),
     words=Field(SEATS * _WORDS, "by seat: passed, called or grabbed"),
-    last_word=Field(2, "the caller gave up, or grabbed back"),
-    stake=Field(len(_STAKES), "what the auction has reached"),
+    last_word=Field(2, "after another seat's grab, the caller passed or grabbed back"),
+    stake=Field(len(_STAKES), "the stake that the auction has reached: 1, 2, 3, 4 or 8"),
     is_doubling=Field(1, "the game is in the doubling"),
     bottom_hidden=Field(1, "the bottom is still hidden in the doubling"),
-    factors=Field(SEATS * _FACTORS, "by seat: 1, 2 or 4; the policy gets only those revealed"),
+    factors=Field(
+        SEATS * _FACTORS, "each seat's doubling factor: 1, 2 or 4; the policy sees only revealed ones"
+    ),
 )
 WORD = Layout(
     word=Field(REDOUBLE - CALL + 1, "call, grab, double, super double or redouble"),

@@ -1,4 +1,4 @@
-"""A block of features: columns that a layout has or lacks together, and the functions that fill them."""
+"""A block of features: a group of columns that a layout may include, and the functions that fill them."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -36,7 +36,7 @@ class Start(NamedTuple):
 
 
 class Turns(NamedTuple):
-    """`Positions` as a block reads them. They hold no hidden card."""
+    """The arrays of a `Positions`, as a block's compiled code takes them. They hold no hidden card."""
 
     tables: np.ndarray  # an array of one move table
     publics: np.ndarray  # a two-player game is converted to three seats, as `third_seat.py` describes
@@ -49,7 +49,7 @@ class Turns(NamedTuple):
 
 
 class Games(NamedTuple):
-    """Games with every hand, as a block reads them for the critic. The fields mirror those of `Turns`."""
+    """The arrays from which a block computes the critic's features. Unlike `Turns`, they hold every hand."""
 
     tables: np.ndarray
     states: np.ndarray
@@ -62,7 +62,7 @@ class Block:
     """A block's sizes and functions. Each function is given rows of zeros, and fills the block's columns."""
 
     name: str
-    """The name of the block's suffix in a layout, of its C file, and of that file's functions."""
+    """The block's name in a layout (`+name`), and in the names of its C file and that file's functions."""
     sizes: Sizes
     c_layouts: Mapping[str, Layout]
     """Layouts to export to C, which gets each field's first column as a constant named `KEY_FIELD`."""
@@ -73,5 +73,5 @@ class Block:
 
 @jit
 def known_wild(start: Start, public: np.void) -> int:
-    """One wild card, or 0. A layout without the block for wilds treats a wild card as a natural one."""
+    """One card of the wild rank, packed. It is 0 without wild cards, or if the layout has no `+wild`."""
     return kernel.wild_card(public) if start.has_wilds else 0

@@ -12,11 +12,11 @@ from .encoding import SUITED
 
 _KINDS = 4  # singles, pairs, triples and chains
 CLUES = Layout(
-    skipped_singles=Field(NUM_RANKS - 1, "ranks that would have served as well as a higher single played"),
+    skipped_singles=Field(NUM_RANKS - 1, "ranks that the seat skipped by playing a higher single"),
     skipped_pairs=Field(SUITED - 1, "the same for pairs"),
-    led=Field(_KINDS, "the kind of its latest lead"),
-    let_pass=Field(_KINDS, "the kinds of an opponent's move that it passed on"),
-    overtook=Field(1, "it has beaten its partner's move"),
+    led=Field(_KINDS, "the kind of the seat's latest lead"),
+    let_pass=Field(_KINDS, "the kinds of opposing move that the seat has passed on"),
+    overtook=Field(1, "the seat has beaten its partner's move"),
     spare=Field(2, "padding, for faster matrix products"),
 )
 _CLUES, _SIZE = CLUES.at, CLUES.size

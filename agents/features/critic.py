@@ -30,20 +30,20 @@ from .risk import exact_risks, new_risks, safest_plan, weigh_chains
 _TOP_SINGLES, _TOP_PAIRS = 6, 4
 _TOP_BITS = _TOP_SINGLES + _TOP_PAIRS
 HAND = Layout(
-    cards=Field(CARD_BITS, "its cards"),
-    size=Field(SIZE_BITS, "their number"),
+    cards=Field(CARD_BITS, "the hand's cards"),
+    size=Field(SIZE_BITS, "the number of cards"),
     fewest=Field(9, "fewest moves to go out"),
     bombs=Field(1, "bombs held"),
-    outbombs=Field(1, "its best bomb is above the other side's"),
-    answers=Field(1, "it holds a higher body of the trick's shape"),
+    outbombs=Field(1, "the hand's best bomb beats the other side's best"),
+    answers=Field(1, "the hand has a higher body of the same shape as the move to beat"),
     outranked=Field(2 * OUTRANKED_LEVELS, "singles and pairs, by how many of the other side's outrank them"),
     weak=Field(6, "moves of its plan that are not sure to win a trick"),
-    acts=Field(1, "it is to act"),
-    owns_trick=Field(1, "it played the move to beat"),
-    opponent=Field(3, "a frozen opponent plays it, then two bits of which one; zeros in self-play"),
+    acts=Field(1, "this seat is to act"),
+    owns_trick=Field(1, "this seat played the move to beat"),
+    opponent=Field(3, "a frozen opponent has this seat, then two bits of its index; zeros in self-play"),
 )
 CRITIC = Layout(
-    hands=Field(SEATS * HAND.size, "from the landlord on, or from the bidder on"),
+    hands=Field(SEATS * HAND.size, "a HAND for each seat, starting with the landlord or else the bidder"),
     trick=Field(ACTION.size, "the move to beat"),
     bombs_played=Field(5, "0 to 4 or more"),
     bidding=Field(1, "the card play has not begun"),
@@ -51,7 +51,7 @@ CRITIC = Layout(
     bottom=Field(NUM_RANKS, "the bottom, during the auction"),
 )
 RISK_CRITIC = Layout(
-    outlooks=Field(SEATS * OUTLOOK.size, "of each hand's safest plan against the other side"),
+    outlooks=Field(SEATS * OUTLOOK.size, "the OUTLOOK of each hand's safest plan against the other side"),
     tops=Field(
         SEATS * _TOP_BITS, "each hand's copies of the highest ranks in play, then of the highest pairs"
     ),
@@ -161,7 +161,7 @@ def put_for_critic(features: Row, start: Start, games: Games) -> None:
 
 @jit_batch
 def places_of_seats(states: np.ndarray) -> np.ndarray:
-    """`[n, 3]` each seat's place among the hands. With two players, the third column repeats the second."""
+    """`[n, 3]` each seat's index in the critic's `hands`. With two players, column 2 repeats column 1."""
     places = np.empty((len(states), SEATS), np.int64)
     for index in range(len(states)):
         public = states[index]["public"]

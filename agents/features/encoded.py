@@ -51,7 +51,7 @@ def encode(source: BatchedEnv | Sequence[View], features: str = DEFAULT_LAYOUT) 
 
 
 def encode_open_hands(envs: BatchedEnv, features: str = DEFAULT_LAYOUT) -> NDArray[np.int8]:
-    """The critic's features of each game, `[n, critic_size]`. They show every hand: never play by them."""
+    """The critic's features of each game, `[n, critic_size]`. They show every hand: never act on them."""
     if not isinstance(envs, BatchedEnv):
         raise InputError("only a BatchedEnv has every hand: make one with BatchedEnv.from_games(games)")
     return layout_named(features).encode_open_hands(envs).features

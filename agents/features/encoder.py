@@ -21,7 +21,7 @@ class Encoder:
     Args:
         extra: a function for custom features. It returns an array `[n, k]` for the positions, or a pair of
             that array and one of `[m, j]` for their moves.
-        rule_sets: the rules that the policy is trained under. The custom columns are counted under these.
+        rule_sets: the policy's training rules. `extra` is tried under each, to count its columns.
     """
 
     def __init__(

@@ -18,8 +18,8 @@ SIZE_BITS = 12
 BID_BITS = SEATS * (MAX_BID + 1)
 OUTRANKED_LEVELS = 4
 
-# A move is described by its parts and not by its kind, so a shuttle that the policy never met in training is
-# still seen as fours in a row, and not as a bomb.
+# A move is described by its width, length and kickers, and not by its kind, so that a kind which the policy
+# never met in training still makes sense to it: a shuttle is seen as fours in a row, and not as a bomb.
 ACTION = Layout(
     passes=Field(1, "a pass"),
     width=Field(4, "copies of each body rank"),
@@ -30,10 +30,10 @@ ACTION = Layout(
     rank=Field(NUM_RANKS, "the body's lowest rank"),
 )
 OUTLOOK = Layout(
-    losers=Field(9, "expected moves of the safest plan that are beaten"),
-    winners=Field(5, "expected singles, pairs and bombs of it that take a trick"),
+    losers=Field(9, "how many of the safest plan's moves are expected to be beaten"),
+    winners=Field(5, "how many of its singles, pairs and bombs are expected to take a trick"),
     balance=Field(7, "winners less losers, one-hot"),
-    moves=Field(1, "its moves"),
+    moves=Field(1, "the number of moves in the plan"),
 )
 _ACTION, _OUTLOOK = ACTION.at, OUTLOOK.at
 _LOSER_STEPS, _WINNER_STEPS = (0.0, 0.2, 0.5, 0.9, 1.3, 1.8, 2.5, 3.5, 4.5), (0.4, 0.9, 1.5, 2.3, 3.3)
@@ -69,7 +69,11 @@ def put_outlook(row: Row, at: int, outlook: Outlook) -> None:
 
 @jit
 def put_cards(row: Row, at: int, cards: int) -> None:
-    """Set a bit for "at least n of this rank". Each n overwrites the jokers' columns of the n before."""
+    """For each n from 1 to 4, set a bit for each rank of which there are at least n cards.
+
+    Each group of bits overwrites the jokers' columns of the group before, so the jokers come once, at the
+    end.
+    """
     for count in range(3):
         put_counts(row, at + count * SUITED, at_least(cards, count + 1))
     put_counts(row, at + 3 * SUITED, at_least(cards, 4) | cards & JOKERS)
@@ -85,7 +89,8 @@ def put_size(row: Row, at: int, size: int) -> None:
 
 @jit
 def put_bids(row: Row, at: int, table: np.void, public: np.void, first_seat: int) -> None:
-    # Write no bids, so a policy trained on points plays as it does without bidding.
+    # Calls and grabs are left out, so a policy that knows only bids of points plays as in a game without
+    # bidding.
     if table["call_and_grab"]:
         return
     for place in range(SEATS):
@@ -112,7 +117,7 @@ def put_action(row: Row, at: int, table: np.void, action: int) -> None:
 
 @jit
 def put_outranked(row: Row, at: int, cards: int, rival_singles: int, rival_pairs: int) -> None:
-    """Count the singles, then the pairs, that 0, 1, 2 and more of the rival ranks outrank."""
+    """Count the singles by how many rival ranks are higher: 0, 1, 2 or more. Then do the same for pairs."""
     for own, rivals in ((singles_of(cards), rival_singles), (pairs_of(cards), rival_pairs)):
         for level in range(OUTRANKED_LEVELS - 1):
             top = 1 << 4 * highest(rivals | 1)

@@ -28,24 +28,24 @@ from .risk import Risks, estimate_risks, exact_risks, new_risks, safest_plan, we
 _FEWEST_LEVELS, _NEAR_THE_END = 8, 7
 PLAN = Layout(
     fewest=Field(_FEWEST_LEVELS, "fewest moves to win"),
-    outlook=Field(OUTLOOK.size, "of the safest plan"),
+    outlook=Field(OUTLOOK.size, "the OUTLOOK of the safest plan"),
 )
 STATE = Layout(
     handicap=Field(MAX_HANDICAP, "a bit for each card of the handicap; zeros with three players"),
-    to_go=Field(2 * SIZE_BITS, "the cards that this seat must still play, and the other"),
-    plan=Field(PLAN.size, "of the hand"),
+    to_go=Field(2 * SIZE_BITS, "how many cards this seat must still play, then the other seat"),
+    plan=Field(PLAN.size, "the PLAN of the hand"),
     spare=Field(5, "padding, for faster matrix products"),
 )
 MOVE = Layout(
-    to_go=Field(_NEAR_THE_END, "the cards that must still be played afterwards, from 0"),
-    lets_out=Field(1, "the other seat would win by answering it"),
-    plan=Field(PLAN.size, "of the hand afterwards"),
+    to_go=Field(_NEAR_THE_END, "how many cards must still be played after the move, one-hot from 0"),
+    lets_out=Field(1, "the other seat would win by beating the move"),
+    plan=Field(PLAN.size, "the PLAN of the hand after the move"),
     spare=Field(2, "padding, for faster matrix products"),
 )
 CRITIC = Layout(
     handicap=Field(MAX_HANDICAP, "a bit for each card of the handicap; zeros with three players"),
     to_go=Field(SIZE_BITS, "the cards that the farmer must still play"),
-    plan=Field(PLAN.size, "of the farmer's hand"),
+    plan=Field(PLAN.size, "the PLAN of the farmer's hand"),
     spare=Field(1, "padding, for faster matrix products"),
 )
 _PLAN, _STATE, _MOVE, _CRITIC = PLAN.at, STATE.at, MOVE.at, CRITIC.at

@@ -36,57 +36,68 @@ _TOP_RANKS = (7, 5, 4)  # of singles, pairs and triples
 _FEW_CARDS = 6
 _LOW_CARDS, _MIDDLE_CARDS = 0xFFFFFFF, 0xFFF << 4 * 9  # the 3s to the 9s; the queens to the aces
 PROSPECTS = Layout(
-    losers=Field(1, "expected moves of the safest plan that are beaten, in eighths"),
-    winners=Field(1, "expected singles, pairs and bombs of it that take a trick, in eighths"),
-    runs_out=Field(1, "a rough probability that none of its moves is beaten"),
+    losers=Field(1, "how many of the safest plan's moves are expected to be beaten, in eighths"),
+    winners=Field(1, "how many of its singles, pairs and bombs are expected to take a trick, in eighths"),
+    runs_out=Field(1, "a rough probability that none of the plan's moves is beaten"),
     keeps_lead=Field(1, "a rough probability that the winners make up for the losers"),
     fewest=Field(1, "fewest moves to go out"),
 )
 OTHER_SEAT = Layout(
-    beats=Field(1, "the probability that it can beat the trick"),
-    bombs=Field(1, "its expected bombs"),
-    played=Field(3, "the low, the middle and the high cards that it has played"),
+    beats=Field(1, "the probability that the seat can top the move to beat"),
+    bombs=Field(1, "the seat's expected number of bombs"),
+    played=Field(3, "how many cards it has played of 3 to 9, of queen to ace, and of 2s and jokers"),
     passed=Field(2, "the lowest opposing single, and pair, that it passed on"),
-    unseen_above=Field(2, "the unseen singles, and pairs, above those"),
+    unseen_above=Field(2, "how many unseen singles, and pairs, are higher than those"),
 )
 CARDS_LEFT = Layout(
-    few=Field(_FEW_CARDS, "one-hot"),
-    half=Field(1, "half their number"),
+    few=Field(_FEW_CARDS, "the number of cards, one-hot, if it is 1 to 6"),
+    half=Field(1, "half the number of cards"),
 )
 STATE = Layout(
-    prospects=Field(PROSPECTS.size, "of the hand"),
+    prospects=Field(PROSPECTS.size, "the PROSPECTS of the hand"),
     moves=Field(1, "the moves of the safest plan"),
     next_played=Field(NUM_RANKS, "the next seat's played cards, as counts"),
-    tops=Field(2 * sum(_TOP_RANKS), "the highest singles, pairs and triples in play: held, and unseen"),
+    tops=Field(
+        2 * sum(_TOP_RANKS),
+        "for the highest singles, pairs and triples in play: whether held, and whether unseen",
+    ),
     control=Field(3, "the probabilities that the highest own single, pair and triple hold"),
-    trick=Field(2, "the probability that the trick holds; how few unseen bodies are higher"),
-    others=Field(2 * OTHER_SEAT.size, "the next seat, then the previous one"),
-    opponent=Field(CARDS_LEFT.size, "the cards of the opponent who has fewest"),
-    partner=Field(CARDS_LEFT.size, "the cards of the partner"),
+    trick=Field(2, "the probability that the move to beat holds; 4 minus the higher unseen bodies, or 0"),
+    others=Field(2 * OTHER_SEAT.size, "an OTHER_SEAT for the next seat, then for the previous one"),
+    opponent=Field(CARDS_LEFT.size, "the CARDS_LEFT of the opponent who has fewest"),
+    partner=Field(CARDS_LEFT.size, "the CARDS_LEFT of the partner"),
 )
 MOVE = Layout(
-    prospects=Field(PROSPECTS.size, "of the hand afterwards"),
-    changes=Field(4, "in the fewest moves, and in the safest plan's losers, winners and moves"),
+    prospects=Field(PROSPECTS.size, "the PROSPECTS of the hand after the move"),
+    changes=Field(4, "the change in the fewest moves, and in the safest plan's losers, winners and moves"),
     cards_after=Field(3, "one, two or three natural cards are left"),
     lows=Field(2, "the risks of the two lowest singles left"),
     highs=Field(2, "the probabilities that the highest single and pair left hold"),
     risks_left=Field(2, "the summed risks of the singles left, and of the pairs"),
-    size=Field(1, "its cards"),
+    size=Field(1, "the number of cards in the move"),
     breaks=Field(3, "the pairs, triples and fours that it breaks"),
-    high_cards=Field(1, "its 2s and jokers"),
-    unseen=Field(2, "the unseen cards of its rank; the square root of the number above it"),
+    high_cards=Field(1, "the 2s and jokers in the move"),
+    unseen=Field(2, "the unseen cards of its rank; the square root of the number of higher unseen cards"),
     higher=Field(1, "higher bodies of its shape that stay in hand"),
-    lower=Field(1, "a lower one stays"),
-    overshoot=Field(1, "how far it exceeds the trick"),
-    holds=Field(2, "the probability that it holds, and that the highest body that stays would"),
+    lower=Field(1, "a lower body of its shape stays in hand"),
+    overshoot=Field(1, "by how many ranks it tops the move to beat, halved"),
+    holds=Field(2, "the probability that the move holds; the same for the best higher body left in hand"),
     risk=Field(2, "the probability that each other seat can beat it"),
-    lets_out=Field(2, "the probability that an opponent, and the partner, can go out on it"),
-    kickers=Field(2, "the rank of its highest kicker; the plan's lower ones that stay"),
+    lets_out=Field(2, "the probability that an opponent can go out by beating it; the same for the partner"),
+    kickers=Field(
+        2, "the rank of its highest kicker; how many possible kickers up to that rank stay in hand"
+    ),
     # The rest describe a single or a pair.
-    rank=Field(4, "its rank: as a single or a pair that leads, then as one that follows"),
+    rank=Field(
+        4, "its rank, in the column for a led single, a led pair, a following single or a following pair"
+    ),
     passed=Field(2, "each other seat has passed on an opponent's move this low"),
-    planned=Field(3, "it is in the shortest plan; the lowest there that would do; those there above it"),
-    unseen_near=Field(3, "unseen ones: up to the plan's next higher; up to it; from the trick up to it"),
+    planned=Field(
+        3, "the shortest plan has it; it is that plan's lowest playable one; how many there are higher"
+    ),
+    unseen_near=Field(
+        3, "unseen ranks from it to the plan's next higher one; up to it; from the move to beat up to it"
+    ),
 )
 _PROSPECTS, _OTHER, _OTHER_SIZE = PROSPECTS.at, OTHER_SEAT.at, OTHER_SEAT.size
 _CARDS_LEFT, _STATE, _MOVE = CARDS_LEFT.at, STATE.at, MOVE.at
@@ -95,7 +106,7 @@ _CARDS_LEFT, _STATE, _MOVE = CARDS_LEFT.at, STATE.at, MOVE.at
 class Plans(NamedTuple):
     """What the planner found for one hand."""
 
-    cards: int  # the hand without its wilds; the unseen cards here lack theirs too
+    cards: int  # the hand without its wilds; in this file, `unseen` has no wilds either
     fewest: int
     rest: int  # what the shortest plan leaves outside its chains
     safest: Outlook
@@ -212,7 +223,7 @@ def put_hand_after(row: Row, at: int, before: Plans, after: Plans, opposed: Risk
         ranks = singles if width == 1 else pairs_of(after.rest)
         row[at + _MOVE.risks_left + width - 1] = sum_over(opposed, slot(width, 1, 0), ranks) // (CERTAIN // 4)
         row[at + _MOVE.highs + width - 1] = _holds(opposed, width, 1, at_least(after.cards, width))
-    for place in range(2):  # the place after the last rank holds a risk of 0
+    for place in range(2):  # with no single left, this reads the slot after the last rank, which is 0
         row[at + _MOVE.lows + place] = _eighths(risk_of(opposed, 1, 1, lowest(singles | 1 << 60))) // 2
         singles &= singles - 1
 

@@ -49,7 +49,7 @@ class OpenGames(Sequence[Game]):
         )
 
     def moves_to_go_out(self) -> NDArray[np.int64]:
-        """`[n, seats]` the moves that would empty each hand if nobody interfered, by `plan.py`."""
+        """`[n, seats]` how many moves would empty each hand if nobody interfered. See `plan.py`."""
         kickers = assumptions_under(self.table.rules).kickers
         return _moves_to_go_out(np.ascontiguousarray(self.states), kickers)[:, : self.table.seats]
 

@@ -1,6 +1,6 @@
 """The rule options as features, so that one network can play under all of them.
 
-The blocks for wild cards and for the handicap cover the two remaining options.
+`wild_cards` and `players` have no column here, since the blocks `+wild` and `+handicap` show them.
 """
 
 from functools import lru_cache

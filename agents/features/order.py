@@ -11,11 +11,11 @@ LATEST_PLAYS = 3
 PLAY = Layout(
     rank=Field(NUM_RANKS, "the body's lowest rank"),
     kind=Field(5, "a single, a pair, a triple, a chain or a four, a bomb"),
-    led=Field(1, "it opened a trick"),
+    led=Field(1, "the move was a lead"),
 )
 _PLAY, _PLAY_SIZE = PLAY.at, PLAY.size
 ORDER = Layout(
-    latest=Field(LATEST_PLAYS * PLAY.size, "its latest moves other than passes, latest first"),
+    latest=Field(LATEST_PLAYS * PLAY.size, "the seat's latest moves other than passes, latest first"),
     led=Field(NUM_RANKS, "ranks that it led as a single or a pair"),
     kickers=Field(NUM_RANKS, "ranks that it gave away as kickers"),
     spare=Field(3, "padding, for faster matrix products"),

@@ -3,8 +3,8 @@
 A *split* is a choice of straights and pair chains from a hand. The splits of the hand after a move are the
 splits of the whole hand that leave the move's cards free, so one list serves all the moves of a position.
 
-`wild` is one wild card, or 0 to plan without wilds. Wilds fill gaps in chains, and those left over join the
-smaller groups. `kickers` says what a triple may carry, as in `Assumptions`.
+`wild` is one packed card of the wild rank, or 0 to plan without wilds. Wilds fill gaps in chains, and those
+left over join singles, pairs or triples. `kickers` says what a triple may carry, as in `Assumptions`.
 """
 
 import numpy as np
@@ -34,7 +34,7 @@ LOW_RANKS = CHAIN_RANKS >> 8  # up to the queen
 SHORTEST_CHAIN = (0, 5, 3, 2)  # by width
 _PER_MOVE = 32  # a move costs more than any number of low cards
 
-Splits = NDArray[np.int64]  # a row for each, with these columns:
+Splits = NDArray[np.int64]  # a row for each split, with these columns:
 REST, CHAINS = 0, 1  # the cards that the split leaves; how many chains it has
 PARENT, BODY = 2, 3  # the row of the split without its latest chain; that chain's `slot`
 RISK, WORST_RISK = 4, 5  # its chains' summed and highest risk, which `risk.weigh_chains` fills in
@@ -73,7 +73,10 @@ def triples_of(hand: int) -> int:
 
 @jit
 def list_splits(hand: int, wild: int, splits: Splits) -> int:
-    """List a hand's splits and count them. Ties go to the earlier, so policies depend on the order."""
+    """List a hand's splits in `splits`, and return their number.
+
+    Among equally good splits the earlier one is chosen, so trained policies depend on this order.
+    """
     count, waiting = np.uint64(0), np.uint64(MAX_SPLITS - 1)  # pending splits are stacked from the last row
     one = np.uint64(1)
     splits[waiting, REST], splits[waiting, CHAINS], splits[waiting, PARENT] = hand, 0, 0
@@ -103,7 +106,10 @@ def list_splits(hand: int, wild: int, splits: Splits) -> int:
 
 @jit_apart
 def _stack_chains_with_wilds(splits: Splits, parent: int, waiting: int, wild: int) -> int:
-    """Stack the chains with wilds. A pair chain may use one; a straight two, if it clears more singles."""
+    """Add the chains that need wilds to the stack of pending splits.
+
+    A pair chain may use one wild. A straight may use up to two, if it takes in more singles than wilds.
+    """
     rest = splits[parent, REST]
     plain, wilds = naturals(rest, wild), count_wilds(rest, wild)
     for width in range(1, 3):
@@ -129,7 +135,10 @@ def _stack_chains_with_wilds(splits: Splits, parent: int, waiting: int, wild: in
 
 @jit
 def with_wilds_placed(hand: int, wild: int, bombs_first: bool) -> int:
-    """Replace the wilds of a hand without chains by the best ranks: for most bombs, or for fewest moves."""
+    """Turn the wilds that no chain uses into the ranks that give the fewest moves.
+
+    With `bombs_first`, they complete bombs where they can.
+    """
     return _place_wilds(hand, wild, bombs_first) if hand & 15 * wild else hand
 
 
@@ -153,7 +162,7 @@ def _place_wilds(hand: int, wild: int, bombs_first: bool) -> int:
 
 @jit
 def within_reach(hand: int, wild: int) -> int:
-    """Card counts that contain every body which the hand could make with its wilds."""
+    """The hand with its wilds added to every rank, so that it contains every body that they could make."""
     return hand + min(count_wilds(hand, wild), 3) * ONES if wild else hand
 
 

@@ -1,4 +1,4 @@
-"""A batch of seats that are to act, with all that they may know and no hidden card."""
+"""A batch of positions, each as the seat to act sees it, without any hidden card."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -27,11 +27,14 @@ _TURN = TURN.at
 
 
 class Hosted(NamedTuple):
-    """The extra arrays of a batch whose moves a host lists. For a house move, `legal` has only a stand-in."""
+    """Extra arrays for positions in which a host game lists the legal moves (`allowed`).
+
+    A house move has no id in the move table, so `Positions.legal` holds the id of a similar move for it.
+    """
 
     positions: NDArray[np.bool_]  # [n] which positions have their moves from a host
     cards: NDArray[np.int64]  # [m] the cards that each move really spends
-    actions: NDArray[np.int32]  # [m] with house moves numbered as `move_of` takes them
+    actions: NDArray[np.int32]  # [m] action ids; house moves get ids past the end of the table
 
 
 @dataclass(frozen=True)

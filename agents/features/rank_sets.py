@@ -18,7 +18,7 @@ def count_ranks(typing: Any, ranks: Any) -> Typed:
 
 @intrinsic
 def sum_over(typing: Any, values: Any, at: Any, ranks: Any) -> Typed:
-    """The sum of `values[at + rank]` over the set. It reads 16 values, and must fit an int16."""
+    """The sum of `values[at + rank]` over `ranks`. 16 values are read, and the sum must fit an int16."""
     assert values.layout == "C" and values.dtype == numba.int16
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:

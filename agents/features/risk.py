@@ -48,12 +48,13 @@ from .rank_sets import count_ranks, sum_over
 Risks = NDArray[np.int16]  # each body's risk, at its `slot`, where CERTAIN stands for 1
 CERTAIN = 1024
 BOMBS = 0  # no body has this slot, so it holds the rival's expected bombs
-_PER_MOVE = CERTAIN // 16  # among equal risks, fewer moves win
+_PER_MOVE = CERTAIN // 16  # a small cost for each move, so that the shorter of two equally risky plans wins
 _CHOOSE = np.array([[comb(pool, drawn) for drawn in range(21)] for pool in range(55)], np.float64)
 
 
 class Outlook(NamedTuple):
-    losers: float  # expected moves that are outranked, the last move aside
+    # The expected number of moves that get beaten, without the riskiest, which can be played last.
+    losers: float
     winners: float  # expected singles, pairs and bombs that take a trick
     moves: int
 
@@ -104,7 +105,8 @@ def estimate_risks(risks: Risks, hand: int, known: int, pool: int, size: int, cl
         for rank in range(NUM_RANKS - 1, -1, -1):
             risks[np.uint64(slot(width, 1, rank))] = np.rint((1 - none_higher) * CERTAIN)
             holds = chances[np.uint64(copies(pool, rank)), np.uint64(max(width - copies(known, rank), 0))]
-            risks[np.uint64(slot(width, 0, rank))] = np.rint(holds * CERTAIN)  # no body has length 0
+            # No body has length 0, so that slot stores the probability that the rival holds this rank.
+            risks[np.uint64(slot(width, 0, rank))] = np.rint(holds * CERTAIN)
             if width > 1 or known >> 4 * rank:
                 none_higher *= 1 - holds
             else:  # singles are computed exactly, since they decide so many endgames
@@ -165,7 +167,10 @@ def _worst_risk(risks: Risks, width: int, ranks: int) -> int:
 
 @jit
 def _without_chains(hand: int, kickers: int, risks: Risks) -> tuple[int, int, int, int]:
-    """The summed and the worst risk, the winners and the moves, if triples carry the weakest cards."""
+    """Plan the cards outside the chains, with the weakest singles and pairs as the triples' kickers.
+
+    Return the summed risk, the worst risk, the expected winners and the number of moves.
+    """
     singles, pairs, triples, bombs = singles_of(hand), pairs_of(hand), triples_of(hand), bombs_in(hand)
     alone = (singles | pairs) ^ possible_kickers(hand, kickers)
     singles, pairs = singles & ~alone, pairs & ~alone

@@ -18,7 +18,7 @@ def phases(envs: BatchedEnv) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
 def stakes(envs: BatchedEnv, games: NDArray[np.int64]) -> NDArray[np.int64]:
     """`[len(games), seats]` what each seat stands to win or lose, from public facts and ignoring bombs.
 
-    In the auction nobody knows their side, so each seat has the standing bid, or 1.
+    In the auction nobody knows their side, so each seat's stake is the highest bid so far, or 1.
     """
     return _stakes(envs.table.record, state_records(envs), games)
 

@@ -1,7 +1,7 @@
 """Converts a two-player game to three seats, so that every policy can play it.
 
 The landlord, or in the auction the seat to act, is moved to seat 0, so that it does not matter who bid first.
-A third seat has played the 3s and 4s, holds the cards that are set aside, and always passes.
+An imaginary third seat has played the 3s and 4s, holds the cards that are set aside, and always passes.
 """
 
 import numpy as np

@@ -20,12 +20,12 @@ _CLASSES = WILD_BOMB  # soft, hard and wild
 TABLE_WILDS = Layout(
     in_rules=Field(1, "these rules have wild cards"),
     rank=Field(SUITED, "the wild rank, once it is shown"),
-    trick_class=Field(_CLASSES, "of a bomb to beat"),
+    trick_class=Field(_CLASSES, "the class of the bomb to beat: soft, hard or wild"),
     hard_bombs=Field(1, "bombs played that multiplied the stake by 4"),
 )
 HELD = Layout(
     wilds=Field(WILDS, "a bit for each wild held"),
-    soft_bombs=Field(2, "they could make a bomb of one rank, and of several"),
+    soft_bombs=Field(2, "at least one rank could become a soft bomb; at least two could"),
 )
 _TABLE, _HELD, _HELD_SIZE = TABLE_WILDS.at, HELD.at, HELD.size
 STATE = Layout(
@@ -38,16 +38,16 @@ STATE = Layout(
 )
 MOVE = Layout(
     spent=Field(WILDS, "a bit for each wild that the move uses"),
-    as_kickers=Field(1, "some of them are kickers"),
-    bomb_class=Field(_CLASSES, "of a bomb"),
+    as_kickers=Field(1, "the move uses a wild as a kicker"),
+    bomb_class=Field(_CLASSES, "the move's class, if it is a bomb: soft, hard or wild"),
     soft_outranked=Field(1, "the unseen cards allow a higher soft bomb"),
     after=Field(HELD.size, "the wilds afterwards"),
     spare=Field(1, "padding, for faster matrix products"),
 )
 CRITIC = Layout(
     table=Field(TABLE_WILDS.size, "the public facts about wilds"),
-    held=Field(SEATS * HELD.size, "in the order of the hands"),
-    bombs_the_trick=Field(SEATS, "it has a soft bomb that could be played now"),
+    held=Field(SEATS * HELD.size, "a HELD for each seat, in the order of the critic's hands"),
+    bombs_the_trick=Field(SEATS, "each seat has a soft bomb that could be played now"),
     spare=Field(1, "padding, for faster matrix products"),
 )
 _STATE, _MOVE, _CRITIC = STATE.at, MOVE.at, CRITIC.at

@@ -33,7 +33,10 @@ _CHECKSUM = b"# The checksum of the lines above, which shows whether they have b
 
 @dataclass(frozen=True)
 class Run:
-    """A run folder's path, from `train`. It carries the custom components, so it needs no `trust_code`."""
+    """The run that `train` returns, usable as a path or an agent spec.
+
+    It holds the loaded custom components, so using it needs no `trust_code`.
+    """
 
     path: Path
     parts: Parts = field(default=Parts(), repr=False)
@@ -107,7 +110,8 @@ class RunFolder:
         if not overwrite and (tensor_files or self._has_written_config() or self._history()):
             flags = "--resume or --overwrite" if can_resume else "--overwrite"
             raise InputError(f"{self.path} holds a run: choose another --out, or add {flags}")
-        # A config from a trainer would show that the other files are a run's, even if damaged.
+        # Without a config that a trainer wrote, an unrecognised file here may be the user's, and not a
+        # damaged run's.
         if not self._has_written_config():
             for path in (self.config, *tensor_files):
                 if path.exists() and not self.is_tensor_file(path):
@@ -141,7 +145,7 @@ class RunFolder:
         write_together(files)
 
     def _drop_other_code(self, codes: Iterable[Code]) -> None:
-        """Delete the copies of other code, but only folders that still match the digest in their name."""
+        """Delete the kept copies of any code but `codes`. A copy that the user has edited stays."""
         for folder in set(self.code.glob("*")) - {self.code / code.digest for code in codes}:
             files = [path for path in folder.rglob("*") if path.is_file()]
             contents = {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
@@ -149,7 +153,7 @@ class RunFolder:
                 shutil.rmtree(folder)
 
     def trained_code(self, reference: str, digest: str | None, beside: Path) -> Code:
-        """Find the code of the training: in its original place, the run's copy, or the folder `beside`."""
+        """Find the code that the run was trained with: in its original place, the run's copy, or `beside`."""
         copies = [self.code / digest, beside] if digest else [beside]
         if code := trained_code(reference, digest, copies):
             return code

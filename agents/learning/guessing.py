@@ -34,7 +34,8 @@ from .ragged import draw_moves
 LAYOUT = FEATURE_SETS["ddz-2+3+auction+order"]
 WIDTH, DEPTH, DRAW_WIDTH = 256, 2, 128
 RULE_SETS, BIDDING_SHARE = ("classic", "happy", "competitive"), 0.25
-GAMES, ROWS = 4096, 512  # games in a batch, and rows in one backward pass, which then fits the cache
+# The games in a batch; the rows in one backward pass, few enough to fit the CPU's cache.
+GAMES, ROWS = 4096, 512
 TEST_GAMES, TEST_CHOICES = 512, 48  # test games, and steps in each: enough to see whole games
 RATE, WARM_UP_UPDATES, WEIGHT_DECAY = 6e-3, 24, 0.02
 RANDOM_MOVES = 0.01  # the share of random moves, so that the network never treats a move as impossible
@@ -43,7 +44,8 @@ LOST_HISTORIES = 0.06  # the share of positions shown without their history, as 
 
 class Examples(NamedTuple):
     features: Tensor  # [n, state]
-    fair_odds: Tensor  # [n, 15, 5], given the lower ranks' true counts
+    # [n, 15, 5] the probability of each count in a uniform deal, given the lower ranks' counts.
+    fair_odds: Tensor
     counts: Tensor  # [n, 15]
 
 
@@ -167,7 +169,7 @@ def _targets(states: np.ndarray, games: NDArray[np.int64]) -> tuple[NDArray[np.f
         public, hands = states[games[row]]["public"], states[games[row]]["hands"]
         hand, next_hand = hands[public["turn"]], hands[(public["turn"] + 1) % SEATS]
         known, pool, wanted = hidden_cards(public, hand)
-        if not next_hand:  # the cards that two players set aside
+        if not next_hand:  # with two players, the imaginary third seat holds the cards that are set aside
             next_hand = kernel.unseen_cards(public, hand) - hands[public["landlord"]]
         for rank in range(NUM_RANKS):
             for count in range(COUNTS):

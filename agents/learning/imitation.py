@@ -20,7 +20,7 @@ from .recorded_choices import Accuracy, RecordedBatch, RecordedChoices
 
 BATCH, RATE, WARM_UP_UPDATES, WEIGHT_DECAY = 512, 6e-3, 16, 0.1
 SMALLEST_BATCH, UPDATES_IN_AN_EPOCH = 64, 100  # a few games need smaller batches, to get enough updates
-WIN_LOSS_WEIGHT = 0.1  # enough to teach who is ahead; a higher weight would memorise the results
+WIN_LOSS_WEIGHT = 0.1  # enough to teach who is ahead; with more, the network would memorise the results
 PHASES = ("auction", "doubling", "card play")
 
 

@@ -40,7 +40,9 @@ from .timing import Stopwatch
 
 WARM_UP_UPDATES = 24
 AVERAGED_SHARE = 0.03
-PAST_SELVES, PAST_SPACING = 4, 1.3  # one snapshot is replaced each time that the run has grown by this factor
+# A past self is an earlier copy of the policy. One is replaced whenever the run has grown by the factor
+# PAST_SPACING.
+PAST_SELVES, PAST_SPACING = 4, 1.3
 
 Minibatch = Sequence[tuple[Step, Targets]]  # one step of each group of games
 
@@ -104,7 +106,7 @@ class Learner:
             rollouts.batch = rollouts.envs.reset(int(self.rng.integers(1 << 63)))
 
     def redraw_rules(self) -> None:
-        """Deal new games wherever a drawn rule set is due to be replaced, which the update count decides."""
+        """Replace each random rule set that is due, by the number of updates, and deal new games under it."""
         self.rule_sets = self.recipe.rules_after(int(self.optimiser.updates) // self.recipe.updates_a_batch)
         for at, (place, games) in enumerate(self._parts):
             if self.rollouts[at].envs.table.rules != self.rule_sets[place]:
@@ -188,7 +190,7 @@ class Learner:
             kept.copy_(current_buffer)
 
     def _renew_a_past_self(self) -> None:
-        """Replace one past self when it is due. Updates decide that, not the clock, so that a run repeats."""
+        """Replace one past self when it is due. The timing counts updates, to keep a run reproducible."""
         batches = math.ceil(int(self.optimiser.updates) / self.recipe.updates_a_batch)
         before, now = (int(math.log(count, PAST_SPACING)) for count in (batches, batches + 1))
         if self.past_selves and now > before:

@@ -33,7 +33,7 @@ ODDS: dict[str, dict[object, float]] = {
 _FOR_TWO_PLAYERS = {"auction": "call_and_grab", "wild_cards": False, "doubling": "none"}
 _WITHOUT_DOUBLING = {"super_double": False, "bottom_after_doubling": False}
 EVERY_KIND = tuple(PRESETS.values())
-"""Between them, these have every auction, doubling and variant that a draw can have."""
+"""The presets. Together they cover every auction, doubling and variant that `draw_rules` can give."""
 
 
 def draw_rules(seed: int | Sequence[int]) -> Rules:

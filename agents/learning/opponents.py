@@ -1,4 +1,4 @@
-"""Frozen agents that take one side of some of the training games, or a farmer's partner in all of them."""
+"""Frozen agents in training: opponents, which play in some games, and a partner, which plays in all."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -23,9 +23,9 @@ MAX_SEATED_GAMES = 16  # for an agent with `new_seat`, each of whose seats may b
 class Opponents:
     """Assigns each frozen opponent a fixed share of the games, and asks it for its moves.
 
-    An opponent plays seat 0, the landlord's without bidding, in half of its games, and the other two seats in
-    the rest. It never takes a side if that would leave no seat that is being trained. If the recipe has a
-    partner, the partner is the last of the `entrants`.
+    An opponent plays seat 0 in half of its games, and the other two seats in the rest. Without bidding,
+    seat 0 is the landlord. If only one side is being trained, the opponent always plays the other side.
+    If the recipe has a partner, the partner is the last of the `entrants`.
     """
 
     def __init__(self, entrants: Sequence[Entrant], games: int, recipe: Recipe) -> None:

@@ -29,7 +29,10 @@ def clipped_surrogate(probs: Tensor, old_probs: Tensor, advantages: Tensor, clip
 
 
 def advantage_scale(steps: Sequence[Step]) -> float:
-    """The spread of the played moves' TD errors. Dividing by it lets one entropy bonus suit any reward."""
+    """The standard deviation of the played moves' TD errors.
+
+    The advantages are divided by it, so that one entropy bonus suits rewards of any size.
+    """
     played = [step.transitions.td_errors[: len(step.transitions.seats), REWARD] for step in steps]
     return float(np.std(np.concatenate(played))) + 1e-8
 

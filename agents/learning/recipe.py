@@ -37,15 +37,18 @@ class Recipe(BaseModel):
         0,
         ge=0,
         lt=MAX_RULE_SETS,
-        description="How many more rule sets to draw at random from all the options, anew during the run.",
+        description="How many random rule sets to play besides the named ones. They change during the run.",
     )
     objective: Literal["score", "wins", "blend"] = Field(
         "blend",
-        description="A game's reward: its score, the win alone, or a blend of 1 plus bomb_bonus for each "
-        "doubling by a bomb or a spring.",
+        description="A game's reward. score follows the points, and wins is 1 or -1. blend is like wins, but "
+        "its size grows by bomb_bonus each time that a bomb or a spring doubles the stake.",
     )
     bomb_bonus: float = Field(
-        0.5, ge=0, le=4, description="What a doubling by a bomb or a spring adds to the blend."
+        0.5,
+        ge=0,
+        le=4,
+        description="Under the objective blend, the extra reward for each doubling by a bomb or a spring.",
     )
     bidding_share: float = Field(
         0.25,
@@ -60,16 +63,15 @@ class Recipe(BaseModel):
         0.5, gt=0, le=1, description="Share of games in which a frozen opponent plays one side."
     )
     roles: tuple[str, ...] = Field(
-        ROLES, min_length=1, description="The roles that learn. Without all of them, no game has bidding."
+        ROLES, min_length=1, description="The roles to train. Unless all are trained, no game has bidding."
     )
     partner: str = Field("", description="An agent spec for the farmer that is not among the roles.")
 
     features: str = Field(
         "ddz-3",
-        description="ddz-3, or the older ddz-2 or ddz-1, which learn more slowly and are not told the rules. "
-        "Append +order for the order of play; rules that need it add +auction before that, "
-        "or +wild or +handicap after. "
-        "A file.py:name here stands for extra_features.",
+        description="The input layout: ddz-3, or the older ddz-2 or ddz-1, which learn more slowly and are "
+        "not told the rules. Append +order to add the order of play. +auction, +wild and +handicap are added "
+        "automatically if the rules need them. A file.py:name here is taken as extra_features.",
     )
     sure_wins: bool = Field(
         True,
@@ -97,20 +99,24 @@ class Recipe(BaseModel):
         0,
         ge=0,
         le=MAX_GAMES,
-        description="Games that each worker process plays at once. 0 chooses by the budget and the workers.",
+        description="Games that each worker process plays at once. With 0, the number depends on the budget "
+        "and on the number of workers.",
     )
     horizon: int = Field(
-        8, ge=1, le=64, description="Decisions that each game adds to a batch, and updates in each epoch."
+        8, ge=1, le=64, description="Steps that each game adds to a batch. An epoch makes this many updates."
     )
-    # A second pass over each batch gains about what it costs in time.
+    # A second pass learns more from each batch, but no more for the time that it takes.
     epochs: int = Field(1, ge=1, le=64, description="Passes over each batch.")
     shortlist: bool = Field(
         True,
-        description="Train on only the likeliest kickers of each move, for speed. This is off if the run has "
+        description="Train on only the cheapest kickers of each move, for speed. This is off if the run has "
         "opponents, a custom network or custom features.",
     )
     keep: float = Field(
-        0.35, ge=0.1, le=1, description="Share of the decisions to train on, sampled by their advantage."
+        0.35,
+        ge=0.1,
+        le=1,
+        description="Share of the decisions to train on. Those with large advantages are sampled more often.",
     )
     optimiser: Literal["muon", "soap"] = Field(
         "soap",
@@ -177,7 +183,7 @@ class Recipe(BaseModel):
 
     @property
     def kinds_of_rules(self) -> tuple[Rules, ...]:
-        """The run's rule sets, with the presets in place of those that it draws at random."""
+        """The run's named rule sets, plus the presets to represent any that it draws at random."""
         return self.rules + (EVERY_KIND if self.drawn_rules else ())
 
     def rules_after(self, batches: int) -> list[Rules]:
@@ -192,7 +198,7 @@ class Recipe(BaseModel):
 
     @property
     def share_with_bidding(self) -> float:
-        """The share of games with bidding. It is 0 unless all roles are trained, as a bidder has none."""
+        """The share of games with bidding. A bidder may get any role, so it is 0 unless all are trained."""
         return self.bidding_share if all(self.trained_seats) else 0
 
     @property

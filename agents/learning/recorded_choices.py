@@ -19,7 +19,7 @@ from ..features.positions import Positions
 from ..policy.skills import auction_skills, doubling_skills
 from .recipe import MAX_RULE_SETS
 
-BLOCK_TURNS, POOL_BLOCKS = 2048, 64  # a pool of blocks from all over the file is shuffled in memory
+BLOCK_TURNS, POOL_BLOCKS = 2048, 64  # a pool is a random set of blocks, which is shuffled in memory
 CHOICE = np.dtype(
     [
         ("public", np.uint8, kernel.PUBLIC.itemsize),

@@ -69,7 +69,8 @@ class Rewards:
         self._doubling_growth = DOUBLING_GROWTH[rules.doubling]
         if rules.super_double and rules.doubling != "none":
             self._doubling_growth *= SUPER_DOUBLE_GROWTH
-        if self._own is not None:  # a wrong shape must show before the run writes a file
+        # Try the reward now, so that a wrong shape fails before any file is written.
+        if self._own is not None:
             game = Game.deal(0, rules, bidding=False)
             while not game.is_over:
                 game.play(game.legal_moves()[-1])
@@ -105,7 +106,7 @@ class Rewards:
         return batch, rewards, discounts
 
     def _units(self, envs: BatchedEnv, games: NDArray[np.int64]) -> NDArray[np.float64]:
-        """Each seat's unit of value, `[len(games), 3]`. Secret facts in it would bias the values."""
+        """Each seat's unit of value, `[len(games), 3]`. Using hidden facts here would bias the values."""
         in_auction, in_doubling = (each[games] for each in phases(envs))
         units = stakes(envs, games)[:, self._columns].astype(float)
         units[in_auction] = self._auction_growth * (GRAB_GROWTH * units[in_auction] if self._grabbing else 1)
@@ -119,7 +120,10 @@ class Rewards:
 
 
 def _after(envs: BatchedEnv, batch: Batch, before: np.ndarray) -> np.ndarray:
-    """The states after the step. A game that ended, or that all passed, is shown before its new deal."""
+    """The states after the step, without the new deals that replace finished games.
+
+    A game that ended shows its final state. One in which everybody passed shows its state before the step.
+    """
     states, (ended, last_states) = state_records(envs).copy(), finished_records(envs)
     states[ended], states[batch.truncated] = last_states, before[batch.truncated]
     return states

@@ -29,9 +29,12 @@ from .shortlist import shortlisted
 from .timing import Stopwatch
 
 Floats = NDArray[np.float32]
-# The critic values every move that is this probable. Valuing more moves gains about what it costs.
+# The critic values every move with at least this probability. A lower limit learns no more for the time
+# taken.
 LIKELY = 0.07
-RANDOM_DOUBLING = 0.25  # a factor on `random_bids`; with more, a double would say nothing about the hand
+# In the doubling, `random_bids` is multiplied by this. With more randomness, a double would say nothing about
+# the hand.
+RANDOM_DOUBLING = 0.25
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,7 @@ class Targets(NamedTuple):
 def moves_to_try(behaviour_probs: Floats, played: NDArray[np.int64]) -> tuple[NDArray[np.int64], Floats]:
     """The moves played, then the other likely ones, with weights `w` whose expectation is `μ`.
 
-    A likely move is always tried, at `w = μ`, which takes the luck of the draw out of the gradient. An
+    A likely move is always tried, at `w = μ`, which removes its sampling noise from the gradient. An
     unlikely move has `w = 1` on the rare occasions that it is drawn.
     """
     likely = behaviour_probs >= LIKELY

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from .recipe import Recipe
 
-CRITIC_WARM_UP = 0.1  # the share of a fine-tuning run that trains only the critic, if it loaded none
+# If the parent has no critic that fits, this first share of a fine-tuning run trains only the critic.
+CRITIC_WARM_UP = 0.1
 
 
 class Schedule(NamedTuple):

@@ -19,7 +19,8 @@ from ..features.plan import keep_sparing, list_splits, new_splits, shortest_plan
 from ..features.positions import Positions
 
 CHEAPEST, CHANCE_OF_ANOTHER = 2, 1 / 3
-BREAKS_A_PAIR, BREAKS_MORE, SPENDS_A_BOMB = 7, 14, 56  # costs in ranks; the last exceeds any four singles
+# A kicker costs its rank, plus these penalties. SPENDS_A_BOMB is more than the ranks of any four singles.
+BREAKS_A_PAIR, BREAKS_MORE, SPENDS_A_BOMB = 7, 14, 56
 SPENDS_A_WILD = 28
 
 

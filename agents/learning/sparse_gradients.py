@@ -133,7 +133,7 @@ def _move_logits_backward(
     logit_grad: Floats,
     weight_grad: Floats,
 ) -> tuple[Floats, Floats]:
-    """The backward pass of `move_logits`. There too, each move costs only its change from the one before.
+    """The backward pass of `move_logits`. Like it, this reads only the features that differ between moves.
 
     The weights' gradient is summed by parts: `Σ xᵢ gᵢ = xₙ Gₙ - Σ (xᵢ - xᵢ₋₁) Gᵢ₋₁`, where `G` is the running
     sum of `g`. That sum is also the gradient of `shift`.

@@ -43,7 +43,7 @@ _mapped: list[_MappedSums] = []
 
 @contextmanager
 def sums_in(folder: Path) -> Iterator[None]:
-    """Inside the block, sum through files in this folder. All workers must be on one machine and name it."""
+    """Inside the block, sum through files in this folder. Every worker must pass the same local folder."""
     _mapped.append(_MappedSums(folder))
     try:
         yield

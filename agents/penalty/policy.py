@@ -19,7 +19,7 @@ FILE_NAME = "penalty.safetensors"
 PRETRAINED = Path(__file__).with_name(FILE_NAME)
 SITUATION_SCALE = 0.25  # small, so that noise in training leaves no quirks at rare scores
 INPUTS, HIDDEN = 4, 32
-_USED = OBSERVATION.index("round") + 1  # the habits come after, and stay hidden
+_USED = OBSERVATION.index("round") + 1  # the later entries, which describe the players' habits, are not used
 
 
 class PenaltyHeader(Header):

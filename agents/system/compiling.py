@@ -19,7 +19,7 @@ class WarmUp(NamedTuple):
 
     run: Callable[[], object]
     function: Any = None
-    """A compiled function whose presence in the cache shows that the task has been run, if there is one."""
+    """A function that the task compiles, if one is known. If Numba has cached it, the task is skipped."""
 
 
 @contextmanager
@@ -55,7 +55,7 @@ def announce(warm_ups: Iterable[WarmUp]) -> None:
 
 
 def compile_ahead(warm_ups: Iterable[WarmUp], is_stopping: Callable[[], bool] = lambda: False) -> None:
-    """In a command, compile what the cache lacks. Anything that this leaves is compiled on first use."""
+    """In a command, compile what the cache lacks. Anything still missing is compiled on first use."""
     if _is_a_command and (missing := still_to_compile(warm_ups)):
         notices.tell_compiling()
         with suppress(ChildEnded):

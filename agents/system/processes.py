@@ -30,7 +30,8 @@ _ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
-    # glibc would hand every large tensor back to the system and fault it in again.
+    # Without these, glibc returns each large tensor's memory to the system, and the next tensor causes page
+    # faults.
     "MALLOC_MMAP_THRESHOLD_": str(1 << 30),
     "MALLOC_TRIM_THRESHOLD_": str(1 << 30),
 }
@@ -136,7 +137,7 @@ def kill_tree(pid: int) -> None:
     for descendant in descendants:
         with suppress(psutil.Error):
             descendant.kill()
-    if sys.platform != "win32":  # the group also holds the orphans of a leader that has died
+    if sys.platform != "win32":  # kill the process group too, which holds the orphans if the root has died
         with suppress(OSError):
             os.killpg(pid, signal.SIGKILL)
     if root is not None:
@@ -155,7 +156,8 @@ def _run_child(
     started.value = True
     notices.share(given_notices)
     gc.freeze()  # the libraries are imported, and a collection need not walk through them
-    _restore({SAFE_PATH: safe_path})  # a user's program that the child starts must still find its neighbours
+    # Restore the variable, so that a user's program started from here can import the files beside it.
+    _restore({SAFE_PATH: safe_path})
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _gather_descendants()
     os.dup2(2, 1)  # what an agent prints must not end up in the parent's JSON
@@ -166,7 +168,7 @@ def _run_child(
 
 def _gather_descendants() -> None:
     """Group this process's descendants, so that they can be killed even after this process has died."""
-    if sys.platform == "win32":  # a job, whose one handle closes with this process
+    if sys.platform == "win32":  # a Windows job object kills its processes when this process ends
         kernel, handle = ctypes.WinDLL("kernel32"), ctypes.c_void_p
         kernel.CreateJobObjectW.restype = handle
         job, this_process = handle(kernel.CreateJobObjectW(None, None)), handle(-1)

@@ -13,7 +13,12 @@ SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if 
 
 
 class Stop:
-    """Handles stop signals. Before a run's first file they end it; later they ask for a last checkpoint."""
+    """Handles stop signals.
+
+    Until a run starts writing files, a signal raises `KeyboardInterrupt`. After that it only sets
+    `requested`, so that the run can save a last checkpoint. A second Ctrl-C raises at once, except under
+    torchrun.
+    """
 
     def __init__(self) -> None:
         self.requested = self.writing = False

@@ -1,4 +1,4 @@
-"""A run's budget: the number of games that suits it, how much is used, and when a check is due."""
+"""A run's budget in time or steps: how many parallel games suit it, and when to evaluate and save."""
 
 import math
 from dataclasses import dataclass

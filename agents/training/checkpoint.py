@@ -42,7 +42,8 @@ def copy_state(learner: Learner) -> dict[str, np.ndarray]:
 
 def set_state(learner: Learner, state: dict[str, np.ndarray]) -> None:
     for name, tensor in shared_state(learner).items():
-        # A run that adds `snapshots` on resuming has no past policies, so they start from the average.
+        # If `snapshots` is added on resuming, the checkpoint has no past selves, so they start as the
+        # averaged policy.
         stored = state.get(name, state.get(re.sub(r"^past\d+", "average", name)))
         if stored is None or stored.shape != tensor.shape:
             raise InputError(

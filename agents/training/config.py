@@ -38,9 +38,12 @@ _BEFORE_THE_OPTION = {
 
 
 class _Budget(BaseModel):
-    minutes: float = Field(5, gt=0, le=525_600, description="Training time, start-up aside.")
+    minutes: float = Field(5, gt=0, le=525_600, description="Minutes of training, not counting start-up.")
     steps: int = Field(
-        0, ge=0, description="If not 0, train for this many choices instead of minutes, which is repeatable."
+        0,
+        ge=0,
+        description="If not 0, train for this many steps (decisions) instead of minutes. This makes a run "
+        "reproducible.",
     )
 
 
@@ -52,55 +55,78 @@ class TrainConfig(Recipe, _Budget):
         description="Fine-tune this policy: pretrained, a run folder or a policy file. Its sizes are kept.",
     )
     widen: bool = Field(
-        False, description="With --init, grow the policy to width and move_width. It plays as before."
+        False,
+        description="With --init, grow the policy to width and move_width. It starts with the same outputs.",
     )
     opponents: tuple[str, ...] = Field(
         (),
         max_length=MAX_OPPONENTS,
-        description=f"Agent specs to train against; {SNAPSHOTS} is the run's own older selves.",
+        description=f"Agent specs to train against; {SNAPSHOTS} means earlier copies of the run's policy.",
     )
     network: str = Field(
-        "", description="file.py:name of your own Network(state_size, move_size), in place of the policy."
+        "",
+        description="file.py:name of your own Network(state_size, move_size), which replaces the built-in "
+        "policy network.",
     )
     extra_features: str = Field(
-        "", description="file.py:name of your own features(positions), which are appended."
+        "",
+        description="file.py:name of your own features(positions), whose columns follow the built-in ones.",
     )
     reward: str = Field(
-        "", description="file.py:name of your own reward(game), by seat, in place of the objective."
+        "",
+        description="file.py:name of your own reward(game), which returns each seat's reward for a finished "
+        "game. It replaces the objective.",
     )
     shaping: str = Field(
-        "", description="file.py:name of your own shaping(before, after), a reward by seat for each move."
+        "",
+        description="file.py:name of your own shaping(before, after), which returns each seat's extra reward "
+        "for a move.",
     )
     loss: str = Field("", description="file.py:name of your own loss(batch, outputs) for the policy.")
-    callback: str = Field("", description="file.py:name of your own callback(report), for each batch.")
+    callback: str = Field(
+        "", description="file.py:name of your own callback(report), which is called after each batch."
+    )
     guard: bool = Field(
         True, description="Roll back a run that diverges, and keep a saved policy that beats the newer one."
     )
     calibration_games: Annotated[int, Field(ge=0, le=MAX_CALIBRATION_GAMES)] | Literal["auto"] = Field(
         "auto",
-        description="Refit the chance of winning on so many games at the end; auto goes by the choices.",
+        description="Self-play games on which to refit the predicted win probability at the end. With auto, "
+        "the number depends on the run's steps.",
     )
 
     device: Literal["auto", "cpu", "cuda", "mps"] = Field(
         "auto", description="auto takes a CUDA GPU if PyTorch can run on one, else the CPU."
     )
     precision: Literal["auto", "float32", "bfloat16"] = Field(
-        "auto", description="auto takes bfloat16 only where the hardware has it and it pays."
+        "auto", description="auto takes bfloat16 where the hardware makes it faster, and else float32."
     )
-    ranks: int = Field(0, ge=0, le=256, description="Processes; 0 is one for each core that fits, or by GPU.")
+    ranks: int = Field(
+        0,
+        ge=0,
+        le=256,
+        description="Worker processes. 0 starts one for each core, as far as memory allows, or with CUDA "
+        "ranks_per_gpu for each GPU.",
+    )
     ranks_per_gpu: int = Field(
-        1, ge=1, le=64, description="With ranks 0. Ranks send each other their gradients through the host."
+        1,
+        ge=1,
+        le=64,
+        description="Worker processes for each GPU, if ranks is 0. They exchange gradients through the CPU.",
     )
     threads: int = Field(
         0,
         ge=0,
         le=256,
-        description="That play a rank's games; 0 is its share of the cores with CUDA, else 1.",
+        description="Threads that play each worker's games. 0 means 1, or with CUDA and only built-in "
+        "self-play, the worker's share of the cores.",
     )
     save_seconds: float = Field(
-        20, ge=0, description="The longest time between checkpoints, and about that between checks."
+        20, ge=0, description="The most seconds between checkpoints. The policy is evaluated about as often."
     )
-    check_deals: int = Field(200, ge=10, le=10_000, description="Duplicate deals in each check.")
+    check_deals: int = Field(
+        200, ge=10, le=10_000, description="Duplicate deals in each evaluation during training."
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -166,17 +192,21 @@ class TrainConfig(Recipe, _Budget):
         return self.model_copy(update={"features": FEATURE_SETS[self.features].with_blocks(*blocks).name})
 
     def refuse_conflicts(self) -> None:
-        """Call on the final config. A file alone may conflict until a flag or a parent completes it."""
+        """Refuse conflicting options. Call it on the final config: a flag or `init` may end a conflict."""
         if len(self.rules) + self.drawn_rules > MAX_RULE_SETS:
             raise InputError(f"a run plays {MAX_RULE_SETS} rule sets at most, the drawn_rules included")
         if self.network and self.calibration_games not in (0, "auto"):
-            raise InputError("calibration_games refits a layer of our network, so it cannot go with your own")
+            raise InputError(
+                "calibration_games refits a layer of the built-in network, so a custom network cannot use it"
+            )
         if any(rules.players == 2 for rules in self.kinds_of_rules) and (
             self.partner or self.roles == ("farmer_up",)
         ):
             raise InputError("with two players the only farmer is farmer_down, and it has no partner")
         if self.partner and sum(self.trained_seats[1:]) != 1:
-            raise InputError("a partner needs roles with one farmer, such as farmer_up: it plays the other")
+            raise InputError(
+                "a partner needs roles with one farmer, such as farmer_up: the partner plays the other farmer"
+            )
 
     def to_toml(self, keys: Sequence[str] = ()) -> str:
         """The config as TOML, with only these keys, or with all of them if none are given."""

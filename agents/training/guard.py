@@ -24,7 +24,7 @@ class Guard:
         set_state(self._learner, self._good)
 
     def symptom(self, metrics: Mapping[str, float]) -> str:
-        """What is wrong with the latest batch, if anything. Numbers must be finite even without the guard."""
+        """What is wrong with the latest batch, if anything. NaN and infinity count even with `guard` off."""
         if (
             not all(map(math.isfinite, metrics.values()))
             or not self._learner.optimiser.weights.isfinite().all()
@@ -39,7 +39,10 @@ def has_collapsed(versus_saved: Mapping[str, Any]) -> bool:
 
 
 def is_weaker(versus_saved: Mapping[str, Any]) -> bool:
-    """Whether the policy is worse by twice the interval. Less would give false alarms over many checks."""
+    """Whether the policy is behind the saved one, in both WP and ADP, by twice the 95% half-width.
+
+    A smaller margin would give false alarms over many checks.
+    """
     return all(
         versus_saved[key] + 2 * versus_saved[f"{key}_ci"] < even for key, even in (("wp", 0.5), ("adp", 0))
     )

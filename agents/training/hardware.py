@@ -75,7 +75,11 @@ def usable_gpus() -> list[int]:
 
 
 def _has_kernels(gpu: int) -> bool:
-    """Machine code, `sm_80`, runs on later cards of its generation, and PTX, `compute_80`, on all."""
+    """Whether this build of PyTorch can run on the GPU.
+
+    Machine code, such as `sm_80`, also runs on later cards of the same generation. PTX, such as `compute_80`,
+    runs on all later cards.
+    """
     if torch.version.cuda is None:  # ROCm names its architectures otherwise
         return True
     major, minor = torch.cuda.get_device_capability(gpu)

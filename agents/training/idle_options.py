@@ -17,16 +17,16 @@ def idle_options(config: TrainConfig) -> Idle:
     if config.network:
         yield from ((key, "your own network sets its sizes") for key in POLICY_SIZES)
     if config.reward:
-        yield from ((key, "your own reward takes its place") for key in ("objective", "bomb_bonus"))
+        yield from ((key, "your own reward replaces the built-in one") for key in ("objective", "bomb_bonus"))
     if config.objective != "blend":
         yield "bomb_bonus", f"it belongs to the objective blend, not {config.objective}"
     if not config.network:
         yield "network_args", "they are for a network of your own"
     if not config.loss:
-        yield "loss_mode", "the run has no loss of yours"
+        yield "loss_mode", "the run has no custom loss"
     elif config.loss_mode == "replace":
         yield from (
-            (key, "your own loss takes the place of ours") for key in ("entropy", "final_entropy", "clip")
+            (key, "your own loss replaces the built-in one") for key in ("entropy", "final_entropy", "clip")
         )
     if not all(config.trained_seats) and config.bidding_share:
         yield "bidding_share", "a run of only some roles has no bidding"
@@ -62,4 +62,4 @@ def idle_at_the_start(asked: TrainConfig, config: TrainConfig, start: Start | No
 def idle_on_resuming(stored: TrainConfig, config: TrainConfig) -> Idle:
     for key in ("seed", "init", "widen", "network_args"):
         if getattr(config, key) != getattr(stored, key):
-            yield key, f"it counts only at a run's start, and this one began with {getattr(stored, key)!r}"
+            yield key, f"it applies only when a run starts, and this run began with {getattr(stored, key)!r}"

@@ -107,7 +107,7 @@ def _learn(
     on_progress: Callable[[float], None],
     report: Callable[[str], None],
 ) -> ImitatedRun:
-    """`fields` are those of the policy's header that training does not change."""
+    """Train and save. `fields` holds the entries of the policy's header that training does not change."""
     from ..learning.imitation import Imitator
     from ..learning.seeding import seeded
 

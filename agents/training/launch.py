@@ -140,7 +140,8 @@ def _first_cause(error: Exception, others: list[Child]) -> Exception:
 
 
 def _rank_process(pipe: Pipe, job: Job, rank: int, ranks: int, meeting_point: Path) -> None:
-    threading.excepthook = lambda _: None  # TensorBoard raises its thread's errors again in this one
+    # Hide errors in other threads: TensorBoard raises its writer's errors again in the main thread.
+    threading.excepthook = lambda _: None
 
     def ask_to_write() -> None:
         if rank == 0:
@@ -159,13 +160,13 @@ def _rank_process(pipe: Pipe, job: Job, rank: int, ranks: int, meeting_point: Pa
             if ranks > 1:
                 from .compiling import compile_share
 
-                compile_share(rank, ranks)  # joining the group then waits for the others' shares
+                compile_share(rank, ranks)  # joining the process group waits until every worker has compiled
                 stack.enter_context(_local_group(meeting_point, rank, ranks))
             _train(job, rank, pipe.send, pipe.poll, ask_to_write)
         pipe.send(_Word.DONE)
     except _NAMED_CAUSES as error:
         pipe.send(error)
-    except Exception as error:  # out of memory, a lost peer, or a fault in a user's part
+    except Exception as error:  # out of memory, a lost peer, or a fault in a custom component
         pipe.send(_failure(rank, error))
 
 

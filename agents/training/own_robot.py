@@ -186,7 +186,7 @@ def _read_weights(network: Any, path: Path) -> tuple[FeatureSet, dict[str, int],
     if not all(np.ndim(weights.get(name, 0)) == 2 for name in ("trunk.input.weight", "move.weight")):
         raise InputError(
             "a policy file holds the network that policy_network() makes; "
-            "to seat another, write an agent and name it as file.py:factory"
+            "to play with another network, write an agent and name it as file.py:factory"
         )
     (width, inputs), (move_width, move_inputs) = (
         weights["trunk.input.weight"].shape,
@@ -194,15 +194,15 @@ def _read_weights(network: Any, path: Path) -> tuple[FeatureSet, dict[str, int],
     )
     layouts = [each for each in FEATURE_SETS.values() if each.sizes.state == inputs]
     if not layouts:
-        raise InputError(f"trunk.input.weight reads {inputs} features, and none of our layouts has so many")
+        raise InputError(f"trunk.input.weight reads {inputs} features, but no layout has that number")
     layout = next((each for each in layouts if each.sizes.move == move_inputs), layouts[0])
     depth = sum(name.startswith("trunk.blocks.") and name.endswith(".weight") for name in weights)
     shapes = weight_shapes(Encoder(layout), width, depth, move_width)
     shapes |= linear_shapes(FORCED_WIN, width, 1) if is_calibrated(weights) else {}
     for name in sorted({*shapes, *weights}):
         if name not in shapes:
-            raise InputError(f"our network has no {name}: leave it out")
+            raise InputError(f"the built-in network has no {name}: leave it out")
         if name not in weights or weights[name].shape != shapes[name]:
-            raise InputError(f"our network needs {name}, of shape {list(shapes[name])}")
+            raise InputError(f"the built-in network needs {name}, of shape {list(shapes[name])}")
     sizes = {"width": width, "depth": depth, "move_width": move_width}
     return layout, sizes, checked_weights(weights, shapes, path)

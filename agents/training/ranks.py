@@ -16,7 +16,7 @@ def rank_and_count() -> tuple[int, int]:
 
 
 def on_first_rank(work: Callable[[], Value]) -> Value:
-    """Run `work` in worker 0, and give every worker its result or error.
+    """Run `work` in worker 0, and give every worker its result, or its `InputError` or `OSError`.
 
     Workers on other machines therefore need no access to worker 0's files.
     """

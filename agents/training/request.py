@@ -1,4 +1,4 @@
-"""Turns the options that a user gave into a job, and refuses what it can before PyTorch is imported."""
+"""Turns a user's options into a job. Most mistakes are refused here, before PyTorch is imported."""
 
 import os
 from collections.abc import Iterable, Mapping

@@ -127,7 +127,10 @@ class Trainer:
         self._tell(note=f"Diverged: {symptom}. Back to the last good weights, at half the learning rate.")
 
     def _check_and_save(self) -> None:
-        """The policy is judged against the saved one. Its score against the heuristic is only shown."""
+        """Save a checkpoint, and the policy unless it plays clearly worse than the saved one.
+
+        The score against the heuristic is reported, but decides nothing.
+        """
         config, weaker = self.config, False
         # If the run optimises something other than self-play wins, losing to the saved policy is no fault.
         own_aim = self._opponents or {"reward", "shaping", "loss"} & config.references().keys()
