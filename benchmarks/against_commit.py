@@ -26,7 +26,7 @@ if __name__ == "__main__":
         first = [
             train(python, Path(folder, name), "--steps", 40_000)[0] for name, (python, _) in sides.items()
         ]
-        print(f"a first run of 40,000 choices: {first[0]:.1f} s against {first[1]:.1f} s", flush=True)
+        print(f"a first run of 40,000 steps: {first[0]:.1f} s against {first[1]:.1f} s", flush=True)
         for seed in SEEDS:
             runs = {name: Path(folder, f"{name}-{seed}") for name in sides}
             for name, (python, budget) in sides.items():

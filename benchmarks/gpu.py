@@ -111,4 +111,4 @@ if __name__ == "__main__":
         check_numbers(config)
         share = devices_share(config)
     speed = choices_a_second(name, config, seconds)
-    print(f"{DEVICE}: {speed:,.0f} choices a second; the device's share of the time is {share:.0%}")
+    print(f"{DEVICE}: {speed:,.0f} steps a second; the device's share of the time is {share:.0%}")

@@ -57,8 +57,6 @@ if __name__ == "__main__":
         folder.mkdir(exist_ok=True)
         frames = douzero(str(folder))
     kept = two * load_config("quick").keep
-    print(f"two ranks: {two:,.0f} choices/s; peak {peak:,.0f} MB")
+    print(f"two ranks: {two:,.0f} steps/s; peak {peak:,.0f} MB")
     print(f"DouZero: {frames:,.0f} frames/s; ratio {two / frames:.0f}")
-    print(
-        f"counting only the choices sampled for the backward pass: {kept:,.0f}/s; ratio {kept / frames:.0f}"
-    )
+    print(f"counting only the steps sampled for the backward pass: {kept:,.0f}/s; ratio {kept / frames:.0f}")

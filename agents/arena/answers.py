@@ -92,7 +92,7 @@ class Setting(BaseModel):
         The text completes a sentence that begins "the evaluation".
         """
         if self.matches != new.matches:
-            return f"has other agents: it is of {_in_words(self.matches)}"
+            return f"has other agents: {_in_words(self.matches)}"
         if (rules := load_stored_rules(self.rules)) != load_stored_rules(new.rules):
             return f"has other rules: {rules_text(rules)}"
         if self.bidding != new.bidding:

@@ -56,7 +56,7 @@ def check_group(group: Group) -> None:
         elif most.share_done == 1 and each.share_done is not None and each.share_done < 1:
             difference = f"stopped at {int(100 * each.share_done)}% of its budget, and {reference} finished"
         elif not each.is_as_long_as(most):
-            own, usual = (f"{run.choices:,} choices in {run.seconds:,.0f} s" for run in (each, most))
+            own, usual = (f"{run.choices:,} steps in {run.seconds:,.0f} s" for run in (each, most))
             difference = f"was trained for {own}, and {reference} for {usual}"
         else:
             continue

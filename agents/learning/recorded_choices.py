@@ -149,7 +149,7 @@ def taught_and_held_back(
         if not taught.count and held.count:
             raise InputError("every game was held back: give more games, or --held-back 0")
         if not taught.count:
-            raise InputError("the records hold no choice to learn from")
+            raise InputError("the records hold no decision to learn from")
         yield taught, held
 
 

@@ -43,7 +43,7 @@ def inherit(start: Start, config: TrainConfig) -> TrainConfig:
     """The config with the parent's sizes, and with its features or a layout that extends them."""
     path, header = start.policy.path, start.policy.header
     if config.network and not header.network:
-        raise InputError(f"{path} holds our network, so it cannot start the network {config.network}")
+        raise InputError(f"{path} has the built-in network, so its weights do not fit {config.network}")
     layout = FEATURE_SETS[header.features]
     if not header.network:  # the built-in network can grow more input columns
         layout = layout.with_blocks(*FEATURE_SETS[config.features].blocks)

@@ -106,7 +106,9 @@ def device_type(config: TrainConfig) -> str:
     if config.device == "cpu":
         return "cpu"
     if config.device == "mps" and max(config.ranks, rank_and_count()[1]) > 1:
-        raise InputError("device mps takes one rank, since gloo cannot carry its tensors")
+        raise InputError(
+            "device mps needs --ranks 1, since PyTorch cannot share its tensors between processes"
+        )
     if config.device == "mps" and config.threads > 1:
         raise InputError("device mps takes one thread, since PyTorch crashes if several use it at once")
     if not (usable_gpus() if config.device == "cuda" else torch.backends.mps.is_available()):

@@ -128,7 +128,7 @@ def _learn(
 
     with stop_on_signals() as stop:
         stop.begin_writing()
-        report(f"Learning {taught.count:,} choices of {_games(taught.games)}. Ctrl-C saves and stops.")
+        report(f"Learning {taught.count:,} decisions of {_games(taught.games)}. Ctrl-C saves and stops.")
         for epoch in range(1, epochs + 1):
             for done in imitator.learn_epoch(taught, epochs):
                 on_progress(done)
@@ -151,7 +151,7 @@ def _learn(
     unknown = "No game was held back, so its accuracy is not known."
     report(f"Accuracy on {_games(held.games)} held back:" if accuracy else unknown)
     for phase, (choices, predicted, guessed) in accuracy.items():
-        report(f"  {phase:<9} {predicted:6.1%} of {choices:,} choices, against {guessed:.1%} by guessing")
+        report(f"  {phase:<9} {predicted:6.1%} of {choices:,} decisions, against {guessed:.1%} by guessing")
     if stop.requested:
         raise KeyboardInterrupt
     return ImitatedRun(run.path, accuracy=accuracy)

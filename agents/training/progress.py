@@ -25,7 +25,7 @@ class Progress:
         if self.win_rate:
             lines.insert(
                 0,
-                f"{self.done:4.0%}  {self.time_left()}  {self.choices / 1e6:6.1f}M choices"
+                f"{self.done:4.0%}  {self.time_left()}  {self.choices / 1e6:6.1f}M steps"
                 f"  {self.choices_per_second / 1e3:3.0f}k/s"
                 f"  WP vs heuristic {self.win_rate[0]:.3f} ± {self.win_rate[1]:.3f}",
             )

@@ -65,7 +65,7 @@ class Request:
         idle = self._refuse_idle(job.config, overrides, idle_at_the_start(asked, job.config, job.start))
         if unused := [key for key in SHAPES if key in idle and key in written.stated()]:
             source = "your own network" if job.start is None else job.start.parent.name
-            job.notes.append(f"The config's {', '.join(unused)} give way to {source}.")
+            job.notes.append(f"The config's {', '.join(unused)} are not used, since {source} sets the sizes.")
         inputs = [config_file(self.config), *(files_read(asked.init) if asked.init else ())]
         refuse_to_replace(run.trainers_files(self.overwrite), inputs, "--out")
         return job

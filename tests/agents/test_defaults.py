@@ -106,7 +106,7 @@ def test_so_is_a_keyword_and_what_a_resumed_run_cannot_change(tmp_path):
 @pytest.mark.parametrize("option", [{"init": "pretrained-1"}, {"network": NETWORK}])
 def test_the_sizes_in_a_config_give_way_and_the_run_says_so(tmp_path, capsys, option):
     tiny_run(tmp_path, quiet=False, **option)
-    assert "The config's width, move_width give way to" in capsys.readouterr().out
+    assert "The config's width, move_width are not used, since" in capsys.readouterr().out
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without a GPU")

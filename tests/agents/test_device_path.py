@@ -153,7 +153,7 @@ def test_the_gpu_benchmark_runs_on_any_machine(monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", ["gpu.py", "smoke", "0.01"])
     runpy.run_path(str(ROOT / "benchmarks" / "gpu.py"), run_name="__main__")
     output = capsys.readouterr().out
-    assert "critic's gradient: off by" in output and "choices a second" in output
+    assert "critic's gradient: off by" in output and "steps a second" in output
 
 
 def test_a_run_seeds_no_gpu_but_its_own_and_gives_that_its_random_state_back(tmp_path, monkeypatch):

@@ -66,7 +66,7 @@ def test_a_mac_trains_on_its_cores_unless_told_otherwise(monkeypatch):
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
     assert device_type(load_config("quick")) == "cpu"
     assert count_ranks(load_config("quick", {"device": "mps"})) == 1
-    with pytest.raises(InputError, match="one rank"):
+    with pytest.raises(InputError, match="needs --ranks 1"):
         count_ranks(load_config("quick", {"device": "mps", "ranks": 2}))
 
 

@@ -138,7 +138,7 @@ def test_objects_that_are_in_no_file_train_play_and_resume_exactly(tmp_path):
         ({"network": "transformer"}, "not of the form file.py:name"),
         ({"opponents": ["nobody"]}, "unknown agent 'nobody'"),
         ({"opponents": [AlwaysIllegal()]}, "opponent AlwaysIllegal: .* illegal"),
-        ({"network": own_parts.Small, "init": "pretrained"}, "holds our network"),
+        ({"network": own_parts.Small, "init": "pretrained"}, "has the built-in network"),
     ],
 )
 def test_a_faulty_part_is_named_before_any_file_is_written(tmp_path, part, cause):

@@ -113,7 +113,7 @@ def test_the_accuracy_is_that_of_the_saved_policy_on_the_games_held_back(few, tm
     places = np.array([each.argmax() for each in np.split(judged.logits, judged.offsets[1:-1])])
     right = (places + judged.offsets[:-1] == made.rows)[[not view.is_bidding for view in views]]
     assert f"on {held.games} games held back" in output
-    assert re.search(rf"card play +{right.mean():.1%} of {len(right)} choices", output)
+    assert re.search(rf"card play +{right.mean():.1%} of {len(right)} decisions", output)
     lines, options = [], {"held_back": 0.5, "epochs": 1, "width": 16, "move_width": 16}
     run = ddz_agents.imitate(few, out=tmp_path / "run", overwrite=True, report=lines.append, **options)
     assert lines == output.splitlines()[1:] and ddz_agents.load(run)
@@ -192,7 +192,7 @@ def test_one_player_can_be_imitated_without_the_clocks_moves(tmp_path, printed, 
     write_records(tmp_path / "games.jsonl", [game, finished_game(1)])
     command = "imitate", tmp_path / "games.jsonl", "--out", tmp_path / "run", "--held-back", 0, *SMALL
     assert "the records name 'hard', 'Mei'" in refused(*command, "--player", "Li")
-    assert f"Learning {len(own) - 1} choices of 1 game" in printed(*command, "--player", "mei")
+    assert f"Learning {len(own) - 1} decisions of 1 game" in printed(*command, "--player", "mei")
 
 
 def test_bad_lines_are_named_and_stop_it_unless_they_may_be_skipped(few, tmp_path, refused, capsys):
@@ -247,7 +247,7 @@ def test_ctrl_c_saves_what_it_has_learned(few, tmp_path, monkeypatch):
 def test_what_cannot_be_learned_from_is_refused(few, tmp_path, refused):
     (tmp_path / "empty.jsonl").touch()
     out = "--out", tmp_path / "run"
-    assert "no choice to learn from" in refused("imitate", tmp_path / "empty.jsonl", *out)
+    assert "no decision to learn from" in refused("imitate", tmp_path / "empty.jsonl", *out)
     assert "does not exist" in refused("imitate", tmp_path / "none.jsonl", *out)
     assert "--held-back is a share" in refused("imitate", few, *out, "--held-back", 10)
     assert "unknown features" in refused("imitate", few, *out, "--features", "mine.py:f")

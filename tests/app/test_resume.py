@@ -93,7 +93,7 @@ def test_failures_are_saved_like_answers(stopped, printed, refused):
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        (["--resume", "--against", "random"], "it is of billed.py:Billed against heuristic"),
+        (["--resume", "--against", "random"], "other agents: billed.py:Billed against heuristic"),
         (["--resume", "--rules", "rlcard"], "other rules: classic"),
         (["--resume", "--seed", 1], "has --seed 0, not 1"),
         (["--resume", "--bidding"], "has bidding off"),

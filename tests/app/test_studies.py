@@ -132,9 +132,7 @@ def test_policies_belong_together_if_they_agree_in_choices_or_in_time(tmp_path):
         age = {"choices": choices, "seconds": seconds}
         (tmp_path / f"{name}.safetensors").write_bytes(tensor_file(header.model_copy(update=age), weights))
     assert league([f"all={tmp_path / 'a.*'},{tmp_path / 'same*'}"], deals=1)["groups"]
-    with pytest.raises(
-        InputError, match=r"was trained for 200 choices in 2 s, and .* for 9,000 choices in 60 s"
-    ):
+    with pytest.raises(InputError, match=r"was trained for 200 steps in 2 s, and .* for 9,000 steps in 60 s"):
         league([f"all={tmp_path / '*'}"])
 
 
