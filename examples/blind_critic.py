@@ -1,4 +1,7 @@
-"""Does the critic need the hidden hands? This also trains the base of the other two experiments."""
+"""Does the critic need the hidden hands?
+
+The runs `base-*` are also the baseline for `reward_shaping.py` and `extra_loss.py`.
+"""
 
 import ddz_agents
 

@@ -1,4 +1,4 @@
-"""Seat a chat model that answers at an OpenAI-compatible address. docs/language-models.md has the detail.
+"""An agent that asks a chat model at an OpenAI-compatible address. See docs/language-models.md.
 
 pip install '.[chat]'
 export DDZ_CHAT_URL=...  DDZ_CHAT_MODEL=...  DDZ_CHAT_KEY=...
@@ -44,7 +44,7 @@ class ChatModel:
         )
 
     def act(self, view: ddz_env.View) -> ddz_env.Move:
-        """An answer with no legal move gets one reminder. A second is raised, and so counted as a failure."""
+        """If the answer has no legal move, ask once more. Then raise an error, which counts as a failure."""
         instruction = INSTRUCTIONS[self.language]
         messages = [{"role": "user", "content": f"{view.describe(self.language)}\n\n{instruction}"}]
         for _ in range(2):
@@ -55,7 +55,7 @@ class ChatModel:
         raise ValueError(f"no legal move in the answer {answer[-200:]!r}")
 
     def act_batch(self, views: list[ddz_env.View]) -> list[ddz_env.Move | BaseException]:
-        """An error takes the place of its move, so that the other answers are not paid for twice."""
+        """Return an error in place of a failed move, so that the other requests need not be repeated."""
         with ThreadPoolExecutor(self.batch_size) as pool:
             replies = [pool.submit(self.act, view) for view in views]
         return [reply.exception() or reply.result() for reply in replies]
@@ -74,13 +74,13 @@ class ChatModel:
 
 
 def chosen_move(view: ddz_env.View, answer: str) -> ddz_env.Move | None:
-    """From the last `MOVE:`. The prose before it also names moves that the model decided against."""
+    """Read the move after the last `MOVE:`, since earlier text may name moves that the model rejected."""
     marked = re.findall(r"MOVE\s*[:：]\s*(.*)", re.sub(r"[*`'\"]", "", answer), re.IGNORECASE)
     # As in "MOVE: pair: 33 (to keep the bomb)."
     text = re.split(r"[(（.。]", re.split("[:：]", marked[-1])[-1])[0].strip() if marked else ""
-    if not text:  # which would read as a pass
+    if not text:  # empty text would be read as a pass
         return None
-    # The stars of wild cards went with those of Markdown. The listed moves still differ without them.
+    # Stripping Markdown also removed the stars that mark wilds. The legal moves are distinct without them.
     legal = {str(move).replace("*", ""): move for move in view.legal_moves()}
     table = ddz_env.move_table(view.rules)
     try:

@@ -48,7 +48,7 @@ class Greedy:
 
 envs = ddz_env.BatchedEnv(GAMES, bidding=False, reward="win", skip_obvious=True)
 batch = envs.reset(seed=0)
-episodes: list[list[tuple[np.ndarray, int]]] = [[] for _ in range(GAMES)]  # each choice's row and seat
+episodes: list[list[tuple[np.ndarray, int]]] = [[] for _ in range(GAMES)]  # each decision's row and seat
 for _ in range(STEPS):
     # Score every legal move of every game in one pass, and mostly play the best.
     rows = encode(batch.observation.repeat(np.diff(batch.offsets), 0), batch.legal)
@@ -60,7 +60,7 @@ for _ in range(STEPS):
         episode.append((row, seat))
     batch = envs.step(batch.legal[chosen])
 
-    # A finished game's result is the target for each of its choices.
+    # A finished game's result is the target for each of its decisions.
     inputs, results = [], []
     for game in np.flatnonzero(batch.terminated):
         inputs += [row for row, _ in episodes[game]]
@@ -75,4 +75,4 @@ for _ in range(STEPS):
         optimiser.step()
 
 result = ddz_agents.evaluate(Greedy(), "random", deals=200, bidding=False)
-print(f"After {STEPS * GAMES:,} choices: WP {result['wp']:.2f} ± {result['wp_ci']:.2f} against random.")
+print(f"After {STEPS * GAMES:,} decisions: WP {result['wp']:.2f} ± {result['wp_ci']:.2f} against random.")

@@ -1,4 +1,4 @@
-"""A transformer over the moves so far, in our trainer: `python examples/history_transformer.py [CHOICES]`.
+"""Train a transformer over the moves so far by self-play: `python examples/history_transformer.py [STEPS]`.
 
 Or from the command line: `ddz train --network examples/history_transformer.py:HistoryTransformer`.
 """
@@ -27,7 +27,7 @@ class HistoryTransformer(nn.Module):
         self.win = nn.Linear(WIDTH, 1)
 
     def forward(self, inputs):
-        """A logit for each legal move, `[m]`, and for each position's chance of winning, `[n]`."""
+        """A logit for each legal move, `[m]`, and for each position's win probability, `[n]`."""
         turns, missing = inputs.history(TURNS)
         # The position is the first token, and gathers what it needs from the turns.
         tokens = torch.cat([self.state(inputs.states).relu()[:, None], self.turn(turns) + self.age], 1)
@@ -37,7 +37,7 @@ class HistoryTransformer(nn.Module):
 
 
 if __name__ == "__main__":
-    choices = int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000
-    run = ddz_agents.train(network=HistoryTransformer, steps=choices, games=512, ranks=1)
+    steps = int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000
+    run = ddz_agents.train(network=HistoryTransformer, steps=steps, games=512, ranks=1)
     result = ddz_agents.evaluate(run, "random", deals=200, bidding=False)
     print(f"{run}: WP {result['wp']:.2f} ± {result['wp_ci']:.2f} against random.")

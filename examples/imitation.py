@@ -1,6 +1,6 @@
 """Learn to predict the moves in game records: `python examples/imitation.py RECORDS`.
 
-It has a network and features of its own; `ddz imitate` does the same with ours, and makes a robot.
+This script has its own network and features. `ddz imitate` uses the built-in ones, and saves a robot.
 To make some records: `ddz selfplay pretrained --games 1000 --no-bidding --out games.jsonl`.
 """
 
@@ -16,7 +16,7 @@ EPOCHS, BATCH, RANKS = 5, 128, "3456789TJQKA2BR"
 
 
 def examples(games: list[ddz_env.Game]) -> list[tuple[torch.Tensor, torch.Tensor, int]]:
-    """For each real choice of cards: the observation, a row for each legal move, and the one made."""
+    """For each decision in card play: the observation, a row per legal move, and the chosen index."""
     found = []
     for view, made in (decision for game in games for decision in game.decisions()):
         legal = view.legal_moves()
@@ -58,4 +58,4 @@ for _ in range(EPOCHS):
 observations, moves, made = zip(*held_out, strict=True)
 accuracy = (network(observations, moves).argmax(1) == torch.tensor(made)).float().mean()
 guessing = np.mean([1 / len(each) for each in moves])
-print(f"It predicts {accuracy:.0%} of {len(made)} held-out choices; guessing would get {guessing:.0%}.")
+print(f"It predicts {accuracy:.0%} of {len(made)} held-out decisions; guessing would get {guessing:.0%}.")

@@ -40,7 +40,7 @@ def main(minutes=10, deals=2000):
     model, deadline = make_model(), time.process_time() + 60 * float(minutes)
 
     def has_time_left(*_):
-        """It always gets to its first update."""
+        """Training continues past the deadline until the first update is done."""
         return time.process_time() < deadline or model.num_timesteps <= model.n_steps * model.n_envs
 
     model.learn(10**12, callback=has_time_left)

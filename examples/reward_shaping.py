@@ -4,11 +4,11 @@ import numpy as np
 
 import ddz_agents
 
-WORTH = 0.1  # of one move's lead, where a win is 1
+WORTH = 0.1  # the reward for getting one move further ahead; a win is worth 1
 
 
 def lead(games):
-    """By seat, how many moves its side is ahead; 0 in the auction."""
+    """For each seat, how many fewer moves its side needs to go out than the other side; 0 in the auction."""
     moves, is_landlord = games.moves_to_go_out(), np.arange(3) == games.landlord[:, None]
     landlords = np.where(is_landlord, 99, moves).min(1) - (moves * is_landlord).sum(1)
     return np.where(is_landlord, 1, -1) * (landlords * is_landlord.any(1))[:, None]

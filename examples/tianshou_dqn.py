@@ -28,7 +28,7 @@ def make_env():
 
 
 def main(minutes=10, deals=2000):
-    logging.getLogger("tianshou.data.stats").setLevel(logging.ERROR)  # it warns that rewards come by seat
+    logging.getLogger("tianshou.data.stats").setLevel(logging.ERROR)  # it warns about per-seat rewards
     torch.set_num_threads(1)
     torch.manual_seed(0)
     np.random.seed(0)  # Tianshou explores with NumPy's global generator
@@ -40,8 +40,8 @@ def main(minutes=10, deals=2000):
         hidden_sizes=[256, 128],
     )
     policy = DiscreteQLearningPolicy(model=network, action_space=env.action_space, eps_training=0.1)
-    # In Tianshou's buffer the next observation is the next player's, so its value is no target for this
-    # player. A horizon that reaches the end of the game makes the game's result the target.
+    # In Tianshou's buffer the next observation is the next player's, so its value cannot be the target for
+    # this player. A horizon that reaches the end of the game makes the game's result the target.
     dqn = DQN(policy=policy, optim=AdamOptimizerFactory(lr=1e-3), gamma=1.0, n_step_return_horizon=80)
     algorithm = MultiAgentOffPolicyAlgorithm(algorithms=[dqn] * len(env.agents), env=env)
     buffer = VectorReplayBuffer(50_000, GAMES)

@@ -1,1 +1,1 @@
-"""A policy as C, as WebAssembly, or as a Botzone program."""
+"""Exports a policy as C, as WebAssembly, or as a Botzone program."""

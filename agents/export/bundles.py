@@ -16,10 +16,10 @@ from .weights import bits_of
 
 TARGETS = Path(__file__).with_name("targets")
 FUNCTIONS = ("ddz_open", "ddz_act", "ddz_sample", "ddz_rank", "ddz_legal_moves", "ddz_candidates")
-LINE = 4000  # letters of base64; some compilers refuse a long string
+LINE = 4000  # base64 characters in one string literal, since some compilers refuse a long one
 BOTZONE_BYTES = 4_000_000  # Botzone's limit of "4 MB", taken as decimal to be safe
 WITH_SIMD = "-msimd128"
-FOR_ANY_ENGINE = "-mcpu=mvp"  # WebAssembly 1.0: a phone's engine may lack SIMD and all else that came later
+FOR_ANY_ENGINE = "-mcpu=mvp"  # WebAssembly 1.0: a phone's engine may lack SIMD and other later features
 Files = dict[str, bytes]
 
 
@@ -79,7 +79,7 @@ def licence() -> bytes:
 
 
 def _script(name: str) -> str:
-    """A file of `targets/`, with those that it includes."""
+    """Read a file of `targets/`, and replace each `// #include` line by the file that it names."""
     text = (TARGETS / name).read_text("utf-8")
     return re.sub(r"// #include (\S+)\n", lambda line: _script(line[1]), text)
 

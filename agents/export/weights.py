@@ -14,7 +14,7 @@ from ..policy.storage import PolicyHeader, StoredPolicy
 
 MAGIC, VERSION = b"DDZW", 3
 OPENING = struct.Struct("<4s2I")  # the magic, the version and an Adler-32 of the rest
-DESCRIPTION = struct.Struct("<7I")  # skills, flags, three sizes, the bits, and the layout name's length
+DESCRIPTION = struct.Struct("<7I")  # skills, flags, three sizes, bits per weight, the layout name's length
 HEADER_UNIT = 64  # the layout's name follows the description, padded with zeros to a multiple of this
 # A bit for each switch of `PolicyHeader`. A runtime refuses a flag that it does not know.
 FLAGS = {"sure_wins": 1, "avoids_losses": 2}
@@ -54,7 +54,7 @@ def weights_file(policy: StoredPolicy, bits: Bits = 8) -> bytes:
 
 
 def bits_of(weights: bytes) -> int:
-    """The size of one weight, in a file that `weights_file` returned."""
+    """The number of bits per weight, in a file that `weights_file` returned."""
     return DESCRIPTION.unpack_from(weights, OPENING.size)[-2]
 
 
@@ -78,7 +78,10 @@ def _check(policy: StoredPolicy) -> None:
 
 
 def _layers(header: PolicyHeader) -> list[tuple[str, ...]]:
-    """The layers in the file's order. The two win heads, for free and for forced moves, share one layer."""
+    """The layers in the file's order.
+
+    Two win heads share one layer: one for a turn with several legal moves, and one for a turn with only one.
+    """
     blocks = [(f"trunk.blocks.{block}",) for block in range(header.depth)]
     wins = "win", FORCED_WIN if header.calibrated else "win"
     return [("trunk.input",), *blocks, ("shift",), ("weight",), wins, ("move",)]

@@ -1,6 +1,7 @@
-// One game of three robots, in the shape of the Qt course's game: cards have a suit and a point, and a Robot
-// is asked to bid and to play. Where that Robot calls its Strategy, this one calls ddz_act. The game has no
-// list of moves. Like the original, it can only check one, and its four may carry a single card.
+// One game of three robots, structured like the game in subingwen's Qt Dou Dizhu course: a card has a suit
+// and a "point" (its rank), and a Robot is asked to bid and to play. Where the course's Robot calls its
+// Strategy class, this one calls ddz_act. Like the original, this game can check a move but cannot list the
+// legal moves, and it lets four of a rank carry a single card.
 //
 //     ddz export hard --to c --out robot
 //     c++ -O3 -I robot examples/cpp_game/game.cpp -x c++ robot/ddz.c -o game
@@ -19,7 +20,7 @@
 #include "ddz.h"
 
 struct Card {
-    int suit, point;  // points run from 0 for a 3, to 12 for a 2, 13 for the small joker and 14 for the big one
+    int suit, point;  // a point is 0 for a 3, up to 12 for a 2; the jokers are 13 and 14
 };
 using Cards = std::vector<Card>;
 
@@ -46,7 +47,7 @@ Cards take(const std::string &letters, Cards &hand) {
 // The game's own rules, which know nothing of the robot's.
 
 struct Shape {
-    int width = 0, length = 0, load = 0, point = 0;  // `length` points in a row, `width` of each, and other cards
+    int width = 0, length = 0, load = 0, point = 0;  // `length` ranks, `width` of each, `load` kickers
 
     bool isBomb() const { return width >= 4 && !load; }
 };
@@ -68,7 +69,7 @@ Shape shapeOf(const Cards &cards) {
     return (shape.length == 1 || isChain) && isLoadRight ? shape : Shape();
 }
 
-// No cards are a pass, and there are none to beat for a lead.
+// Empty `cards` mean a pass, and an empty `toBeat` means that the player leads.
 bool canPlay(const Cards &cards, const Cards &toBeat) {
     if (cards.empty()) return !toBeat.empty();
     const Shape own = shapeOf(cards), other = shapeOf(toBeat);

@@ -11,7 +11,7 @@ public struct DdzPosition
     [MarshalAs(UnmanagedType.LPUTF8Str)]
     public string Hand, Moves, Bids, Bottom, Rules, Role, Played, Left, ToBeat, ToBeatBy, Bombs, Allowed, Wild,
         Handicap, Stake;
-    IntPtr canPlay, context; // they stay null: give Allowed
+    IntPtr canPlay, context; // these stay null, so list the legal moves in Allowed instead
 }
 
 public sealed class DdzRobot : IDisposable
@@ -21,7 +21,7 @@ public sealed class DdzRobot : IDisposable
 #else
     const string Library = "ddz";
 #endif
-    const int RobotSize = 64, MoveSize = 32, ErrorSize = 160; // a ddz_robot needs less than this
+    const int RobotSize = 64, MoveSize = 32, ErrorSize = 160; // RobotSize exceeds sizeof(ddz_robot)
 
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
     static extern int ddz_open(IntPtr robot, IntPtr weights, UIntPtr size, [Out] byte[] error);
@@ -42,7 +42,7 @@ public sealed class DdzRobot : IDisposable
         throw new ArgumentException(Text(error));
     }
 
-    // "pass", a word such as "bid 2", or cards such as "33344".
+    // Returns "pass", a bid such as "bid 2", or cards such as "33344".
     public string Act(DdzPosition position)
     {
         byte[] move = new byte[MoveSize], error = new byte[ErrorSize];

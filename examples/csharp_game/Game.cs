@@ -14,7 +14,7 @@ static class Game
 {
     const string Ranks = "3456789TJQKA2BR";
 
-    // This house plays only cards of one rank, and lets any more of them beat fewer.
+    // The house rule: a move is cards of one rank. More cards beat fewer, and otherwise the higher rank wins.
     static int Strength(string move) => move.Length * Ranks.Length + Ranks.IndexOf(move[0]);
 
     static List<string> Allowed(string hand, string toBeat)

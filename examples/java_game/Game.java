@@ -22,7 +22,7 @@ import java.util.Random;
 public final class Game {
     static final String RANKS = "3456789TJQKA2BR";
 
-    // This house plays only cards of one rank, and lets any more of them beat fewer.
+    // The house rule: a move is cards of one rank. More cards beat fewer, and otherwise the higher rank wins.
     static int strength(String move) {
         return move.length() * RANKS.length() + RANKS.indexOf(move.charAt(0));
     }

@@ -1,4 +1,5 @@
-/* The native methods of ddz/Robot.java. Their names hold its package, so move both or neither. */
+/* The native methods of ddz/Robot.java. Their names include the Java package, so if you move Robot.java to
+ * another package, rename them to match. */
 #include <jni.h>
 
 #include "ddz.h"

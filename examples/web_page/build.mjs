@@ -1,4 +1,5 @@
-// Put the robot inside the page, so that it opens with a double click: browsers import no module from a file.
+// Put the robot inside the page, so that it opens with a double click: browsers refuse to import a module
+// from a local file.
 //
 //     ddz export hard --to js --out robot
 //     node examples/web_page/build.mjs robot/ddz.mjs > game.html

@@ -92,7 +92,8 @@ static bool list_allowed_cards(View *view, Entries entries, ddz_error *error) {
     return true;
 }
 
-/* The pass, each move that any rule set finds in the hand, the whole hand, and then the words. */
+/* List the pass, each move that the hand holds under any rule set, the whole hand, and then the bids, calls
+ * and doubles. */
 static void list_candidates(View *view, bool may_play, bool may_say_words) {
     Moves *out = &view->legal, cards = empty_list(out->moves + 1, out->room - 1 - NUM_WORDS);
     Table widest;

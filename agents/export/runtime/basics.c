@@ -9,7 +9,7 @@ static void clear(void *memory, size_t size) {
     for (size_t at = 0; at < size; at++) ((unsigned char *)memory)[at] = 0;
 }
 
-/* To assign a large struct would call memcpy, which WebAssembly 1.0 lacks. */
+/* Assigning a large struct would call memcpy, which the build for WebAssembly 1.0 lacks. */
 static void copy_bytes(void *RESTRICT to, const void *RESTRICT from, size_t size) {
     for (size_t at = 0; at < size; at++) ((unsigned char *)to)[at] = ((const unsigned char *)from)[at];
 }

@@ -62,7 +62,7 @@ static void respell_jokers(Typed *typed) {
     }
 }
 
-/* The rank of a token that repeats one card, and how often it does. Else NOBODY. */
+/* If the token repeats one card, return its rank and set `count` to its copies. Otherwise return NOBODY. */
 static int repeated_rank(Text token, int *count) {
     int rank = is_empty(token) ? (int)NOBODY : take_rank(&token);
     for (*count = 1; !is_empty(token); ++*count)
@@ -155,7 +155,7 @@ static bool is_rlcard_joker(Text text) {
     return text.end - text.start == 2 && upper(text.start[1]) == 'J' && is_among(upper(text.start[0]), "BR");
 }
 
-/* The quick way, for what programs send: a letter for each card. */
+/* The fast path, for text as programs send it, with one letter for each card. */
 static bool parse_plain_cards(Text text, Cards *cards) {
     *cards = 0;
     for (const char *at = text.start; at < text.end; at++) {

@@ -7,7 +7,7 @@ enum { ACE = 11, TWO, SMALL_JOKER, BIG_JOKER, NUM_RANKS };
 enum { HAND_SIZE = 17, BOTTOM_SIZE = 3, LANDLORD_SIZE = 20 };
 static const char RANKS[] = "3456789TJQKA2BR";
 #define ONES UINT64_C(0x111111111111111)
-#define GUARDS (8 * ONES) /* a spare high bit for each count, which a borrow clears */
+#define GUARDS (8 * ONES) /* each count's spare high bit, which a subtraction clears if it underflows */
 #define DECK UINT64_C(0x114444444444444)
 #define JOKERS UINT64_C(0x110000000000000)
 #define THREES_AND_FOURS UINT64_C(0x44) /* the deck for two players lacks them */
@@ -33,11 +33,11 @@ static int count_bombs(Cards hand) { return count_cards(at_least(hand, 4)) + has
 static Ranks above(int rank) { return ONES >> 4 * (rank + 1) << 4 * (rank + 1); }
 static Ranks run_of(int rank, int length) { return ONES >> 4 * (NUM_RANKS - length) << 4 * rank; }
 
-/* The lowest rank among the cards, of which there must be at least one. The product counts the ranks below
- * the lowest set bit. */
+/* The lowest rank among the cards, of which there must be at least one. The multiplication sums one bit for
+ * each rank below it. */
 static int lowest(Cards cards) { return (int)(((~cards & (cards - 1)) >> 3 & ONES) * ONES >> 56 & 15); }
 
-/* The ranks of a set at which `length` ranks in a row begin. */
+/* The ranks at which a run of `length` consecutive ranks of the set begins. */
 static Ranks run_starts(Ranks ranks, int length) {
     for (; length > 1 && ranks; length--) ranks &= ranks >> 4;
     return ranks;

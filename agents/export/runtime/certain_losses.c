@@ -10,7 +10,8 @@ static Cards lowest_cards(Cards pool, int count) {
     return cards;
 }
 
-/* The next set of as many cards from the pool, or NO_DRAW. `lowest_cards` is the first. */
+/* The next set of the same size from the pool, or NO_DRAW after the last. `lowest_cards` gives the first
+ * set. */
 static Cards next_draw(Cards draw, Cards pool) {
     for (int rank = 0, lower = 0; rank < NUM_RANKS; lower += copies(draw, rank++))
         if (lower && copies(draw, rank) < copies(pool, rank))
@@ -30,8 +31,8 @@ static int longest_move(const View *view, Cards hand, Move trick) {
 }
 
 /* Whether the move lets an opponent go out, if the other two seats hold `others`. When the host is the
- * referee, a partner may have a house move, and the move to beat may be one, so neither is assumed to
- * lose. */
+ * referee, house moves make two things uncertain: the partner may always have a reply, and after a pass an
+ * opponent may be unable to beat the move on the table. */
 static bool loses_in_deal(const View *view, const Cards others[2], Move move) {
     const Public *known = &view->known;
     const Move trick = move.cards ? move : known->trick;

@@ -36,17 +36,17 @@ typedef struct {
  *
  * With wild cards, write the ranks that the cards stand for, with * after each one that is a wild: with 7
  * wild, "5555*" is the cards 5557. Without stars, the cards count at face value; if they form no move that
- * way, their wilds must allow exactly one.
+ * way, there must be exactly one move that they can form by using their wilds.
  *
  * Text is UTF-8, and may also be as people type it: 0 for a ten, suits, full-width forms, and the Chinese
  * for jokers, passes, bids and roles. BJ or RJ between spaces is one joker. One hand, move or bid may take
  * 1,000 characters. An error is UTF-8 too, and begins with the name of the field at fault.
  */
 typedef struct {
-    /* The cards held now: "33456TJQB". A landlord's include the bottom once it is shown. */
+    /* The cards held now: "33456TJQB". A landlord's hand includes the bottom once it is shown. */
     const char *hand;
     /* Every move so far, from the landlord's first, passes included: "33,55,pass".
-     * An empty move is a pass too, but the last may be empty only if `role` is given. */
+     * An empty move is a pass too, but the last move may be empty only if `role` is given. */
     const char *moves;
     /* Every bid, call and double since the last deal, in order: "1,pass,3" or
      * "call,grab,pass,grab,double,pass,super double". Write ? for a double or a bid of points that you do not
@@ -80,7 +80,8 @@ typedef struct {
      * differ from the robot's. At most 20,000 entries, of which at most DDZ_MAX_MOVES are different. */
     const char *allowed;
 
-    /* The wild rank, "7". Rules with wild cards need it once the auction is over, and no others take it. */
+    /* The wild rank, "7". Rules with wild cards need it once the auction is over, and other rules refuse
+     * it. */
     const char *wild;
 
     /* With two players, the cards that the farmer need not play: "1" to "5"; "0" means not given. Without
@@ -88,7 +89,8 @@ typedef struct {
      * unless you give `allowed` or `can_play`. */
     const char *handicap;
 
-    /* The stake, in place of `bids`: "0" before any bid, then the highest bid, or 1 doubled by each grab. */
+    /* The stake, in place of `bids`: "0" before any bid, and then the highest bid. Under call and grab, it is
+     * 1 after the call, and each grab doubles it. */
     const char *stake;
 
     /* In place of `allowed`, your game's own check. It is called with each move of ddz_candidates and with
@@ -130,14 +132,15 @@ DDZ_API ddz_status ddz_rank(const ddz_robot *robot, const ddz_position *position
                             int *count, double *win_chance, ddz_error *error);
 
 /* The legal moves, each with its cards in rising order. `count` is as in ddz_rank. With wild cards, the
- * listed moves use natural cards before wild ones. A position's own moves may use wilds in any legal way. */
+ * listed moves use natural cards before wild ones. The moves that you report in a position may use wilds in
+ * any legal way. */
 DDZ_API ddz_status ddz_legal_moves(const ddz_position *position, ddz_choice *choices, int *count,
                                    ddz_error *error);
 
 /* The moves that `can_play` is asked about, for a game that would rather filter a list: the pass, each move
- * that the hand holds under any rule set, and the whole hand. Before the first card they end with every bid,
- * call and double, and include cards only for a landlord who holds 20. The earlier moves are not checked.
- * `count` is as in ddz_rank. */
+ * that the hand holds under any rule set, and the whole hand. Before the first card is played, the list ends
+ * with every bid, call and double, and has moves of cards only for a landlord who holds 20. The earlier moves
+ * are not checked. `count` is as in ddz_rank. */
 DDZ_API ddz_status ddz_candidates(const ddz_position *position, ddz_choice *choices, int *count, ddz_error *error);
 
 #ifdef __cplusplus

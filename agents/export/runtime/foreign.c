@@ -1,9 +1,10 @@
 /* ---- ddz_env/game/foreign.py: the moves that a host allows, including its house moves ---- */
 
-/* The largest move within 1 to 20 cards that is no bomb. Wilds count at their own rank. */
+/* The record cannot hold a house move, so it holds a "stand-in": the largest move of the rule set, other than
+ * a bomb, within the house move's 1 to 20 cards. Wilds count at their own rank. */
 static Move stand_in(const Table *table, Cards cards, Cards wild) {
-    /* With wilds, only a triple with a single can be illegal, and a hand has fewer illegal ones than fit
-     * here. */
+    /* With wilds, a triple with a single may be illegal; no other shape can be. A hand has too few such
+     * illegal moves to fill `room`, so a legal move is never missed. */
     Move best = word_move(PASS), room[2 * NUM_RANKS];
     for (int index = 0; index < table->num_shapes - 2; index++) {
         int size = table->shapes[index].size, at = 0;

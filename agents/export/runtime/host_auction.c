@@ -1,11 +1,11 @@
-/* ---- ddz_env/game/host_auction.py: the built-in auction that is nearest to a host's, at the host's stake ---- */
+/* ---- ddz_env/game/host_auction.py: the built-in auction nearest to a host's, at the host's stake ---- */
 
 enum { MAX_STAKE = 8, HIGHEST_STAKE = 64, LONGEST_AUCTION = 1 + MAX_HANDICAP };
 /* Sets of words, with a bit for each. */
 enum { BIDS = 1 << 1 | 1 << 2 | 1 << MAX_BID, CALLS = 1 << CALL | 1 << GRAB };
 enum { DOUBLES = 1 << DOUBLE | 1 << SUPER_DOUBLE | 1 << REDOUBLE, BIDS_AND_CALLS = BIDS | CALLS };
 
-/* A log of words, in which one may be UNKNOWN_WORD. */
+/* A log of bids, calls and doubles. Any entry may be UNKNOWN_WORD. */
 typedef struct {
     uint8_t words[DDZ_MAX_TEXT / 2 + 1];
     int count;
@@ -114,7 +114,8 @@ static void finish_auction(const Rules *rules, Public *known, Said *said) {
     said->count = kept;
 }
 
-/* `stake` is NOBODY and `handicap` 0 if they are not given. `said` is left with the words of the doubling. */
+/* Record the host's auction without checking it against the rules. If they are not given, `stake` is NOBODY
+ * and `handicap` is 0. `said` is left with the words of the doubling. */
 static bool auction_on_trust(View *view, Said *said, int phase, int stake, int handicap, ddz_error *error) {
     const Rules *rules = &view->table.rules;
     Public *known = &view->known;
@@ -133,7 +134,7 @@ static bool auction_on_trust(View *view, Said *said, int phase, int stake, int h
             nearest_auction(rules, known, said, said->count, false);
         }
         said->count = 0;
-        /* The features have no column for other high stakes, so a robot would see no stake at all. */
+        /* Above 4, only a stake of 8 has a feature column. With any other, the network would see no stake. */
         if (stake > MAX_STAKE / 2) stake = MAX_STAKE;
     } else {
         finish_auction(rules, known, said);

@@ -1,14 +1,16 @@
 /* ---- ddz_env/rules/moves.py. Python looks moves up by id; here they are made as needed ---- */
 
 enum { MAX_SHAPES = 64, SINGLE_SHAPE = 0, PAIR_SHAPE = 1 };
-/* A "word" is a move without cards: a pass, a bid, a call, a grab or a double. */
+/* A "word" is a move without cards: a pass, a bid, a call, a grab or a double. The "host" is the game that
+ * the robot is plugged into. */
 enum { PASS, MAX_BID = 3, CALL, GRAB, DOUBLE, SUPER_DOUBLE, REDOUBLE, NUM_WORDS };
 static const char *const WORDS[NUM_WORDS] = {"pass", "bid 1",  "bid 2",        "bid 3",   "call",
                                              "grab", "double", "super double", "redouble"};
 
-/* Moves that answer one another: a body of `length` ranks in a row, `width` of each, and kickers. */
+/* A shape is a kind of move, such as a straight of six. Its body has `length` ranks in a row and `width`
+ * cards of each, and it may carry kickers. */
 typedef struct {
-    Ranks ranks; /* at which a body may start */
+    Ranks ranks; /* the ranks at which a body may start */
     int width, length, kickers, kicker_width, size;
 } Shape;
 
@@ -20,14 +22,14 @@ typedef struct {
 
 typedef struct {
     Cards cards;    /* the cards as read, with each wild as the rank that it stands for; 0 for a word */
-    uint16_t stars; /* for each wild that stands for another rank, four bits: 1 more than that rank */
+    uint16_t stars; /* four bits for each wild that stands for another rank, holding that rank + 1 */
     int16_t index;  /* the move's index in a host's `allowed`, or -1 */
     int8_t shape, rank;
     uint8_t word;
     bool is_foreign; /* a house move, or a word that stands in for its `counterpart` */
 } Move;
 
-/* A list that is full takes no more, so one with room for a single move finds the first. */
+/* A full list ignores further moves. So to find only the first move, pass a list with room for one. */
 typedef struct {
     Move *moves;
     int count, room;
@@ -75,7 +77,7 @@ static void add_chains(Table *table, int width, int shortest, int kickers, int k
         add_shape(table, width, length, run_of(0, ACE + 2 - length), kickers * length, kicker_width);
 }
 
-/* In the order of Python's action ids. */
+/* The shapes are added in the order of Python's action ids. */
 static void add_shapes(Table *table) {
     const Ranks suited = run_of(0, TWO + 1), jokers = of_rank(SMALL_JOKER, 1);
     table->num_shapes = 0;
@@ -104,7 +106,8 @@ static void add_shapes(Table *table) {
     add_shape(table, 1, 2, jokers, 0, 0);
 }
 
-/* Whether fours with kickers also form a bare shuttle or a higher body, which then takes precedence. */
+/* Whether the cards of a four with kickers can also be read as a shuttle without kickers, or as a move with a
+ * higher body. That other reading then takes precedence. */
 static bool reads_otherwise(const Table *table, Move move) {
     const Shape *shape = &table->shapes[move.shape];
     if (shape->width != 4 || !shape->kickers) return false;
@@ -116,19 +119,19 @@ static bool reads_otherwise(const Table *table, Move move) {
     return (run_starts(fours, shape->length) & shape->ranks & above(move.rank)) != 0;
 }
 
-/* Those of a hand's cards that may go with a body. */
+/* The cards of the hand that this body may carry as kickers. */
 static Cards spare_for_kickers(const Table *table, Move body, Cards hand) {
     const Shape *shape = &table->shapes[body.shape];
     Ranks ranks = run_of(body.rank, shape->length), beside = (ranks << 4 | ranks >> 4) & run_of(0, ACE + 1);
     Cards spare = hand & ~(15 * ranks);
     if (!table->rules.fours_as_kickers) spare -= at_least(spare, 4);
-    if (shape->width == 3 && shape->kicker_width == 1) /* a third single beside a plane would lengthen it */
+    if (shape->width == 3 && shape->kicker_width == 1) /* three kickers of the next rank would extend it */
         spare -= (at_least(spare, 3) & beside) + (at_least(spare, 4) & beside);
     return spare;
 }
 
-/* The spare cards that are left for the next kicker, after one of this rank. Kickers go from the lowest
- * up. */
+/* The spare cards that are left for the next kicker, after one of this rank. Kickers are chosen in rising
+ * order. */
 static Cards spare_after(const Table *table, int kicker_width, Cards spare, int rank) {
     bool repeats = kicker_width == 1 ? table->rules.repeated_kickers : table->rules.fours_as_kickers;
     return (spare - of_rank(rank, kicker_width)) & 15 * above(rank - repeats);
@@ -141,7 +144,7 @@ static bool is_in_table(const Table *table, Move move) {
     return !table->rules.fours_as_kickers || !reads_otherwise(table, move);
 }
 
-/* Complete a move in every way, lowest kickers first, with `wanted` more from the `spare` cards. */
+/* List every way to add `wanted` more kickers from the `spare` cards, lowest kickers first. */
 static void add_kickers(const Table *table, Move move, Cards spare, int wanted, Moves *out) {
     const int width = table->shapes[move.shape].kicker_width;
     if (!wanted) {
@@ -175,7 +178,7 @@ static bool find_move(const Table *table, Cards cards, Move *move) {
     return found.count > 0;
 }
 
-/* Below 0 if the first has the lower action id. For moves of cards, and the pass. */
+/* Returns less than 0 if the first move has the lower action id. Each must be a move of cards or the pass. */
 static int compare_ids(Move first, Move second) {
     if (!first.cards || !second.cards) return !second.cards - !first.cards;
     if (first.shape != second.shape) return first.shape - second.shape;

@@ -2,7 +2,7 @@
 
 #define LOGIT_SCALE 0.25f
 
-/* The inputs that are not 0. Zeros follow them, up to a multiple of four. */
+/* The inputs that are not 0. They are padded with zeros to a multiple of four. */
 typedef struct {
     float values[MAX_WIDTH];
     int columns[MAX_WIDTH];
@@ -81,7 +81,7 @@ static void lay_out(const ddz_robot *robot, Layers *layers) {
     for (int block = 0; block < robot->depth; block++) add_layer(robot, layers, robot->width, robot->width);
     add_layer(robot, layers, robot->width, robot->move_width);
     add_layer(robot, layers, robot->width, robot->move_width);
-    add_layer(robot, layers, robot->width, 2); /* the win logits of a free and a forced move */
+    add_layer(robot, layers, robot->width, 2); /* the win logits with several legal moves, and with one */
     add_layer(robot, layers, layout->move_columns, robot->move_width);
 }
 

@@ -9,7 +9,8 @@ typedef struct {
     Text text;
 } Typed;
 
-/* All spaces become one kind, and all else that may stand between cards becomes a comma. */
+/* Any white space becomes a plain space, and a full-width form becomes ASCII. Suit symbols, invisible marks
+ * and the Chinese list comma become commas, which separate cards. */
 static Letter folded(Letter letter) {
     bool is_suit = letter >= 0x2660 && letter <= 0x2667;
     bool is_invisible = letter == 0xFE0E || letter == 0xFE0F || letter == 0xFEFF;
@@ -39,8 +40,8 @@ static bool is_comma(Letter letter) {
     return letter == ',' || letter == ';' || letter == 0xFF0C || letter == 0xFF1B || letter == 0x3001;
 }
 
-/* Take the next entry off a list. Entries end at a comma or a semicolon, in its Western or Chinese form, or with
- * their line. An empty line is no entry. */
+/* Take the next entry off a list. Entries end at a comma or a semicolon, in its Western or Chinese form, or
+ * with their line. An empty line is no entry. */
 static Text next_typed_entry(Text *list) {
     skip_spaces(list);
     Text entry = *list;

@@ -46,7 +46,7 @@ static bool parse_role(const Public *known, const char *given, bool may_bid, int
     return may_bid && fail(error, ", bidder");
 }
 
-/* NOBODY for text that is no whole number. */
+/* Returns NOBODY if the text is not a whole number. */
 static int parse_number(Text text) {
     Typed typed;
     return normalise(text, &typed, "", NULL) ? number_in(typed.text) : (int)NOBODY;

@@ -1,9 +1,9 @@
-/* ---- ddz_env/game/reader.py: a public record from a player's log. What no game could reach is refused ---- */
+/* ---- ddz_env/game/reader.py: builds the public record from a log, and refuses an impossible one ---- */
 
 #define TRY_ALLOWED "; if your game has it, list the moves that it accepts now in allowed"
 #define WRONG_BOTTOM "bottom: the landlord cannot have held those cards"
 
-/* As `parse_cards`, for cards that the deck must have. */
+/* Like `parse_cards`, but with two players it also refuses the 3s and 4s. */
 static bool parse_dealt(const Public *known, Text text, Cards *cards, const char *field, ddz_error *error) {
     return parse_cards(text, cards, field, error) && check_deck(known, *cards, text, field, error);
 }
@@ -64,8 +64,8 @@ static bool record_move(View *view, Text entry, ddz_error *error) {
     return known->phase != OVER || fail_at(error, "moves", entry, "it ends the game");
 }
 
-/* Text with spaces is one move if it is a move of the rules, or a house move typed card by card. Just two
- * different cards are far more likely to be two moves than one house move. */
+/* Text with spaces is one move if it is a move of the rules, or a house move typed card by card. But two
+ * different cards, such as "3 5", are far more likely to be two moves than one house move. */
 static bool is_one_move(const View *view, Text entry) {
     const int tokens = count_tokens(entry);
     Move move, room;

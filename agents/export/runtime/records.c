@@ -9,12 +9,12 @@ typedef struct {
     Cards played[SEATS];
     Cards bottom; /* none until the landlord takes it, or if it is not known */
     Cards wild;   /* one card of the wild rank, once it is shown */
-    Move history[MAX_HISTORY]; /* card play only; it ends with the seat before `turn` */
+    Move history[MAX_HISTORY]; /* card play only; the seat before `turn` made the last entry */
     Move trick;                /* the move to beat, or a pass for a lead */
     int cards_left[SEATS], bids[SEATS], doubles[SEATS];
     int history_length, phase, turn, landlord, bid, trick_owner, bombs, last_word;
     int hard_bombs; /* those of the bombs and rockets that were not soft */
-    int handicap;   /* of the farmer, so far; 0 with three players, and only then */
+    int handicap;   /* the farmer's handicap so far; it is 0 only with three players */
 } Public;
 
 static void open_bidding(Public *known) {

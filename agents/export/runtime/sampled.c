@@ -1,4 +1,4 @@
-/* ---- ddz_agents/policy/sampled.py and chance.py: a move drawn with a temperature ---- */
+/* ---- ddz_agents/policy/sampled.py and ddz_agents/chance.py: a move sampled at a temperature ---- */
 
 enum { MAX_TEMPERATURE = 100 };
 

@@ -37,9 +37,9 @@ static bool place_trick(View *view, Text text, int owner, Shares *shares, ddz_er
     return true;
 }
 
-/* Count as the landlord's any played cards that may be bottom cards, so that the guess does not force them
- * into its hand. If the landlord played too few cards for that, the rest are removed from the known
- * bottom. */
+/* When it is not known who played which card, a played card may have been a bottom card. Count it as played
+ * by the landlord, so that the robot does not assume that the landlord still holds it. If the landlord played
+ * too few cards for that, the rest are removed from the known bottom. */
 static void spend_doubtful_bottom(Public *known, Shares *shares, Cards unclaimed) {
     const int landlord = known->landlord, room = room_of(shares, landlord);
     Cards kept = without(known->bottom, shares->heaps[landlord]), in_heap = kept - without(kept, unclaimed);
@@ -51,7 +51,8 @@ static void spend_doubtful_bottom(Public *known, Shares *shares, Cards unclaimed
     }
 }
 
-/* From the lowest card up, each goes to the seat with the largest fraction of its played cards unassigned. */
+/* Guess who played these cards. From the lowest up, each card goes to the seat that has the largest fraction
+ * of its played cards still unassigned. */
 static void spread_evenly(Cards cards, Shares *shares) {
     for (; cards; cards -= of_rank(lowest(cards), 1)) {
         int neediest = 0;
@@ -99,7 +100,7 @@ static bool check_bombs(const View *view, Shares shares, bool is_one_heap, ddz_e
     const Public *known = &view->known;
     int held = 0, room = 0;
     bool has_room_for_rocket = false; /* only one seat can have played the rocket */
-    /* The cards of an ordinary move to beat were no bomb. */
+    /* If the move to beat is not a bomb, its cards cannot count towards one. */
     if (known->trick.cards && !is_bomb(&view->table, known->trick)) {
         shares.heaps[known->trick_owner] -= spent_cards(known->trick, known->wild);
         shares.gone[known->trick_owner] -= count_cards(known->trick.cards);

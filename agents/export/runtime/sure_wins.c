@@ -19,7 +19,7 @@ static bool might_beat(const Table *table, Move move, Cards pool, int size) {
     return size >= shape->size && bodies & above(move.rank);
 }
 
-/* As `might_beat`, under wild cards. */
+/* Like `might_beat`, but under rules with wilds. */
 static bool might_beat_with_wilds(const Table *table, Move move, Cards pool, int size, Cards wild) {
     const Shape *shape = &table->shapes[move.shape];
     const Cards plain = naturals(pool, wild);
@@ -53,13 +53,13 @@ static bool is_safe(const View *view, Move move) {
     return true;
 }
 
-/* How often a move doubles the stake. */
+/* How many times a move doubles the stake. */
 static int doublings_of(const View *view, Move move) {
     if (!is_bomb(&view->table, move)) return 0;
     return view->known.wild && !move.stars ? 2 : 1;
 }
 
-/* No run of this hand doubles the stake more often. Each soft bomb needs a wild. */
+/* An upper bound on how many times a run of this hand can double the stake. Each soft bomb needs a wild. */
 static int doubling_bound(Cards hand, Cards wild) {
     return wild ? 2 * count_bombs(naturals(hand, wild)) + count_wilds(hand, wild) : count_bombs(hand);
 }
@@ -94,7 +94,7 @@ static int most_doublings(const View *view, Cards hand, int *steps) {
             continue;
         }
         Move move = leads.moves[--link->untried];
-        if (wild) { /* the cards of the last move are still in the hand, and would be spent before a wild */
+        if (wild) { /* the move saved for last is still held, and natural cards are spent before wilds */
             Cards stars = fewest_stars(move.cards, rest + link->last, wild);
             if (why_no_reading(&view->table, move, stars, wild)) continue;
             move = with_stars(move, stars);

@@ -10,7 +10,7 @@ enum { NOT_UTF8 = -1 };
 static bool is_empty(Text text) { return text.start == text.end; }
 static char upper(char letter) { return letter >= 'a' && letter <= 'z' ? (char)(letter - 32) : letter; }
 
-/* As Python's isspace. */
+/* This matches Python's `str.isspace`. */
 static bool is_space(Letter letter) {
     if (letter < 0x85) return (letter >= '\t' && letter <= '\r') || (letter >= 0x1C && letter <= ' ');
     return letter == 0x85 || letter == 0xA0 || letter == 0x1680 || (letter >= 0x2000 && letter <= 0x200A) ||

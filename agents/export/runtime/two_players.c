@@ -1,7 +1,7 @@
-/* ---- ddz_env/kernel/two_players.py and game/handicap.py: their deck, their auction and the handicap ---- */
+/* ---- ddz_env/kernel/two_players.py and game/handicap.py: the two-player deck, auction and handicap ---- */
 
 /* The record keeps three seats. The last is empty, and `record_turn` passes for it.
- * The nine cards that are set aside are in no record: they are only what is left of the deck. */
+ * The nine cards that are set aside are not stored: they are whatever remains of the deck. */
 
 enum { EMPTY_SEAT = SEATS - 1, MAX_GRABS = 4, MAX_HANDICAP = 1 + MAX_GRABS };
 enum { UNDECIDED = -2 }; /* the auction goes on */

@@ -1,7 +1,7 @@
 /* ---- ddz_env/kernel/wilds.py: a move holds its reading, the ordinary move that its cards stand for ---- */
 
-/* `wild` is one card of the wild rank, or none. Stars are the cards of a reading that wilds stand for; a wild at
- * its own rank is no star. */
+/* `wild` is one card of the wild rank, or none. The "stars" of a move are the cards that its wilds stand for:
+ * in 5555* they are one 5. A wild that is played at its own rank does not count as a star. */
 
 enum { WILDS = 4 };
 enum { SOFT_BOMB = 1, HARD_BOMB, WILD_BOMB, ROCKET }; /* the classes of bombs. Any other move has 0 */
@@ -25,7 +25,7 @@ static Move with_stars(Move move, Cards stars) {
     return move;
 }
 
-/* What leaves the hand. */
+/* The cards that leave the hand, with each wild at its own rank. */
 static Cards spent_cards(Move move, Cards wild) {
     for (int rest = move.stars; rest; rest >>= 4) move.cards += wild - of_rank((rest & 15) - 1, 1);
     return move.cards;
@@ -68,7 +68,7 @@ static bool has_enough_wilds(const Lister *lister, Cards reading) {
     return count_cards(without(reading, lister->plain)) <= lister->wilds;
 }
 
-/* Of readings with the same cards, shape and rank, only the first is listed. */
+/* If several readings have the same shape and rank, and spend the same cards, only the first is listed. */
 static void add_reading(const Lister *lister, Move move) {
     const Cards lacking = without(move.cards, lister->plain), stars = naturals(lacking, lister->wild);
     if (!is_in_table(lister->table, move) || why_no_reading(lister->table, move, stars, lister->wild)) return;
@@ -79,7 +79,7 @@ static void add_reading(const Lister *lister, Move move) {
     add_move(lister->out, with_stars(move, stars));
 }
 
-/* As `add_kickers`. */
+/* Like `add_kickers`, but wilds may stand for the kickers. */
 static void add_kickers_with_wilds(const Lister *lister, Move move, Cards spare, int wanted) {
     const int width = lister->table->shapes[move.shape].kicker_width;
     if (!wanted) add_reading(lister, move);
@@ -104,7 +104,7 @@ static void add_readings_of(const Table *table, int index, Cards hand, Cards wil
     }
 }
 
-/* As `list_card_moves`. */
+/* Like `list_card_moves`, but under rules with wilds. */
 static void list_readings(const Table *table, Cards hand, Cards wild, Move trick, Moves *out) {
     out->count = 0;
     if (trick.cards) add_move(out, word_move(PASS));

@@ -16,7 +16,7 @@ static Ids ids_of(const Json &list) {
     return ids;
 }
 
-// The cards are sorted, so that a joker never comes before a jack and reads as RLCard's BJ or RJ.
+// The cards are sorted, since a joker followed by a jack could be read as RLCard's BJ or RJ.
 static std::string cards_of(Ids ids) {
     std::string cards;
     std::sort(ids.begin(), ids.end());

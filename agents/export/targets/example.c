@@ -35,7 +35,7 @@ int main(int count, char **arguments) {
     char hands[3][21] = {"3334455667789TJQKA2R", "344566789TJQKA22B", "578899TTJJQQKKAA2"};
     char log[DDZ_MAX_TEXT] = "", to_beat[DDZ_MOVE_SIZE] = "", move[DDZ_MOVE_SIZE];
     size_t size = 0;
-    void *weights = read_file(count > 1 ? arguments[1] : "ddz.weights", &size); /* keep them as long as the robot */
+    void *weights = read_file(count > 1 ? arguments[1] : "ddz.weights", &size); /* must outlive the robot */
     ddz_robot robot;
     ddz_error error;
     if (!weights) return fputs("usage: game ddz.weights\n", stderr), 1;

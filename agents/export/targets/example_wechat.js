@@ -1,5 +1,5 @@
-// Three robots play one deal of a tiny game, which can only say yes or no to a move. With the export in the folder
-// "robot" of your package, add this line to your game.js, and watch the console:
+// Three robots play one deal of a tiny game, which can only say yes or no to a move. With the export in the
+// folder "robot" of your package, add this line to your game.js, and watch the console:
 //
 //     require("./robot/ddz_example/game.js");
 

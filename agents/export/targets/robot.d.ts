@@ -28,16 +28,20 @@ export interface Rules {
 
 /** What the player to act knows. */
 export interface Position {
-  /** The cards held now. A landlord's include the bottom once it is shown. */
+  /** The cards held now. A landlord's hand includes the bottom once it is shown. */
   hand: Cards;
   /** Every move so far, from the landlord's first: a list, or "33,55,pass". A pass is "pass", "" or []. */
   moves?: string | readonly Cards[];
   /**
    * Every bid, call and double, in order: 0 to 3, "pass", "call", "grab", "double" and so on.
-   * Write "?" for one that is not known. Once the landlord has 20 cards, `bids` may be left out.
+   * Write "?" for a double or a bid of points that you do not know. Once the landlord has 20 cards, `bids`
+   * may be left out.
    */
   bids?: string | readonly (number | string | null)[];
-  /** The stake, in place of `bids`: 0 before any bid, then the highest bid, or 1 doubled by each grab. */
+  /**
+   * The stake, in place of `bids`: 0 before any bid, and then the highest bid. Under call and grab, it is 1
+   * after the call, and each grab doubles it.
+   */
   stake?: number;
   /** The three bottom cards, once they are shown. */
   bottom?: Cards;
@@ -56,8 +60,9 @@ export interface Position {
   /** With `played`: the bombs and rockets so far. */
   bombs?: number;
   /**
-   * What your game would accept now: a list in the forms of `moves` or `bids`, or your own check, which is asked
-   * about each of the `candidates`. The answer is then one of these, and `moves` and `bids` are taken on trust.
+   * What your game would accept now: a list in the forms of `moves` or `bids`, or your own check, which is
+   * asked about each of the `candidates`. The robot then answers with an allowed move, and `moves` and `bids`
+   * are taken on trust.
    */
   allowed?: string | readonly (Cards | number)[] | ((move: string) => boolean);
   /** The wild rank, such as "7", under rules that have one, once the auction is over. */
@@ -85,8 +90,8 @@ export interface Advice {
 }
 
 /**
- * A move is "33344", "pass", "bid 2", "call" and so on. A star follows each rank that a wild stands for: with 7 wild,
- * "5555*" is the cards 5557. An impossible position throws a DdzError.
+ * A move is "33344", "pass", "bid 2", "call" and so on. A star follows each rank that a wild stands for: with
+ * 7 wild, "5555*" is the cards 5557. An impossible position throws a DdzError.
  */
 export interface Robot {
   /** The best move, or a sampled one if `draw` is given. */
@@ -97,8 +102,8 @@ export interface Robot {
   legalMoves(position: Position): string[];
   /**
    * The moves that an `allowed` function is asked about: the pass, each move that the hand holds under any
-   * rule set, and the whole hand. Before the first card they end with every bid, call and double, and include
-   * cards only for a landlord who holds 20.
+   * rule set, and the whole hand. Before the first card is played, the list ends with every bid, call and
+   * double, and has moves of cards only for a landlord who holds 20.
    */
   candidates(position: Position): string[];
 }

@@ -1,4 +1,5 @@
-// Mini games have no TextEncoder, and some take no syntax past ES2017, so the code below uses neither.
+// WeChat mini games have no TextEncoder, and some accept no syntax newer than ES2017, so the code below uses
+// neither.
 
 const CODES = ["ok", "bad_argument", "bad_weights", "bad_rules", "bad_position"];
 // These fields and sizes follow the structs of ddz.h, as laid out with 32-bit pointers.
@@ -20,7 +21,7 @@ class DdzError extends Error {
   }
 }
 
-/** The robot, from the exports of an instance of the runtime and the bytes of its weights. */
+/** Make a robot from `c`, the exports of the WebAssembly runtime, and the bytes of its weights. */
 function openRobot(c, weights) {
   // All buffers go in new pages of memory, since iOS exports no globals that tell where the heap starts.
   const firstFree = c.memory.buffer.byteLength;
@@ -86,7 +87,10 @@ function openRobot(c, weights) {
   };
 }
 
-/** A check that accepts some cards is asked about no bid, since the card play has begun. */
+/**
+ * Return the offered moves that `canPlay` accepts. Once it accepts any cards, the card play has begun, so it
+ * is not asked about bids, calls or doubles.
+ */
 function acceptedBy(canPlay, offered) {
   const isWord = (move) => /^[a-z]/.test(move), moves = [];
   for (const move of offered) {
@@ -158,7 +162,7 @@ function asTexts(given) {
   };
 }
 
-/** As UTF-8. Text that is too long stops just past the limit, for C to refuse. */
+/** Write text as UTF-8. Text that is too long is cut just past the limit, so that C refuses it. */
 function writeText(bytes, start, text, limit) {
   let at = start;
   for (const letter of text) {
@@ -171,7 +175,7 @@ function writeText(bytes, start, text, limit) {
   bytes[at] = 0;
 }
 
-/** From UTF-8. A letter that is cut short becomes a question mark. */
+/** Read UTF-8 text. A character that is cut short becomes a question mark. */
 function readText(bytes, start) {
   const raw = String.fromCharCode(...bytes.subarray(start, bytes.indexOf(0, start)));
   return raw.replace(/[\x80-\xff][\x80-\xbf]*/g, (letter) => {

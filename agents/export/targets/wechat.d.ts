@@ -2,7 +2,10 @@
 
 /** How the two files are loaded. Replace either to run outside WeChat, or to download the weights. */
 export interface Loader {
-  /** Gives an instance, bare or as `{ instance }`. It needs no imports. By default, WXWebAssembly.instantiate. */
+  /**
+   * Returns a WebAssembly instance, either bare or as `{ instance }`. The module needs no imports. The
+   * default is WXWebAssembly.instantiate.
+   */
   instantiate?: (path: string) => object | Promise<object>;
   /** By default, readFileSync of wx.getFileSystemManager(). */
   read?: (path: string) => ArrayBuffer | Uint8Array | Promise<ArrayBuffer | Uint8Array>;

@@ -1,4 +1,5 @@
-// The C runtime from Java, by JNI. Copy this file into your game, with ddz_jni.c and ddz.c built as the library "ddz".
+// The C runtime from Java, by JNI. Copy this file into your game, with ddz_jni.c and ddz.c built as the
+// library "ddz".
 
 package ddz;
 
@@ -24,7 +25,7 @@ public final class Robot {
         open(memory, weights);
     }
 
-    /** "pass", a word such as "bid 2", or cards such as "33344". */
+    /** Returns "pass", a bid such as "bid 2", or cards such as "33344". */
     public String act(Position p) {
         return choose(memory, new String[] {
             p.hand, p.moves, p.bids, p.bottom, p.rules, p.role, p.played, p.left, p.toBeat, p.toBeatBy, p.bombs,

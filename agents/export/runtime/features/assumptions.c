@@ -1,4 +1,4 @@
-/* ---- ddz_agents/features/assumptions.py: the rules, as far as the plans and the risks depend on them ---- */
+/* ---- ddz_agents/features/assumptions.py: the rules on which the plans and the risks depend ---- */
 
 typedef struct {
     int kickers;     /* what a triple may carry, as in `Rules` */
@@ -15,7 +15,7 @@ static Assumptions assumptions_under(const View *view) {
     return assumed;
 }
 
-/* Whether the seat `place` seats after the one to act is its opponent. In the auction, both are. */
+/* Whether the next seat (`place` 1) or the previous one (2) is an opponent. In the auction, both are. */
 static bool is_opponent(const Public *known, int place, int players) {
     return seat_after(known->turn, place) < players && known->landlord != seat_after(known->turn, SEATS - place);
 }

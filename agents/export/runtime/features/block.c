@@ -16,10 +16,11 @@ typedef struct {
     Cards unseen;          /* without the cards of `splits.wild` */
     Plans before, after;   /* of the whole hand, and of what the move that is being encoded leaves */
     int lowest_passed[SEATS][3]; /* from `find_lowest_passed` */
-    Risks risks[SEATS];    /* from `estimate_all_risks`; only in a layout with the risks, or for two players */
+    Risks risks[SEATS];    /* from `estimate_all_risks`; only in a layout with risks, or for two players */
 } Encoder;
 
-/* Each function is given a row of zeros, from the block's first column on. It is NULL if that row has no columns. */
+/* Each function is given a row of zeros that starts at the block's first column. `put_state` is NULL if the
+ * block has no state columns, and `put_move` if it has no move columns. */
 typedef struct {
     int state_columns, move_columns;
     void (*put_state)(Feature *row, const Encoder *encoder);

@@ -1,4 +1,4 @@
-/* ---- ddz_agents/features/encoding.py: encodings of values. Each writes from `row` on, into zeros ---- */
+/* ---- ddz_agents/features/encoding.py: each function encodes a value into the zeros at `row` ---- */
 
 typedef int8_t Feature;
 enum { SUITED = TWO + 1, SIZE_BITS = 12, OUTRANKED_LEVELS = 4 };

@@ -2,7 +2,8 @@
 
 enum { FEWEST_LEVELS = 8, NEAR_THE_END = 7 };
 
-/* Up to `spared` of the cards outside a plan's chains: low singles, low pairs, then the others. */
+/* Choose up to `spared` cards for the farmer to leave unplayed, from the `loose` cards outside a plan's
+ * chains. Low singles go first, then low pairs, high singles and high pairs. */
 static Cards weakest_cards(Cards loose, int spared) {
     Cards cards = 0;
     for (int is_high = 0; is_high <= 1; is_high++) {

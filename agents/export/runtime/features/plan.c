@@ -3,8 +3,8 @@
 /* A split is a choice of straights and pair chains from a hand. The splits of the hand after a move are the
  * whole hand's splits that do not use the move's cards, so one list serves all the moves of a position.
  *
- * `wild` is one wild card, or none. Wilds fill gaps in chains, and those left over join the smaller
- * groups. */
+ * `wild` is one wild card, or none. Wilds fill gaps in chains, and any that are left over are added to
+ * singles, pairs or triples. */
 
 #define CHAIN_RANKS (ONES >> 4 * (14 - ACE))
 #define LOW_RANKS (CHAIN_RANKS >> 8) /* up to the queen */
@@ -17,9 +17,9 @@ enum { ENOUGH_SPLITS = 751, ENOUGH_WITH_WILDS = 128 };
 enum { MAX_SPLITS = ENOUGH_SPLITS + 91 };
 
 typedef struct {
-    Cards rest;     /* the cards that it leaves */
-    int16_t chains; /* how many it has */
-    int16_t parent; /* the place of the split without its latest chain */
+    Cards rest;     /* the cards that are in none of its chains */
+    int16_t chains; /* the number of its chains */
+    int16_t parent; /* the index in `all` of the same split without its latest chain */
     int16_t body;   /* that chain's `slot` */
 } Split;
 
@@ -69,7 +69,8 @@ static void stack_natural_chains(Splits *splits) {
     }
 }
 
-/* A pair chain may use one wild. A straight may use two, but must use up more singles than wilds. */
+/* A pair chain may use one wild. A straight may use two, but only if it also takes more of the hand's singles
+ * than it takes wilds. */
 static void stack_chains_with_wilds(Splits *splits) {
     const Split *parent = &splits->all[splits->count - 1];
     const Cards wild = splits->wild, plain = naturals(parent->rest, wild);

@@ -2,10 +2,10 @@
 
 enum { CERTAIN = 1024, RISK_PER_MOVE = CERTAIN / 16, SLOTS = 4 * 16 * 16, DECK_SIZE = 54 };
 enum { EXPECTED_BOMBS = 0 }; /* no body has this slot */
-typedef int16_t Risks[SLOTS]; /* for each body, at `slot`, in parts of CERTAIN */
+typedef int16_t Risks[SLOTS]; /* each body's risk, at its `slot`; CERTAIN stands for 1 */
 
 typedef struct {
-    double losers;  /* expected moves that are outranked, the last move aside */
+    double losers;  /* expected moves that get beaten, without the riskiest, which can be played last */
     double winners; /* expected singles, pairs and bombs that take a trick */
     int moves;
 } Outlook;
@@ -38,7 +38,8 @@ static double chance_of_at_least(const Choose *choose, int wanted, int there, in
     return (chance * pool + clumping * (drawn - chance * pool)) / pool;
 }
 
-/* Estimate the risks of the bodies in `hand` against `size` cards: `shown`, and a draw from `pool`. */
+/* For each body in `hand`, estimate its "risk": the probability that one other seat can beat it. That seat
+ * holds `size` cards, of which `shown` are known and the rest are drawn from `pool`. */
 static void estimate_risks(const Choose *choose, Risks risks, Cards hand, Cards shown, Cards pool, int size,
                            double clumping) {
     int pooled = count_cards(pool), drawn = size - count_cards(shown);
@@ -71,7 +72,8 @@ static void estimate_risks(const Choose *choose, Risks risks, Cards hand, Cards 
     }
 }
 
-/* Row 1 is against the next seat, row 2 the previous one, and row 0 whichever are opponents. */
+/* Row 1 has the risks from the next seat, and row 2 those from the previous seat. Row 0 is the sum over the
+ * opponents, capped at CERTAIN. */
 static void estimate_all_risks(Risks risks[SEATS], const Public *known, Cards hand, Assumptions assumed) {
     int turn = known->turn, landlord = known->landlord;
     Cards bottom = landlord == turn ? 0 : unplayed_bottom(known), pool = unseen_cards(known, hand) - bottom;

@@ -41,7 +41,7 @@ static void encode_state(Encoder *encoder, const FeatureSet *layout, const View 
     if (layout->is_lean) drop_spans(row, columns, DROPPED_STATE, COUNT_OF(DROPPED_STATE));
 }
 
-/* After `encode_state`. */
+/* Call this after `encode_state`. */
 static void encode_move(Encoder *encoder, const FeatureSet *layout, Move move, Feature *row) {
     const Cards cards = spent_cards(move, encoder->view->known.wild);
     int columns = 0;

@@ -1,7 +1,7 @@
 /* ---- ddz_agents/features/third_seat.py: converts a two-player game to three seats ---- */
 
-/* The landlord, or in the auction the seat to act, sits at seat 0. A third seat has played the 3s and 4s, holds the
- * cards that are set aside, and always passes. `three` begins as a copy of `known`. */
+/* The landlord, or in the auction the seat to act, sits at seat 0. A third seat has played the 3s and 4s,
+ * holds the cards that are set aside, and always passes. `three` begins as a copy of `known`. */
 static void seat_three(Public *three, const Public *known) {
     const int in_no_hand = count_cards(unseen_cards(known, 0)) - known->cards_left[0] - known->cards_left[1];
     three->cards_left[EMPTY_SEAT] = in_no_hand - (known->phase == BIDDING ? (int)BOTTOM_SIZE : 0);
