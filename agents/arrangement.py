@@ -26,7 +26,8 @@ from .features.assumptions import PAIR_KICKERS, SINGLE_KICKERS, assumptions_unde
 def arrange(hand: str, rules: RulesSpec = "classic", *, wild: str | None = None) -> list[Move]:
     """Group a hand into few moves: chains, triples with their kickers, pairs and singles (理牌).
 
-    This is the plan that the robot's features count. Bombs come first, and then the longest moves.
+    The robot's features group a hand in the same way, to count the moves that it needs to go out. The list
+    has the bombs first, and then the longest moves.
 
     Args:
         hand: up to 20 cards, such as `"34456778TTTBR"`.
@@ -65,7 +66,7 @@ def _shortest_plan(cards: int, wild: int, rules: Rules) -> tuple[list[int], int]
 
 
 def _groups(cards: int, rules: Rules) -> list[int]:
-    """The moves of cards that are left without straights and pair chains. Bombs stay whole."""
+    """Group the cards that lie outside the straights and pair chains into moves. Bombs stay whole."""
     rocket = [JOKERS] if cards & JOKERS == JOKERS else []
     counts = rank_counts(cards - sum(rocket))
     small, triples, bombs = (
@@ -92,7 +93,8 @@ def _with_kickers(triples: list[int], small: list[int], kickers: int) -> list[in
         for load in loads:
             others = _with_kickers(triples[length:], [each for each in small if each not in load], kickers)
             choices.append([sum(triples[:length] + load), *others])
-    # Packed cards compare by their highest rank, so among equals the highest cards stay moves of their own.
+    # Among equally short groupings, prefer the one that keeps the highest cards as moves of their own.
+    # Packed cards compare by their highest rank, so a sum finds it.
     return min(
         choices, key=lambda moves: (len(moves), -sum(each for each in moves if each in small + triples))
     )

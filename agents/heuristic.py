@@ -1,7 +1,8 @@
-"""The original game's rule-based robot, with five repairs that keep it legal.
+"""The rule-based robot of subingwen's Qt Dou Dizhu course, with five repairs that keep its moves legal.
 
-It is the fixed baseline, so its oddities are kept on purpose; each is marked. Here cards are a
-tuple of counts by rank, and a single, pair, triple or bomb is a rank held exactly that often.
+It is the fixed baseline, so the original's oddities are kept on purpose. A comment marks each oddity and each
+repair. Here cards are a tuple of counts by rank, and a single, pair, triple or bomb is a rank held exactly
+that often.
 """
 
 from collections.abc import Iterable, Iterator
@@ -171,7 +172,10 @@ def wanted_bid(hand: Cards) -> int:
 
 
 def say(view: View, hand: Cards) -> str:
-    """The bid. It calls where the original would bid, grabs where that would bid 3, and never doubles."""
+    """The move in the auction or the doubling. The heuristic never doubles.
+
+    Under call and grab, it calls with a hand that is worth any bid, and grabs with one that is worth 3.
+    """
     if view.phase == "doubling":
         return "pass"
     bid = wanted_bid(hand)
@@ -202,7 +206,7 @@ def lead(view: View, hand: Cards) -> list[int]:
             if _is_run(pairs[at : at + length]):
                 return pairs[at : at + length] * PAIR
 
-    # 4. Plane. Repair 5, here and below: it attaches only what the rules let a triple carry.
+    # 4. Plane. Repair 5, here and below: attach only the kickers that the rules allow.
     for at in range(len(triples) - 1):
         if _is_run(plane := triples[at : at + 2]):
             for size, wings in ((PAIR, pairs[:2]), (SINGLE, singles[:2])):
@@ -295,7 +299,7 @@ def _candidates(cards: Cards, to_beat: Move) -> list[Reply]:
             return [Reply(rank, [rank] * size) for rank in higher(size)]
         case Kind.TRIPLE_WITH_SINGLE | Kind.TRIPLE_WITH_PAIR:
             attachments = _groups(cards, size - TRIPLE)
-            attachments += attachments[-1:] * len(cards)  # Repair 3: surplus triples reuse the highest
+            attachments += attachments[-1:] * len(cards)  # Repair 3: reuse the highest kicker
             return [
                 Reply(rank, [rank] * TRIPLE + [attachment] * (size - TRIPLE))
                 for rank, attachment in zip(higher(TRIPLE), attachments, strict=False)

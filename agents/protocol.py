@@ -16,8 +16,8 @@ class Agent(Protocol):
     - `act_batch(views) -> moves` decides many views at once;
     - `batch_size` is the most views that the agent gets in one `act_batch`;
     - `rank(view) -> [(move, probability)]` orders the legal moves, best first;
-    - `win_chance(view) -> float`;
-    - `new_seat() -> Agent` makes an instance for one seat of one game; its `close()`, if any, is called;
+    - `win_chance(view) -> float` gives the win probability of the seat to act;
+    - `new_seat() -> Agent` makes an instance for one seat of one game; any `close()` is called afterwards;
     - `check_rules(rules)` raises `InputError` for rules that the agent does not know;
     - `can_bid = False` leaves the auction and the doubling to the heuristic;
     - `identity` is a string that says which agent this is, such as a model's name. Results record it.

@@ -43,7 +43,7 @@ class Evaluation:
     timeout: float = TIMEOUT
     """Seconds that an agent in a worker may take to answer."""
     out: PathLike | None = None
-    """A folder for the results, and for the answers that `resume` needs."""
+    """A folder for the results, and for the agents' saved moves, which `resume` needs."""
     records: PathLike | None = None
     resume: bool = False
     same_agent: bool = False

@@ -47,7 +47,7 @@ def measure_gain(
     runner: Runner,
     on_progress: Callable[[float], None] = lambda share: None,
 ) -> dict[str, Any]:
-    """The agent's result, that of `start`, and under `gain` the paired difference in WP.
+    """The results of `agent` and of `start`, and their paired difference in WP under the key `gain`.
 
     The deals must have no bidding, so that both agents hold the same side in each game.
     """

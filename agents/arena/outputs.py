@@ -52,7 +52,7 @@ class Outputs:
             wanted = _folded(self._records)
             is_in_the_way = any(_folded(each).is_relative_to(wanted) for each in self._results)
             if self.answers and (is_in_the_way or wanted.is_relative_to(_folded(self.answers.path))):
-                raise InputError(f"--out needs {self._records}: choose another name for --records")
+                raise InputError(f"--out uses the path {self._records}: choose another name for --records")
             prepare_output(self._records, self._may_replace, inputs, "name for --records")
         if self.answers is None:
             return nullcontext()

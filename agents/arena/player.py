@@ -83,7 +83,7 @@ class Player:
         for batch in self._batches(turns):
             try:
                 self._move_batch(batch, self._act if len(batch) == 1 else self._act_batch)
-            finally:  # the good answers are kept, even if another stops the match
+            finally:  # keep the valid answers, even if a failure in this batch stops the match
                 self.tally.add_time(self.side, len(batch), self._seconds)
                 if self.log:
                     self.log.add(self.side, self._seconds, self._answers)

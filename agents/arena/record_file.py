@@ -15,8 +15,8 @@ def record_file(
 ) -> Iterator[Callable[[Iterable[bytes]], None]]:
     """Yield a function that adds lines to `NAME.unfinished.jsonl`, which becomes `path` at the end.
 
-    If the block raises, a note on the error says where the games are, and how many. The unfinished file is
-    renamed to `path` only if no such file exists and `if_stopped` is "rename".
+    If the block raises, `if_stopped` says what becomes of the unfinished file. With "rename" it becomes
+    `path`, unless that file exists. If any games are kept, a note on the error says where, and how many.
     """
     with naming_errors(path):
         draft = claim_name(path.with_stem(f"{path.stem}.unfinished"))

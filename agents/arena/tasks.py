@@ -43,8 +43,8 @@ class Task:
 class Outcome:
     identity: str | None  # the first agent's own `identity` attribute
     tally: Tally
-    half_wins: np.ndarray  # the first agent's, `[deals, seatings]`
-    wins: np.ndarray | None  # resampled, for ratings
+    half_wins: np.ndarray  # `[deals, seatings]` for the first agent: 2 for a win, 1 for a draw, 0 for a loss
+    wins: np.ndarray | None  # the totals of `resampled_wins`, for ratings
     records: list[bytes]
 
 

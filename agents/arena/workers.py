@@ -99,7 +99,8 @@ class _Ticket:
 
 class _Worker:
     def __init__(self) -> None:
-        self._pulse = CONTEXT.RawArray("q", [NOBODY, 0, 0])  # side, deal, and a count of changes
+        # The worker's latest heartbeat: which entrant is thinking, in which deal, and a count of heartbeats.
+        self._pulse = CONTEXT.RawArray("q", [NOBODY, 0, 0])
         self.child = Child(_work, shared=[self._pulse])
         self.ticket: _Ticket | None = None
         self.alive = True

@@ -123,7 +123,7 @@ def _next_line(process: subprocess.Popen[bytes]) -> bytes:
 
 
 def _transcript(view: View, answers: list[Any]) -> tuple[list[Any], list[Any], list[int]]:
-    """This seat's requests and responses so far, and the ids in its hand.
+    """This seat's requests and responses so far, and the ids of the cards in its hand.
 
     A view has no suits, so they are made up. Where the program's own earlier `answers` fit, their suits are
     kept.

@@ -158,7 +158,10 @@ class Scope:
         )
 
     def _may_share(self, module: ModuleType) -> bool:
-        """Whether to reuse a module that the program imported from this file, and may have configured."""
+        """Whether this scope reuses a module that the main program has imported, and may have configured.
+
+        It does if the module comes from one of the scope's files, and none of those files has changed.
+        """
         file = _file_of(module)
         return file in {self.folder / name for name in self.files} and self._is_unchanged()
 
@@ -189,7 +192,7 @@ def _top(name: str) -> str:
 
 
 def _file_of(module: object) -> Path | None:
-    file = getattr(module, "__dict__", {}).get("__file__")  # a lazy module would load if it were asked
+    file = getattr(module, "__dict__", {}).get("__file__")  # `module.__file__` may load a lazy module
     return Path(file).resolve() if isinstance(file, str) else None
 
 

@@ -42,7 +42,7 @@ def name_of(part: object) -> str:
 
 
 def reference_to(part: object) -> str:
-    """A reference by which another process can import this object, or else a name with `IN_MEMORY`."""
+    """A reference by which another process can import this object, or else `IN_MEMORY` plus its name."""
     name = name_of(part)
     for module in modules_named(getattr(part, "__module__", "")):
         file = getattr(module, "__file__", None) or ""

@@ -59,7 +59,8 @@ from .risk import CERTAIN, Outlook, Risks, estimate_risks, new_risks, risk_of, s
 _ACTION_BITS = ACTION.size
 _RISK_STEPS = (0.0, 0.15, 0.4, 0.7, 0.92)
 _RISK_BITS = len(_RISK_STEPS)
-# With this limit, `size_after` is almost always 0. The layouts before `ddz-3` are defined with it.
+# `size_after` is set only if every card left is of the two lowest ranks, so it is almost always 0. The limit
+# must stay, since policies with the layouts before `ddz-3` were trained with it.
 _SIZED_RANKS = 2
 _PASSED_BITS = NUM_RANKS + SUITED
 
@@ -73,10 +74,10 @@ STATE = Layout(
     role=Field(SEATS + 1, "landlord, farmer_down, farmer_up, or in the auction"),
     bids=Field(BID_BITS, "each seat's bid if it is known, starting with this seat"),
     recent=Field(SEATS * _ACTION_BITS, "the last three turns, latest first"),
-    trick=Field(SEATS, "a lead, or who played the move to beat"),
+    trick=Field(SEATS, "one-hot: this seat leads, or which other seat played the move to beat"),
     partners_trick=Field(1, "the partner played the move to beat"),
     let_pass=Field(2 * _PASSED_BITS, "opponents' singles and pairs that each other seat passed on"),
-    bombs_played=Field(3, "none, one, more"),
+    bombs_played=Field(3, "one-hot: no bomb has been played, one has, or more have"),
     bombs_unseen=Field(4, "bombs that the unseen cards allow"),
     rocket_unseen=Field(1, "both jokers are unseen"),
     fewest=Field(10, "fewest moves to go out"),
@@ -94,7 +95,7 @@ MOVE = Layout(
     action=Field(_ACTION_BITS, "shape and rank"),
     bid=Field(MAX_BID, "the bid"),
     higher=Field(4, "higher bodies of this shape that an opponent might hold"),
-    rival_size=Field(4, "each other seat has fewer cards than the move, or exactly as many"),
+    rival_size=Field(4, "for each other seat: it holds fewer cards than the move has; exactly as many"),
     rank_left=Field(3, "copies of the move's rank that stay in hand"),
     kickers=Field(NUM_RANKS, "the kickers' ranks"),
     after=Field(NUM_RANKS, "the hand afterwards, as counts"),

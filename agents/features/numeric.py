@@ -45,8 +45,8 @@ PROSPECTS = Layout(
 OTHER_SEAT = Layout(
     beats=Field(1, "the probability that the seat can top the move to beat"),
     bombs=Field(1, "the seat's expected number of bombs"),
-    played=Field(3, "how many cards it has played of 3 to 9, of queen to ace, and of 2s and jokers"),
-    passed=Field(2, "the lowest opposing single, and pair, that it passed on"),
+    played=Field(3, "how many cards it has played of 3 to 9 (halved), of queen to ace, and of 2s and jokers"),
+    passed=Field(2, "15 minus the rank of the lowest opposing single, and pair, that it passed on"),
     unseen_above=Field(2, "how many unseen singles, and pairs, are higher than those"),
 )
 CARDS_LEFT = Layout(
@@ -55,14 +55,18 @@ CARDS_LEFT = Layout(
 )
 STATE = Layout(
     prospects=Field(PROSPECTS.size, "the PROSPECTS of the hand"),
-    moves=Field(1, "the moves of the safest plan"),
+    moves=Field(1, "the number of moves in the safest plan"),
     next_played=Field(NUM_RANKS, "the next seat's played cards, as counts"),
     tops=Field(
         2 * sum(_TOP_RANKS),
-        "for the highest singles, pairs and triples in play: whether held, and whether unseen",
+        "the highest singles, pairs and triples in play: two columns each, for own cards and for unseen ones",
     ),
     control=Field(3, "the probabilities that the highest own single, pair and triple hold"),
-    trick=Field(2, "the probability that the move to beat holds; 4 minus the higher unseen bodies, or 0"),
+    trick=Field(
+        2,
+        "the probability that the move to beat holds; "
+        "4 minus the number of unseen bodies that beat it, but at least 0",
+    ),
     others=Field(2 * OTHER_SEAT.size, "an OTHER_SEAT for the next seat, then for the previous one"),
     opponent=Field(CARDS_LEFT.size, "the CARDS_LEFT of the opponent who has fewest"),
     partner=Field(CARDS_LEFT.size, "the CARDS_LEFT of the partner"),
@@ -75,7 +79,7 @@ MOVE = Layout(
     highs=Field(2, "the probabilities that the highest single and pair left hold"),
     risks_left=Field(2, "the summed risks of the singles left, and of the pairs"),
     size=Field(1, "the number of cards in the move"),
-    breaks=Field(3, "the pairs, triples and fours that it breaks"),
+    breaks=Field(3, "how many pairs, triples and fours the move breaks up"),
     high_cards=Field(1, "the 2s and jokers in the move"),
     unseen=Field(2, "the unseen cards of its rank; the square root of the number of higher unseen cards"),
     higher=Field(1, "higher bodies of its shape that stay in hand"),
@@ -89,14 +93,18 @@ MOVE = Layout(
     ),
     # The rest describe a single or a pair.
     rank=Field(
-        4, "its rank, in the column for a led single, a led pair, a following single or a following pair"
+        4, "half its rank plus 1, in one of four columns: a single or a pair as a lead, or as a reply"
     ),
     passed=Field(2, "each other seat has passed on an opponent's move this low"),
     planned=Field(
-        3, "the shortest plan has it; it is that plan's lowest playable one; how many there are higher"
+        3,
+        "the move is part of the shortest plan; it is that plan's lowest playable move of its kind; "
+        "how many higher moves of its kind the plan has",
     ),
     unseen_near=Field(
-        3, "unseen ranks from it to the plan's next higher one; up to it; from the move to beat up to it"
+        3,
+        "how many unseen ranks of its kind lie in three ranges: above the move, up to the plan's next higher "
+        "one; at or below the move (halved); above the move to beat, up to this move",
     ),
 )
 _PROSPECTS, _OTHER, _OTHER_SIZE = PROSPECTS.at, OTHER_SEAT.at, OTHER_SEAT.size
@@ -156,7 +164,7 @@ def _put_tops(row: Row, at: int, hand: int, unseen: int) -> None:
 
 @jit
 def _put_trick(row: Row, at: int, table: np.void, public: np.void, unseen: int, risks: Risks) -> None:
-    """Describe the move to beat, unless it is a chain: a chain's risk is known only if the hand holds it."""
+    """Describe the move to beat, unless it is a chain: risks are estimated only for the hand's chains."""
     shape, rank = table["shapes"][table["shape"][public["trick"]]], table["rank"][public["trick"]]
     width = shape["width"]
     if public["trick"] == PASS or width == 4 or shape["length"] > 1:

@@ -32,7 +32,7 @@ from .rank_sets import count_ranks
 CHAIN_RANKS = ONES >> 4 * (14 - ACE)
 LOW_RANKS = CHAIN_RANKS >> 8  # up to the queen
 SHORTEST_CHAIN = (0, 5, 3, 2)  # by width
-_PER_MOVE = 32  # a move costs more than any number of low cards
+_PER_MOVE = 32  # a plan's cost for each move; it outweighs the cost of low cards, which only breaks ties
 
 Splits = NDArray[np.int64]  # a row for each split, with these columns:
 REST, CHAINS = 0, 1  # the cards that the split leaves; how many chains it has
@@ -108,7 +108,7 @@ def list_splits(hand: int, wild: int, splits: Splits) -> int:
 def _stack_chains_with_wilds(splits: Splits, parent: int, waiting: int, wild: int) -> int:
     """Add the chains that need wilds to the stack of pending splits.
 
-    A pair chain may use one wild. A straight may use up to two, if it takes in more singles than wilds.
+    A pair chain may use one wild. A straight may use up to two, if it absorbs more singles than wilds.
     """
     rest = splits[parent, REST]
     plain, wilds = naturals(rest, wild), count_wilds(rest, wild)

@@ -94,7 +94,7 @@ class Positions:
         return phases_of(self.publics)
 
     def observations(self) -> NDArray[np.int8]:
-        """`[n, size]` as the environments give them."""
+        """`[n, size]` the observations that the environments would give in these positions."""
         return observe_turns(self.table, self.publics, self.hands)
 
     def move_cards(self) -> NDArray[np.int8]:
@@ -102,7 +102,7 @@ class Positions:
         return (self.cards[:, None] >> 4 * np.arange(NUM_RANKS) & 15).astype(np.int8)
 
     def history(self, turns: int) -> NDArray[np.int8]:
-        """`[n, turns, 19]` the card play, latest first, laid out as `TURN`. Rows before its start are 0."""
+        """`[n, turns, 19]` the card play, latest first, laid out as `TURN`. A short game is padded with 0."""
         rows = np.zeros((len(self), turns, TURN.size), np.int8)
         _put_history(rows, self.table.record, self.publics)
         return rows

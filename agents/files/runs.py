@@ -153,7 +153,7 @@ class RunFolder:
                 shutil.rmtree(folder)
 
     def trained_code(self, reference: str, digest: str | None, beside: Path) -> Code:
-        """Find the code that the run was trained with: in its original place, the run's copy, or `beside`."""
+        """Find the run's training code: in its original place, the run's copy, or the folder `beside`."""
         copies = [self.code / digest, beside] if digest else [beside]
         if code := trained_code(reference, digest, copies):
             return code

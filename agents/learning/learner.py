@@ -40,8 +40,8 @@ from .timing import Stopwatch
 
 WARM_UP_UPDATES = 24
 AVERAGED_SHARE = 0.03
-# A past self is an earlier copy of the policy. One is replaced whenever the run has grown by the factor
-# PAST_SPACING.
+# A past self is an earlier copy of the policy. One is replaced whenever the number of batches has grown by
+# the factor PAST_SPACING.
 PAST_SELVES, PAST_SPACING = 4, 1.3
 
 Minibatch = Sequence[tuple[Step, Targets]]  # one step of each group of games
@@ -106,7 +106,7 @@ class Learner:
             rollouts.batch = rollouts.envs.reset(int(self.rng.integers(1 << 63)))
 
     def redraw_rules(self) -> None:
-        """Replace each random rule set that is due, by the number of updates, and deal new games under it."""
+        """Replace the random rule sets that are due after this many updates, and deal new games for them."""
         self.rule_sets = self.recipe.rules_after(int(self.optimiser.updates) // self.recipe.updates_a_batch)
         for at, (place, games) in enumerate(self._parts):
             if self.rollouts[at].envs.table.rules != self.rule_sets[place]:

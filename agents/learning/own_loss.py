@@ -28,11 +28,17 @@ class LossBatch(Inputs):
     old_probs: Tensor
     """`[m]` the policy's probabilities when the moves were played."""
     advantages: Tensor
-    """`[m]` the advantages, already weighted by `old_probs`, and 0 for a move that was not tried."""
+    """`[m]` the normalised advantages, already multiplied by `old_probs`.
+
+    The critic evaluates only the played move and the likely ones. Every other move has 0.
+    """
     returns: Tensor
     """`[n]` the estimated return of the seat that acted."""
     weights: Tensor
-    """`[n]` importance weights. Positions are sampled by their error; a weighted sum estimates the mean."""
+    """`[n]` importance weights, with which a sum over these positions estimates the mean over all.
+
+    They are needed because positions with large advantages are sampled more often.
+    """
 
     @cached_property
     def hidden_hands(self) -> Tensor:

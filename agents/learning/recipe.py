@@ -31,7 +31,7 @@ class Recipe(BaseModel):
         (Rules(),),
         min_length=1,
         max_length=MAX_RULE_SETS,
-        description=f"{', '.join(PRESETS)} or a rules file. Several share the games evenly.",
+        description=f"{', '.join(PRESETS)} or a rules file. Several rule sets share the games evenly.",
     )
     drawn_rules: int = Field(
         0,
@@ -89,8 +89,8 @@ class Recipe(BaseModel):
     )
     critic: str = Field(
         "",
-        description=f"{BLIND}, which sees only the acting seat's view, or file.py:name of your own "
-        "Critic(size). The default critic sees every hand.",
+        description=f"Replaces the default critic, which sees every hand. Give {BLIND} for one that sees "
+        "only the acting seat's view, or file.py:name of your own Critic(size).",
     )
     critic_width: int = Field(64, ge=8, le=2048, description="Units in each layer of the critic.")
     critic_depth: int = Field(1, ge=0, le=16, description="Residual layers in the critic.")

@@ -26,9 +26,10 @@ SUPER_DOUBLE_GROWTH = 2.5
 
 
 class CustomReward:
-    """Wraps a custom `reward(game)` or `shaping(before, after)`, and passes `played` if it has that keyword.
+    """Wraps a custom `reward(game)` or `shaping(before, after)`.
 
-    In a `rehearsal`, the trial before a run, `played` is always False.
+    A function that has the keyword `played` is told whether the move was really played, or only evaluated in
+    a copy of the game. In a `rehearsal`, the trial before a run, `played` is always False.
     """
 
     def __init__(self, part: str, function: Callable[..., Any], rehearsal: bool) -> None:
@@ -54,9 +55,9 @@ class CustomReward:
 class Rewards:
     """Computes rewards and discounts. Values are measured in units of the stake, as far as it is known.
 
-    The best card play does not depend on the stake, so it is learned in the same way at 1 and at 256. Where a
-    move changes the unit, the ratio of the units enters as a discount, so that each seat bids and doubles for
-    its own score.
+    The best card play does not depend on the stake, so it is learned in the same way for 1 point and for 256.
+    When a move changes the unit, the ratio of the new unit to the old one acts as the discount. Each seat
+    therefore bids and doubles so as to maximise its own score.
     """
 
     def __init__(self, recipe: Recipe, rules: Rules, parts: Parts, rehearsal: bool = False) -> None:

@@ -29,8 +29,8 @@ from .shortlist import shortlisted
 from .timing import Stopwatch
 
 Floats = NDArray[np.float32]
-# The critic values every move with at least this probability. A lower limit learns no more for the time
-# taken.
+# The critic evaluates every move with at least this probability. Such a move, or one that is played, is
+# called *tried*. A lower limit would not repay its extra time.
 LIKELY = 0.07
 # In the doubling, `random_bids` is multiplied by this. With more randomness, a double would say nothing about
 # the hand.

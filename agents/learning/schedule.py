@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from .recipe import Recipe
 
-# If the parent has no critic that fits, this first share of a fine-tuning run trains only the critic.
+# If a fine-tuning run inherits no critic that fits, it trains only the critic for this first share of its
+# budget. The policy's learning rate then rises from 0 over an equal share.
 CRITIC_WARM_UP = 0.1
 
 

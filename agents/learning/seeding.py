@@ -22,7 +22,10 @@ def seeded(seed: int, device: torch.device = CPU) -> Iterator[None]:
 
 @contextmanager
 def random_state_restored(device: torch.device) -> Iterator[None]:
-    """Restore the random state after the block. The lock keeps another thread's draws out of it."""
+    """Restore the random state after the block.
+
+    The state is saved and restored under the lock, so that neither happens while another thread draws.
+    """
     gpus = [] if device.type == "cpu" else [device]
     with ExitStack() as fork:
         with RANDOM_STATE:

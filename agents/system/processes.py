@@ -77,7 +77,8 @@ class Child:
         try:
             with environment(_ENVIRONMENT | {SAFE_PATH: "1"}), interrupts_held(), far_end:
                 self.process.start()
-            # Large arguments block until the child has imported, and Ctrl-C must work meanwhile.
+            # Sending large arguments blocks until the child has finished its imports. So they are sent here,
+            # where Ctrl-C works again.
             self.send(args)
         except BaseException:
             if self.process.pid is not None:
@@ -123,7 +124,10 @@ class Child:
 
 
 def with_news(children: Sequence[Child], seconds: float = WATCH_SECONDS) -> list[Child]:
-    """The children that have a message or have ended. A grandchild may keep a dead child's pipe open."""
+    """The children that have a message or have ended.
+
+    The pipes alone cannot show an end, since a grandchild may keep a dead child's pipe open.
+    """
     ready = wait([child._pipe for child in children], seconds)
     return [child for child in children if child._pipe in ready or not child.process.is_alive()]
 

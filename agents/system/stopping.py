@@ -102,7 +102,7 @@ def interrupts_held() -> Iterator[None]:
 
 @contextmanager
 def _handlers(handlers: Mapping[int, Any]) -> Iterator[None]:
-    """Install signal handlers for the block. Only the main thread gets signals, so others do nothing."""
+    """Install signal handlers for the block. Outside the main thread, which gets all signals, do nothing."""
     is_main = threading.current_thread() is threading.main_thread()
     before = {number: signal.signal(number, handler) for number, handler in handlers.items() if is_main}
     try:

@@ -17,9 +17,9 @@ FEWEST_ON_A_RANK, MOST_ON_A_CORE = 64, 4096  # games; the upper limit bounds the
 def games_in_all(config: TrainConfig, cores: int) -> int:
     """How many games a run plays in parallel, if its config does not say.
 
-    Each step of all the games gives one update. With too many games the updates are too few, and with too few
-    the optimiser takes most of the time. The best number grows as the square root of the run's steps, however
-    many worker processes there are.
+    An update learns from one step of every game. With too many games the updates are too few, and with too
+    few games the optimiser takes most of the time. The best number grows as the square root of the run's
+    steps, however many worker processes there are.
     """
     choices = config.steps or 60 * config.minutes * cores * CHOICES_A_SECOND
     return round(GAMES_PER_ROOT * math.sqrt(choices))

@@ -105,8 +105,8 @@ class TrainConfig(Recipe, _Budget):
         0,
         ge=0,
         le=256,
-        description="Worker processes. 0 starts one for each core, as far as memory allows, or with CUDA "
-        "ranks_per_gpu for each GPU.",
+        description="The number of worker processes. 0 starts one for each core, as far as memory allows. "
+        "With CUDA, 0 starts ranks_per_gpu for each GPU.",
     )
     ranks_per_gpu: int = Field(
         1,
@@ -118,8 +118,8 @@ class TrainConfig(Recipe, _Budget):
         0,
         ge=0,
         le=256,
-        description="Threads that play each worker's games. 0 means 1, or with CUDA and only built-in "
-        "self-play, the worker's share of the cores.",
+        description="Threads that play each worker's games. With 0, a worker uses one thread, but a CUDA "
+        "worker uses its share of the cores if the run has no custom code, opponents or partner.",
     )
     save_seconds: float = Field(
         20, ge=0, description="The most seconds between checkpoints. The policy is evaluated about as often."

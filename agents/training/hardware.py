@@ -59,8 +59,8 @@ def count_ranks(config: TrainConfig) -> int:
 def count_threads(config: TrainConfig, device: torch.device) -> int:
     """How many threads play a worker's games.
 
-    A CUDA GPU would wait for the games, so they get all the cores, unless custom code or other agents would
-    run in those threads.
+    The games run on the CPU, so with CUDA they get all the cores, to keep the GPU busy. They keep to one
+    thread if custom code or other agents would run in those threads.
     """
     if config.threads:
         return config.threads

@@ -35,7 +35,7 @@ def idle_options(config: TrainConfig) -> Idle:
     if not config.opponents:
         yield "opponent_share", "the run has no opponents"
     if config.ranks:
-        yield "ranks_per_gpu", "the number of ranks is given"
+        yield "ranks_per_gpu", "ranks already sets the number of worker processes"
 
 
 def idle_at_the_start(asked: TrainConfig, config: TrainConfig, start: Start | None) -> Idle:
@@ -51,7 +51,7 @@ def idle_at_the_start(asked: TrainConfig, config: TrainConfig, start: Start | No
             can_grow = key in ("width", "move_width") and getattr(asked, key) > kept
             yield key, f"{start.parent.name} keeps its {key} of {kept}" + " unless you widen it" * can_grow
     if asked.network_args != config.network_args:
-        yield "network_args", f"{start.parent.name} keeps its own, {config.network_args}"
+        yield "network_args", f"{start.parent.name} keeps its network_args, {config.network_args}"
     if asked.widen and (config.width, config.move_width) == (parent.width, parent.move_width):
         yield "widen", f"give a width above {parent.width}, or a move_width above {parent.move_width}"
     blocks = [{*FEATURE_SETS[each.features].blocks} - {AUCTION, WILDS, HANDICAP} for each in (asked, config)]

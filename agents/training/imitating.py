@@ -60,7 +60,7 @@ def imitate(
     Ctrl-C saves the run and then raises `KeyboardInterrupt`.
 
     Args:
-        init: the stored policy to start from. See `policy_network` for this, the features and the sizes.
+        init: the stored policy to start from. `policy_network` explains `init`, `features` and the sizes.
         on_bad_line: gets the error of each line that is no valid record, which is then skipped.
         on_progress: gets the share of the training that is done.
         report: gets each line that the command prints.

@@ -52,7 +52,7 @@ def launch(
 
             with _process_group():
                 job = on_first_rank(lambda: replace(request.job(), objects={}))
-                # Each worker has its own objects.
+                # Python objects are not sent between workers, so each takes them from its own request.
                 job = replace(job, objects=named_objects(request.overrides)[1])
                 on_accepted(job)
                 _train(job, int(os.environ["LOCAL_RANK"]), report, stop.is_requested, stop.begin_writing)
@@ -176,7 +176,7 @@ def _failure(rank: int, error: Exception) -> RuntimeError:
     own = [frame for frame in frames if "site-packages" not in frame.filename] or frames
     cause = [str(error).strip().partition("\n")[0], *getattr(error, "__notes__", [])]
     failure = RuntimeError(
-        f"rank {rank} failed at {Path(own[-1].filename).name}, line {own[-1].lineno}: "
+        f"worker {rank} failed at {Path(own[-1].filename).name}, line {own[-1].lineno}: "
         f"{type(error).__name__}: {' '.join(cause)}"
     )
     failure.add_note("".join(traceback.format_exception(error)))

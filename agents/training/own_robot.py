@@ -44,10 +44,10 @@ def policy_network(
     and of each position's win probability, `[n]`.
 
     Args:
-        features: a layout. It and the sizes default to those of `init`. Without `init`, the layout is that
-            of `encode`, and the sizes are those of `ddz train`.
-        init: a level such as `medium`, `pretrained`, a run folder or a policy file. With more features or
-            wider layers than it has, the network still starts with the same outputs.
+        features: a layout. The layout and the sizes default to those of `init`. Without `init`, the defaults
+            are the layout of `encode` and the sizes of `ddz train`.
+        init: a level such as `medium`, `pretrained`, a run folder or a policy file. The network starts with
+            that policy's outputs, even if it has more features or wider layers.
     """
     parent = None if init is None else read_parent(init)
     return new_network(network_shape(parent, features, width, depth, move_width), parent)
@@ -153,11 +153,11 @@ def save_policy(
     Args:
         network: what `policy_network` made, or arrays by the names of its `state_dict`. Their shapes
             tell the sizes and the features.
-        rules: the rule set, or several, that it was trained under.
+        rules: the rule set, or several, that the network was trained under.
         bidding: whether it has learned to bid and double under those rules. If not, the heuristic does so.
         sure_wins: whether it plays a sequence that is proved unbeatable, whatever its network says.
-        calibration_games: how many self-play games its win probability is refitted on. 0 keeps that
-            layer as it is.
+        calibration_games: how many self-play games are played to refit the layer that predicts the win
+            probability. 0 keeps that layer as it is.
     """
     path, rule_sets = Path(path), [load_rules(spec) for spec in listed(rules)]
     games = whole_number("calibration_games", calibration_games, 0, MOST_GAMES)

@@ -45,7 +45,7 @@ def from_every_rank(mine: Value) -> list[Value]:
 def mean_over_ranks(mine: dict[str, float]) -> dict[str, float]:
     """Average each metric over the workers that have it.
 
-    A worker whose seats had no turn has no policy loss.
+    A worker has no policy loss if none of the trained seats had a turn in its games.
     """
     every = from_every_rank(mine)
     figures = {name: [each[name] for each in every if name in each] for name in ChainMap(*every)}

@@ -133,7 +133,7 @@ class Request:
     def _folder(self) -> RunFolder:
         if source := user_code.being_imported.get():
             raise InputError(
-                f'{source} trains as it is imported: put that under `if __name__ == "__main__":`'
+                f'{source} trains when imported: put the call under `if __name__ == "__main__":`'
             )
         run = RunFolder(Path(self.out or new_run_path()))
         if run.path.is_file():
@@ -143,7 +143,7 @@ class Request:
         if self.resume and not run.config.is_file():
             raise InputError(
                 "--resume needs --out to name a run folder"
-                + (f", and {run.path} is none" if self.out else "")
+                + (f", and {run.path} is not one" if self.out else "")
             )
         run.check(resume=self.resume, overwrite=self.overwrite)
         return run
