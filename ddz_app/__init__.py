@@ -1,1 +1,1 @@
-"""What a person touches: the `ddz` command and the web table."""
+"""The user-facing programs: the `ddz` command, the web table and the move service."""

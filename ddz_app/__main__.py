@@ -1,7 +1,8 @@
 import sys
 
 if __name__ == "__main__":
-    if not sys.flags.safe_path:  # `python -m` has put the working folder first, and it may be a stranger's
+    # `python -m` puts the working folder first on the path, and that folder may hold untrusted modules.
+    if not sys.flags.safe_path:
         del sys.path[0]
     from .cli import main
 

@@ -24,7 +24,7 @@ COMMANDS = {
     "replay": "print recorded games",
     "serve": "answer other programs' requests for moves over HTTP",
     "export": "write a robot as C, JavaScript or a Botzone program",
-    "bot": "speak Botzone's protocol",
+    "bot": "play as a Botzone bot, on standard input and output",
     "penalty": "train or evaluate a penalty shoot-out policy",
     "compile": "compile everything now, so that no later start waits for it",
 }
@@ -48,16 +48,16 @@ def main(args: Sequence[str] | None = None) -> None:
 
 
 def write_utf8() -> None:
-    """On Windows a pipe or a file would get the system's code page. A terminal keeps what it can show."""
+    """Write UTF-8 to pipes and files, where Windows would use its code page. Terminals keep their own."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
 
 
 def run(command: str, args: Sequence[str] | None = None) -> None:
-    """Run a subcommand. What a user can cause ends in one line, not a traceback."""
+    """Run a subcommand. An error that a user can cause is printed as one line, without a traceback."""
     write_utf8()
-    for name in THREAD_SETTINGS:  # our matrices are small, and spare threads spin on the other cores
+    for name in THREAD_SETTINGS:  # The matrices are small, and idle threads would keep other cores busy.
         os.environ.setdefault(name, "1")
     try:
         gc.disable()  # imports make many objects and no garbage
@@ -67,7 +67,7 @@ def run(command: str, args: Sequence[str] | None = None) -> None:
         from ddz_env import InputError
         from ddz_env.files import describe_os_error
 
-        gc.freeze()  # so that no collection walks through them, not even the one at exit
+        gc.freeze()  # Later collections, including the one at exit, then skip those objects.
         gc.enable()
         try:
             with interruptible(), as_a_command():

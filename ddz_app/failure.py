@@ -6,13 +6,13 @@ from typing import NoReturn
 
 
 def reader_has_left(error: OSError) -> bool:
-    """As `head` does. Windows reports a write to its pipe as an invalid argument."""
+    """Whether the pipe's reader has closed it, as `head` does. Windows reports that as EINVAL."""
     is_windows_form = sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename
     return isinstance(error, BrokenPipeError) or is_windows_form
 
 
 def with_notes(message: str, error: BaseException) -> str:
-    """An error's notes say what became of the work, such as where the games so far are."""
+    """Append the error's notes, which say what became of the work, such as where its games are saved."""
     return "; ".join([message, *getattr(error, "__notes__", [])])
 
 

@@ -23,12 +23,17 @@ from .position_flags import as_lines, read_fitting
 
 @dataclass
 class Advise:
-    """List the best moves in a position. Give --moves, or else --played with --role, --left and --to-beat."""
+    """List the best moves in a position.
+
+    Describe the game so far with --moves. If you do not know the order of the moves, give --played,
+    together with --role, --left and --to-beat.
+    """
 
     hand: str
     """The cards that you hold now, such as "3 3 10 j 2 大王"."""
     moves: Annotated[tuple[str, ...], default("none yet")] = ()
-    """Every move so far, from the landlord's first, passes included: 33 55 pass, or one log: "33,55,,2".
+    """Every move so far, starting with the landlord's first and including passes, such as 33 55 pass.
+    You may also give them as one comma-separated log, in which an empty field is a pass: "33,55,,2".
     With --role, the log may name the seats and leave the passes out: "0,33;1,55;0,2"."""
     bids: Annotated[tuple[str, ...], default("none")] = ()
     """The bids and doublings so far, in speaking order: 0 to 3, pass, call, grab, double and so on.
@@ -38,24 +43,26 @@ class Advise:
     bottom: Annotated[str, default("not known")] = ""
     """The three bottom cards."""
     role: Annotated[str | None, default("whoever is to act")] = None
-    """landlord (地主), farmer_down (地主下家, next after the landlord), farmer_up (地主上家) or bidder.
-    A bidder is anyone who speaks before the first card. Of two players, the farmer is farmer_down."""
+    """Your role: landlord (地主), farmer_down (地主下家, after the landlord), farmer_up (地主上家) or bidder.
+    Use bidder for any decision before the first card is played. With two players, the farmer is farmer_down.
+    """
     played: Annotated[list[str] | None, default("as in --moves")] = None
-    """The cards played, the move to beat included: all together, or a group for each player of --left."""
+    """The cards played so far, including the move to beat. Give them all together, or as one group for each
+    player, in the same order as --left."""
     left: Annotated[tuple[int, ...] | None, default("as in --moves")] = None
-    """Cards left for landlord, farmer_down and, with three players, farmer_up."""
+    """How many cards each player still holds: landlord, farmer_down and, with three players, farmer_up."""
     to_beat: Annotated[str | None, default("you lead")] = None
     """The move to beat, with --played."""
     to_beat_by: Annotated[str | None, default("the player before you")] = None
     """The role that played the move to beat."""
     bombs: int = 0
-    """Bombs and rockets played, with --played."""
+    """With --played, how many bombs and rockets have been played."""
     rules: Annotated[str | None, default(TRAINED_RULES)] = None
     """A preset with any options, such as happy,spring=false, or a rules file."""
     wild: Annotated[str | None, default("none")] = None
     """The wild rank, under rules that have one. Quote a move that has a star: "5555*"."""
     handicap: Annotated[int | None, default("as in --bids")] = None
-    """With two players, the cards that the farmer need not play: 1, and 1 for each grab."""
+    """With two players, how many cards the farmer need not play: 1, plus 1 for each grab."""
     allowed: Annotated[tuple[str, ...] | None, default("as the rules say")] = None
     """The moves that your game would accept now, such as pass 44 77778, or pass grab. --moves and --bids
     are then not checked against the rules."""
@@ -67,7 +74,7 @@ class Advise:
     search: Flag = False
     """Play out each move or bid in guessed deals, to estimate its win probability and expected points."""
     deals: Annotated[int | None, default(DEALS)] = None
-    """How many deals to guess, with --search. Four times as many halve the intervals."""
+    """How many deals to guess, with --search. Four times as many halve the error bars."""
     json: Flag = False
     """Print one JSON object in place of the table."""
 

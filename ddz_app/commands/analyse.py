@@ -46,43 +46,45 @@ class _Subject(NamedTuple):
 
 @dataclass
 class Analyse:
-    """List the win probability and the points that each decision lost, judged on what its seat could know.
+    """List how much win probability and how many points each decision lost.
 
+    A decision is judged only on what its player could know.
     Give a record file, or else your own --hand and the --moves.
     """
 
     records: Annotated[tyro.conf.Positional[Path | None], default("none, with --hand")] = None
-    """A record file, a folder of them such as the table's, or a text file with one game to a line."""
+    """A record file, a folder of them such as the web table's, or a text file with one game on each line."""
     game: Annotated[int | None, default("all")] = None
     """Analyse only the game with this number, counting from 1."""
-    role: Annotated[str | None, default("all of a record, or the one that fits --hand")] = None
+    role: Annotated[str | None, default("every role in a record, or the role that fits --hand")] = None
     """Whose decisions to analyse: landlord, farmer_down or farmer_up."""
     hand: Annotated[str | None, default("as in the record")] = None
-    """Your cards before the first move or after the last. A landlord's include the bottom."""
+    """Your cards before the first move or after the last. A landlord's hand includes the bottom."""
     moves: Annotated[tuple[str, ...], default("as in the record")] = ()
-    """Every move, from the landlord's first, passes included: 33 55 pass, or one log: "33,55,,2".
+    """Every move, starting with the landlord's first and including passes, such as 33 55 pass.
+    You may also give them as one comma-separated log, in which an empty field is a pass: "33,55,,2".
     A log may also name the seats and leave the passes out: "0,33;1,55;0,2"."""
     bottom: Annotated[str, default("not known")] = ""
     """The three bottom cards, with --hand."""
     bids: Annotated[tuple[str, ...], default("not known")] = ()
-    """The bids and doublings in speaking order, with --hand. With --bottom, yours are analysed too."""
+    """The bids and doublings in speaking order, with --hand. Add --bottom to analyse your bids too."""
     stake: Annotated[int | None, default("as in --bids")] = None
     """The stake that the auction reached, in place of --bids."""
     rules: Annotated[str | None, default(TRAINED_RULES)] = None
-    """A preset with any options, or a rules file, with --hand or a text file of games."""
+    """With --hand or a text file of games: a preset with any options, or a rules file."""
     wild: Annotated[str | None, default("none")] = None
     """The wild rank, with --hand and rules that have one. Quote a move that has a star: "5555*"."""
     handicap: Annotated[int | None, default("as in --bids")] = None
-    """With --hand and two players, the cards that the farmer need not play."""
+    """With --hand and two players, how many cards the farmer need not play."""
     agent: str = "pretrained"
     """The policy that plays out each guessed deal."""
     trust_code: TrustCode = False
     deals: int = DEALS
-    """How many deals to guess for each decision. Four times as many halve the intervals."""
+    """How many deals to guess for each decision. Four times as many halve the error bars."""
     worst: Annotated[int | None, default(WORST)] = None
-    """How many mistakes to spell out."""
+    """How many of the worst mistakes to describe below the tables."""
     plot: Annotated[Path | None, default("none")] = None
-    """Draw one game's chances of winning in this PNG file. A PDF and the data as CSV go beside it."""
+    """Plot one game's win probabilities in this PNG file. A PDF and the data as CSV go beside it."""
     overwrite: Flag = False
     """Replace the files of --plot if they exist."""
     json: Flag = False
@@ -202,7 +204,7 @@ def _title(name: str, game: Knowledge) -> str:
 def _recorded_games(path: Path, options: Analyse) -> Iterator[_Subject]:
     typed = options.hand, options.moves, options.bottom, options.bids, options.wild
     if any(typed) or options.handicap is not None or options.stake is not None:
-        raise InputError("a record has its own cards, bids and moves: give either it or --hand")
+        raise InputError("a record has its own cards, bids and moves: give either a record or --hand")
     roles = ROLES if options.role is None else [typed_role(options.role)]
     games = (
         (number, game)

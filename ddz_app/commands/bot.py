@@ -20,7 +20,7 @@ class Bot:
     agent: tyro.conf.Positional[str] = "pretrained"
     """Any agent spec."""
     keep_running: Flag = False
-    """Ask the judge to keep this process for the whole game, which saves loading the agent each turn."""
+    """Ask Botzone to keep this process running for the whole game, so that the agent loads only once."""
     trust_code: TrustCode = False
 
 

@@ -19,8 +19,8 @@ from .flags import parse
 class Compile:
     """Compile all that the commands and the library need, on all cores, as in a container's build step.
 
-    The compiled code fits this kind of processor. It is kept in NUMBA_CACHE_DIR if that is set, and otherwise
-    in the installed package or in your cache folder. Afterwards that folder may be read-only.
+    The compiled code is specific to this kind of processor. It is kept in NUMBA_CACHE_DIR if that is set, and
+    otherwise in the installed package or in your cache folder. You may then make that folder read-only.
     """
 
 

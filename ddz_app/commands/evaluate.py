@@ -31,16 +31,18 @@ from .flags import TRAINED_RULES, Flag, TrustCode, default, parse, workers_or_co
 class Evaluate:
     """Measure one agent against another, or several in a league, on duplicate deals.
 
-    An agent is heuristic, random, pretrained, rlcard-rule, a run folder, a policy file, module:factory,
-    file.py:factory, rlcard:FACTORY, douzero:FACTORY, a folder of DouZero or DouZero-ResNet checkpoints or
-    botzone:COMMAND.
+    An agent is easy, medium, hard, master, pretrained, heuristic, random, rlcard-rule, a run folder, a policy
+    file, module:factory, file.py:factory, rlcard:FACTORY, douzero:FACTORY, a folder of DouZero or
+    DouZero-ResNet checkpoints, or botzone:COMMAND. docs/agents.md lists every agent spec.
     """
 
     agents: Annotated[
         tyro.conf.Positional[list[str]], tyro.conf.arg(help_behavior_hint="(required without --lineup)")
     ] = field(default_factory=list)
-    """The agents. Each plays --against; without it, several play a league, with the heuristic rated 0.
-    NAME=PATTERN, such as 'base=runs/base-*', is a group of runs, which gets an interval over its seeds.
+    """The agents to measure. Each one plays the opponent that --against names. If you give several agents
+    and no --against, they play a league, in which the heuristic is rated 0.
+    NAME=PATTERN, such as 'base=runs/base-*', makes a group of runs. The group's confidence interval
+    measures the variation between its runs, which are usually the seeds of one config.
     """
     against: Annotated[str | None, default(ANCHOR)] = None
     """The opponent that every agent plays."""
@@ -48,8 +50,11 @@ class Evaluate:
         tuple[str, ...] | None, tyro.conf.arg(metavar="LANDLORD DOWN UP"), default("duplicate deals")
     ] = None
     """Seat three agents at one table, without bidding, and measure the landlord."""
-    deals: Annotated[int | None, default(f"{DEFAULT_DEALS}, the whole deal file, or those resumed")] = None
-    """How many deals. Each is played twice, or six times if three players bid, or once by a --lineup."""
+    deals: Annotated[
+        int | None, default(f"{DEFAULT_DEALS}, or all of --deal-file, or as before with --resume")
+    ] = None
+    """How many deals to play. Each is played twice, with the sides swapped. With three players and an
+    auction it is played six times, and with --lineup once."""
     bidding: bool = True
     """Start each game with an auction. The published papers use --no-bidding."""
     rules: Annotated[str | None, default(TRAINED_RULES)] = None
@@ -57,7 +62,7 @@ class Evaluate:
     seed: int = 0
     """Fixes the deals."""
     deal_file: Annotated[Path | None, default("deals from the seed")] = None
-    """An eval_data.pkl: DouZero's, with --no-bidding, or AlphaDou's deals for bidding."""
+    """Take the deals from an eval_data.pkl: DouZero's with --no-bidding, or AlphaDou's with bidding."""
     snapshots: Flag = False
     """Also rate the first run's snapshots. With --against or groups, measure the snapshots of every run."""
     why: Flag = False
@@ -65,15 +70,15 @@ class Evaluate:
     json: Flag = False
     """Print one JSON object in place of tables."""
     out: Annotated[Path | None, default("not saved")] = None
-    """A folder for the results as JSON, CSV and plots, and for the answers that --resume needs."""
+    """A folder for the results as JSON, CSV and plots, and for the agents' moves, which --resume needs."""
     records: Annotated[Path | None, default("not saved")] = None
     """A file for the record of every game."""
     resume: Flag = False
-    """Carry on the evaluation in --out, without asking for any move again."""
+    """Continue the evaluation in --out. The moves saved there are reused, not asked of the agents again."""
     same_agent: Flag = False
-    """Resume although an agent's code, weights or identity have changed, as after mending a crash."""
+    """Resume even if an agent's code, weights or identity attribute have changed, as after a bug fix."""
     overwrite: Flag = False
-    """Replace earlier results, answers or records."""
+    """Replace earlier results, saved moves or records."""
     on_failure: OnFailure = "stop"
     """If an agent raises an error or moves illegally: stop, let the heuristic move, or forfeit the game."""
     workers: Annotated[int | None, default("one for each core")] = None

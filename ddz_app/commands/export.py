@@ -26,13 +26,14 @@ class Export:
     policy: tyro.conf.Positional[str]
     """easy, medium, hard, pretrained, a run folder or a policy file."""
     to: Literal["c", "js", "wechat", "botzone"]
-    """ddz.c, ddz.h and ddz.weights; an ES module; a script with ddz.wasm and ddz.bin; or bot.cpp."""
+    """The target. c writes ddz.c, ddz.h and ddz.weights; js writes an ES module; wechat writes a script
+    with ddz.wasm and ddz.bin; botzone writes bot.cpp."""
     out: Path
-    """The folder for them."""
+    """The folder for the exported files."""
     bits: Bits = 8
-    """For each weight. 32 keeps them as they were trained, in a file four times as large."""
+    """Bits for each weight. 32 keeps the weights exactly as trained, in a file four times as large as 8."""
     overwrite: Flag = False
-    """Replace files of those names, but never a LICENSE."""
+    """Replace existing files that have the same names. An existing LICENSE is never replaced."""
 
 
 def main(args: Sequence[str]) -> None:
@@ -64,7 +65,7 @@ def _policy_file(spec: str) -> Path:
     name = spec.strip().lower()
     if (is_built_in(spec) and name not in SHIPPED) or name.startswith(("search:", "sample:")):
         raise InputError(
-            f"{spec} cannot be exported: the runtime plays a policy, such as hard, without search. "
-            "ddz serve offers any agent"
+            f"{spec} cannot be exported: an export can hold only a policy, such as hard, without search. "
+            "ddz serve can run any agent"
         )
     return policy_file(spec)

@@ -31,8 +31,8 @@ MAX_MINUTES = 10_000
 class TrainGuesser:
     """Train a belief network, which guesses the hidden hands, on a policy's self-play games, on one core.
 
-    search:RUN uses the belief network in that run's folder, or else the shipped one. Ctrl-C saves and stops.
-    The games have wild cards, or two players, if the policy was trained with them.
+    The agent search:RUN uses the belief network in the run folder RUN, or else the shipped one.
+    The games have wild cards, or two players, if the policy was trained with them. Ctrl-C saves and stops.
     """
 
     policy: tyro.conf.Positional[str]
@@ -54,7 +54,7 @@ def main(args: Sequence[str]) -> None:
     seed = whole_number("seed", options.seed, 0, MAX_SEED)
     policy = load_policy(options.policy, options.trust_code)
     if options.out is None and (is_built_in(options.policy) or not Path(options.policy).is_dir()):
-        raise InputError(f"{options.policy} is no run folder: name a folder for the guesser with --out")
+        raise InputError(f"{options.policy} is not a run folder: name an output folder with --out")
     path = RunFolder(options.out or Path(options.policy)).guesser
     prepare_output(path, options.overwrite, [policy_file(options.policy)])
     from ddz_agents.learning.guessing import rule_sets_for, train_guesser  # only training needs torch
@@ -71,14 +71,15 @@ def main(args: Sequence[str]) -> None:
             on_progress(done)
 
         content, nats = train_guesser(policy, rule_sets, minutes, seed, report, stop.is_requested)
-        gain = f"Its log-likelihood of the true deal is {nats:.2f} nats above a uniform guess's"
+        gain = f"The new network's log-likelihood of the true deal is {nats:.2f} nats above a uniform guess's"
         if not nats > 0:
             fail(f"not saved, since it guesses no better than chance ({nats:.2f} nats): train for longer", 1)
         if stop.requested and nats < (earlier := _nats_of(path)):
-            fail(f"interrupted, so {path} stays. {gain}, and that file's is {earlier:.2f}", 130)
+            fail(f"interrupted, and {path} is kept. {gain}; the kept one gains {earlier:.2f}", 130)
         write_together({path: content}, replace=options.overwrite)
     say(
-        f"Saved {path}. {gain}; the shipped one has {_nats_of(SHIPPED_GUESSER):.2f} in its own robot's games."
+        f"Saved {path}. {gain}; the shipped one gains {_nats_of(SHIPPED_GUESSER):.2f} "
+        "in the shipped robot's games."
     )
     if stop.requested:
         raise SystemExit(130)

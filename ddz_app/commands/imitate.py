@@ -23,7 +23,7 @@ MOST_NAMED_LINES = 20
 class Imitate:
     """Train the built-in network to imitate the moves and bids of recorded games, on one core.
 
-    The run folder is an agent spec, and a start for ddz train --init. Ctrl-C saves and stops.
+    You can then name the run folder as an agent, or pass it to ddz train --init. Ctrl-C saves and stops.
     """
 
     records: tyro.conf.Positional[Path]
@@ -41,7 +41,7 @@ class Imitate:
     init: Annotated[str | None, default("fresh weights")] = None
     """The policy to start from: a level such as medium, pretrained, a run folder or a policy file."""
     features: Annotated[str | None, default(f"as --init has, or else {DEFAULT_LAYOUT}")] = None
-    """A feature layout, as for ddz train. The rules add the blocks that they need, such as +auction."""
+    """A feature layout, as for ddz train. Feature blocks that the rules need, such as +auction, are added."""
     width: Annotated[int | None, default(f"as --init has, or else {DEFAULT.width}")] = None
     """Units in each layer of the trunk."""
     depth: Annotated[int | None, default(f"as --init has, or else {DEFAULT.depth}")] = None

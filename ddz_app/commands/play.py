@@ -35,15 +35,15 @@ class Play:
     """Play Dou Dizhu, or the penalty shoot-out, in a browser."""
 
     robot: Annotated[Repeatable, default("hard")] = field(default_factory=list)
-    """An agent spec to offer as a brain; repeat it for more. A new table takes the first."""
+    """An agent spec to offer as a robot; repeat the flag for more. The first is a new table's default."""
     rules: Annotated[Repeatable, default(TRAINED_RULES)] = field(default_factory=list)
-    """A preset, options or a rules file to offer; repeat it for more. A new table takes the first."""
+    """A preset with any options, or a rules file, to offer; repeat it for more. The first is the default."""
     penalty_policy: Annotated[Repeatable, default("the shipped one")] = field(default_factory=list)
     """A folder from `ddz penalty train` to offer as an opponent; repeat it for more."""
     host: str = "127.0.0.1"
-    """0.0.0.0 lets friends on your network join; :: does so over IPv6 too."""
+    """The address to listen on. 0.0.0.0 lets friends on your network join; :: does so over IPv6 too."""
     port: int = 8000
-    """0 picks a free one."""
+    """The port to listen on. 0 picks a free one."""
     allow_host: Annotated[Repeatable, default("none")] = field(default_factory=list)
     """A host name that players may use to reach the server, such as a proxy's; repeat it for more."""
     no_browser: Flag = False
@@ -51,11 +51,11 @@ class Play:
     records: Path = Path("records")
     """The folder where each game is saved."""
     turn_seconds: float = 20
-    """The countdown."""
+    """How many seconds a person has for each turn, when the countdown is on."""
     think_seconds: float = 5
-    """After this long, the heuristic moves for a robot that does not search."""
+    """If a robot takes longer than this, the heuristic makes its move. Robots that search get more time."""
     pace: float = 1
-    """Scales the pauses for effect; 0 removes them."""
+    """Scales the pauses that make the game easy to follow, such as before a robot's move. 0 removes them."""
     trust_code: TrustCode = False
 
 
@@ -87,7 +87,7 @@ def make_app(options: Play, listener: Listener) -> FastAPI:
         0 < options.turn_seconds <= 3600 and 0 < options.think_seconds <= 3600 and 0 <= options.pace <= 10
     ):
         raise InputError(
-            "--turn-seconds and --think-seconds run from above 0 to 3600, and --pace from 0 to 10"
+            "--turn-seconds and --think-seconds must be above 0 and at most 3600, and --pace from 0 to 10"
         )
     timing = {name: getattr(options, name) for name in ("turn_seconds", "think_seconds", "pace")}
     rules = options.rules or [rules_text(default_rules(options.robot))]

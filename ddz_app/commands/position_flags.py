@@ -20,7 +20,10 @@ def as_lines(arguments: Sequence[str]) -> str:
 def read_fitting(
     position: Position, rules: RulesSpec, roles: Sequence[str | None], read: Callable[[Position], Result]
 ) -> Result:
-    """Call `read` on the position, with the one way to split its log and the one role that are possible."""
+    """Call `read` with each way to split the log into moves, and with each role, and return its result.
+
+    It is an error if no combination gives a possible game, or if several give different results.
+    """
     fitting: dict[str, Result] = {}
     faults: dict[str, InputError] = {}
     with naming_flags():
@@ -37,11 +40,11 @@ def read_fitting(
     if len(fitting) == 1:
         return fitting.popitem()[1]
     if fitting:
-        raise InputError(f"more than one reading fits, so give one of these: {'; or '.join(fitting)}")
+        raise InputError(f"the flags are ambiguous, so give one of these: {'; or '.join(fitting)}")
     # A way to split the log that gives legal moves is more likely to be the one that was meant.
     faults = {flags: error for flags, error in faults.items() if error.field != "moves"} or faults
     causes = {_as_flag(error, error.field): flags for flags, error in faults.items()}
-    several = "no reading fits. " + " ".join(f"With {flags}, {cause}." for cause, flags in causes.items())
+    several = "the flags fit no game. " + " ".join(f"With {way}, {cause}." for cause, way in causes.items())
     raise InputError(several if len(causes) > 1 else causes.popitem()[0])
 
 

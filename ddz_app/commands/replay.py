@@ -22,7 +22,7 @@ class Replay:
     """Print the games of a record file, move by move."""
 
     file: tyro.conf.Positional[Path]
-    """A record file, a folder of them such as the web table's, or a text file with one game to a line."""
+    """A record file, a folder of them such as the web table's, or a text file with one game on each line."""
     game: Annotated[int | None, default("all")] = None
     """Print only this game, counting from 1."""
     rules: Annotated[str | None, default("classic")] = None

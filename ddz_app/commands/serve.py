@@ -29,13 +29,14 @@ class Serve:
     """Answer POST /v1/move with a robot's move. The levels and the presets are always on offer."""
 
     agent: Annotated[Repeatable, default("hard")] = field(default_factory=list)
-    """An agent spec to offer, named by its path's last part; repeat it for more. The first is the default."""
+    """An agent spec to offer; repeat it for more. The first is the default. Requests name a run or a file
+    by the last part of its path."""
     rules: Annotated[Repeatable, default(TRAINED_RULES)] = field(default_factory=list)
     """A preset or a rules file to offer; repeat it for more. The first is the default."""
     host: str = "127.0.0.1"
-    """0.0.0.0 lets other machines ask; :: does so over IPv6 too. There is no password."""
+    """The address to listen on. 0.0.0.0 admits other machines, and :: adds IPv6. There is no password."""
     port: int = 8001
-    """0 picks a free one."""
+    """The port to listen on. 0 picks a free one."""
     allow_host: Annotated[Repeatable, default("none")] = field(default_factory=list)
     """A host name that clients may use to reach the server, such as a container's; repeat it for more."""
     allow_origin: Annotated[Repeatable, default("none")] = field(default_factory=list)

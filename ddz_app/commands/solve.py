@@ -41,7 +41,7 @@ class Solve:
     wild: Annotated[str | None, default("none")] = None
     """The wild rank, under rules that have one. Quote a move that has a star: "5555*"."""
     handicap: Annotated[int | None, default("none")] = None
-    """With --rules two-player, the cards that the farmer need not play."""
+    """With --rules two-player, how many cards the farmer need not play."""
     seconds: Annotated[float | None, default(SECONDS)] = None
     """The time limit. Moves that are not solved by then are reported as unknown."""
     megabytes: Annotated[int | None, default(MEGABYTES)] = None

@@ -36,7 +36,8 @@ class Run:
     """Train a robot by self-play. The run folder is then an agent spec. Ctrl-C saves and stops."""
 
     config: str = "quick"
-    """A preset (quick, strong, gpu, smoke) or a TOML file. Flags override it. quick is the defaults below."""
+    """A preset (quick, strong, gpu, smoke) or a TOML file. Flags override it. The defaults that are shown
+    below are those of quick."""
     out: Annotated[Path | None, default("runs/DATE-TIME-ID")] = None
     """The run folder."""
     resume: Flag = False
@@ -91,7 +92,7 @@ def main(args: Sequence[str]) -> None:
         notices.announce_compiling(False)
 
     def on_accepted(job: Job) -> None:
-        announce(for_training())  # the workers would say so only after importing PyTorch
+        announce(for_training())  # The workers could announce compiling only after importing PyTorch.
         tell(STARTING)
 
     try:

@@ -63,7 +63,7 @@ def _points(value: MoveValue) -> str:
 
 
 def _chance_lost(value: MoveValue) -> str:
-    """An exclamation mark tells a mistake from a difference that may be noise."""
+    """An exclamation mark flags a mistake. An unmarked difference may be noise."""
     if not value.cost and not value.cost_ci:
         return ""
     return _percent(value.cost, value.cost_ci) + (" !" if value.loses_chances else "  ")
@@ -150,7 +150,7 @@ def describe_mistake(decision: Decision) -> str:
 
 
 def plot(decisions: Sequence[Decision]) -> Plot:
-    """The card play, with a line for each seat: its side's win probability, on what that seat could know."""
+    """Plot a line for each seat: its side's win probability at each turn, given what the seat knew."""
     rows = [
         {
             "turn": turn_number(each),

@@ -14,7 +14,7 @@ STARTING = "Starting."
 
 
 class Dashboard(Bar):
-    """Shows a run's progress: a live bar on a terminal, and always a line for each check of strength."""
+    """Shows a run's progress: a line for each evaluation, and on a terminal also a live bar."""
 
     def __init__(self, stderr: bool = False) -> None:
         screen = console(stderr)

@@ -55,7 +55,8 @@ def create_service(
         if isinstance(agent := offer.agent, Policy)
     }
 
-    # Rebuilding a move table would stall every client, so all are kept. Hosts' auctions add only a few.
+    # Rebuilding a move table would stall every client, so all are kept. A request whose auction differs
+    # from its rule set's adds a table, but only a few such variants exist.
     keep_table = cache(move_table)
     for offered in rule_sets.values():
         keep_table(offered)
@@ -99,7 +100,7 @@ def create_service(
 
     @app.post("/v1/move", response_model=MoveReply, responses=REFUSALS)
     async def move(asked: MoveRequest) -> Response:
-        """The move for the player to act, the best moves in order, and that side's chance of winning."""
+        """The move for the player to act, the best moves in order, and that side's win probability."""
         name = _chosen("agent", asked.level if asked.agent is None else asked.agent, agents)
         _check_options(asked, name, agents[name])
         rules = _rules(asked.rules, rule_sets)

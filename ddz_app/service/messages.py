@@ -39,7 +39,7 @@ class PositionRequest(BaseModel):
         None, description="landlord, farmer_down, farmer_up or bidder. Needed only with played."
     )
     moves: Annotated[str | list[Cards] | None, AS_TEXTS] = Field(
-        None, description='Every move from the landlord\'s first. A pass is "pass" or "".'
+        None, description='Every move so far, the landlord\'s first. A pass is "pass" or "".'
     )
     played: Annotated[str | list[Cards] | None, AS_TEXT] = Field(
         None, description='In place of moves: all cards played, or a group for each player, as in "33/55/".'
@@ -74,7 +74,7 @@ class PositionRequest(BaseModel):
     )
 
     def position(self, rules: Rules) -> Position:
-        """`rules` are those that the request names, if it names any."""
+        """`rules` is the loaded rule set. The position gets it only if the request named its rules."""
         named = None if self.rules is None else rules
         return Position(**{name: getattr(self, name) for name in POSITION_KEYS}, rules=named)
 
@@ -95,7 +95,7 @@ class MoveRequest(PositionRequest):
     )
     temperature: Annotated[StrictFloat, Field(gt=0, le=MAX_TEMPERATURE)] | Absent = Field(
         None,
-        description="Sample the move. At 1 it follows the preferences, and lower values favour the best.",
+        description="Sample the move. 1 uses the policy's probabilities, and less favours the best move.",
     )
     seed: StrictInt = Field(
         0,
@@ -107,7 +107,7 @@ class MoveRequest(PositionRequest):
 
 
 Index: TypeAlias = Annotated[
-    int, Field(description="With allowed: the index of this move's first entry, from 0.")
+    int, Field(description="Where this move first appears in the request's list allowed, counting from 0.")
 ]
 
 

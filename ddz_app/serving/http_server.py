@@ -1,8 +1,8 @@
-"""uvicorn, with no more connections than this process has files for.
+"""A uvicorn server that accepts no more connections than this process has file descriptors for.
 
-It has its own accept loop and timers, because no stock server below keeps the limits in docs/service.md.
-Each ran a small FastAPI app with its nearest options. The cost is its CPU time for an empty route under
-`wrk`, over three seconds, as a ratio to this server's.
+It has its own accept loop and timers, because no stock server in the table below keeps the limits in
+docs/service.md. Each ran a small FastAPI app, with the options that come nearest to those limits. The cost
+is its CPU time for an empty route under `wrk`, over three seconds, as a ratio to this server's.
 
 server                   cost  a request that stalls for 12 s   503 when full             HTTP/2 offer's body
 uvicorn 0.58, httptools  0.9   stays open                       yes, but keeps accepting  lost
@@ -124,7 +124,11 @@ class HttpServer(uvicorn.Server):
 
 
 async def _say_full(accepted: socket.socket) -> None:
-    """Wait for the request, reply, and read it all. An early reply is ignored, and unread data resets TCP."""
+    """Wait for the request to begin, send the 503, and then read the rest of the request.
+
+    A client ignores a reply that comes before its request. Closing a socket with unread data would reset
+    the connection, and the client could lose the reply.
+    """
     loop = asyncio.get_running_loop()
     with suppress(OSError):
         async with asyncio.timeout(REQUEST_SECONDS):

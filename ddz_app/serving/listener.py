@@ -31,7 +31,7 @@ class Listener(socket.socket):
         self.host, self.url = host, f"http://{_in_url(host)}:{self.getsockname()[1]}/"
 
     def network_host(self) -> str | None:
-        """This machine's host in a URL for other machines, or None if they cannot reach the server."""
+        """The host part of the URL that other machines can use, or None if they cannot reach the server."""
         if not self.address.is_unspecified:
             return None if self.address.is_loopback else _in_url(self.host)
         families = {socket.AF_INET, self.family} if self._takes_ipv4 else {self.family}

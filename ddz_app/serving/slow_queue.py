@@ -16,7 +16,7 @@ from ddz_env import InputError
 Answer = TypeVar("Answer")
 Call = tuple[Callable[..., Any], tuple[Any, ...]]
 MAX_CALLS = 64
-ABANDONED_SECONDS = 2.0  # A cancelled call may run this long, since that is quicker than a new worker.
+ABANDONED_SECONDS = 2.0  # A cancelled call may run this long, since restarting its worker is slower.
 _LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 0) if sys.platform == "win32" else 10
 
 
@@ -33,7 +33,7 @@ class _WorkerEnded(WorkFailed):
 
 
 def searching_workers() -> int:
-    """One worker for each core but one, if memory allows. A worker is about as large as the server."""
+    """One worker for each core but one, if memory allows. Each needs about as much memory as the server."""
     return max(1, processes_that_fit(psutil.Process().memory_info().rss) - 1)
 
 

@@ -11,7 +11,10 @@ class Alarm:
         self._task: asyncio.Task[None] | None = None
 
     def set(self, action: Callable[[], Awaitable[None]], due: float, occasion: object = None) -> None:
-        """Replace the pending action. Identical arguments change nothing, so a thinking robot goes on."""
+        """Replace the pending action, unless the arguments are the same as last time.
+
+        A repeated call therefore does not interrupt a robot that is choosing its move.
+        """
 
         async def wait_and_act() -> None:
             await asyncio.sleep(due - time.monotonic())

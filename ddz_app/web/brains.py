@@ -1,4 +1,7 @@
-"""Runs agents for the web table, so that an agent that fails or hangs never holds up a game."""
+"""Runs agents for the web table, so that an agent that fails or hangs never holds up a game.
+
+A brain wraps one agent that the server offers. The robots at all tables that use that agent share its brain.
+"""
 
 import asyncio
 import logging

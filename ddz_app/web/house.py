@@ -43,7 +43,7 @@ class House:
     advisor: Brain = field(init=False)
     """The brain that gives hints and reviews, and plays for people who are away."""
     warm_rules: set[str] = field(init=False, default_factory=set)
-    """The rule sets that are compiled and loaded. A table with other rules waits before it deals."""
+    """The rule sets that are compiled and loaded. A table does not deal until its rules are among them."""
     is_compiling: bool = field(init=False, default=False)
 
     def __post_init__(self) -> None:

@@ -22,8 +22,9 @@ DEAL_PAUSE, DRAW_PAUSE, THINK_PAUSE, RETURN_GRACE = 2.0, 1.5, (0.8, 1.3), 8.0  #
 class LiveGame:
     """A table's own game, or one person's practice game. It calls `on_change` after each move.
 
-    `players` has the person who was dealt into each seat, or None for a robot of that seat's entry in
-    `levels`. Each deal takes a number from `deal_numbers`, by which the page tells it from the one before.
+    `players` has the person who was dealt into each seat, or None where a robot plays. `levels` names the
+    brain of each seat's robot. Each deal takes a number from `deal_numbers`, so that the page can recognise
+    a new deal.
     """
 
     def __init__(
@@ -155,7 +156,7 @@ class LiveGame:
 
     async def _time_runs_out(self) -> None:
         game, person = self.game, self.person_to_move
-        if person and person.connection and person.connection.is_quiet:  # They are cut off, not just slow.
+        if person and person.connection and person.connection.is_quiet:  # Their connection has failed.
             await self._robot_moves()
         else:  # Pass if that is allowed, or else lead the lowest card that is not wild.
             self._play(min(game.legal_moves(), key=lambda move: game.wild in set(move.cards)), timed_out=True)

@@ -57,7 +57,7 @@ class Lobby:
         return table
 
     def admit(self, asked: Settings, table: Table | None = None, for_practice: bool = False) -> Settings:
-        """Check the settings of a table, or of a new one. A searching robot is refused if there is no room.
+        """Check a table's settings. A searching robot is refused if too many other tables have one.
 
         A practice game has rules of its own, so it may use both robots even at a table for two.
         """

@@ -55,7 +55,11 @@ class Join(Message):
 
 
 class Free(Message):
-    """`person` is a player's `number` in the state, so a repeat cannot hit the seat's next occupant."""
+    """The host removes a player from their seat.
+
+    `person` is the player's `number` in the state, not a seat, so that a repeated message cannot remove
+    the seat's next occupant.
+    """
 
     type: Literal["free"]
     person: int
@@ -88,8 +92,8 @@ class Reading(Message):
 class Act(Message):
     """A move: a bid, a `word` such as a call or a double, some cards, or none of these for a pass.
 
-    `ply` is copied from the state, so that a repeated message is refused. If wild cards let the cards make
-    several moves, `reading` chooses one. Without it, the answer lists those moves.
+    `ply` is the state's count of turns, so that a repeated message is refused. If wild cards let the cards
+    make several moves, `reading` chooses one. Without it, the answer lists those moves.
     """
 
     type: Literal["act"]

@@ -23,7 +23,7 @@ def puzzles() -> list[dict[str, Any]]:
 
 
 def play_puzzle(number: int, own_moves: list[str]) -> dict[str, Any]:
-    """The position after the landlord's moves and the farmers' replies, which are always the same."""
+    """The position after the landlord's moves and the farmers' replies, which are deterministic."""
     suited = SuitedGame(game := Game.from_position(puzzles()[number]["hands"]), shuffled=False)
     solver = Solver(game, MEGABYTES)
     solver.deadline = time.monotonic() + 6 * SECONDS  # The first call has to compile the solver.

@@ -30,7 +30,11 @@ def all_readings(view: View, cards: str) -> list[Move]:
 
 
 def playable_readings(view: View, cards: str) -> list[Move]:
-    """The legal readings. If there is none, return the nearest, so that playing it names the fault."""
+    """Return the legal readings of these cards.
+
+    If none is legal, either refuse the cards here, or return the reading that is most like the move to beat.
+    Playing that reading then raises the error that tells the player what is wrong.
+    """
     found, to_beat = all_readings(view, cards), view.to_beat
     if playable := [move for move in found if may_play(view, move)]:
         return playable

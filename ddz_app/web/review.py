@@ -18,7 +18,7 @@ from .suited import SuitedGame, Turn, declined_by
 
 
 def review(suited: SuitedGame, brains: Collection[str] = ()) -> dict[str, Any]:
-    """Every turn of a game. `brains` are the names of the server's robots, to recognise in an old record."""
+    """Every turn of a game. If the record does not mark its robots, they are found by the names `brains`."""
     game, steps = suited.game, []
     for at, (turn, (view, _)) in enumerate(zip(suited.turns, game.decisions(), strict=True)):
         steps.append(
@@ -48,7 +48,10 @@ def review(suited: SuitedGame, brains: Collection[str] = ()) -> dict[str, Any]:
 
 
 def _to_beat(view: View, turns: list[Turn]) -> dict[str, Any] | None:
-    """The move to beat at the last of these turns. In a record of a position, no turn may have played it."""
+    """The move to beat at the last of these turns.
+
+    If the record starts from a position, that move may have been played before the first recorded turn.
+    """
     if view.to_beat is None:
         return None
     *earlier, turn = turns

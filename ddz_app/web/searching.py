@@ -1,4 +1,7 @@
-"""A brain that searches with its whole budget. The lobby limits the number of tables that have one."""
+"""A brain that searches in a worker process.
+
+A busy server never shortens the search. Instead, the lobby limits the number of tables that have one.
+"""
 
 from ddz_agents.advice import has_a_choice_of_cards
 from ddz_env import InputError, Move, View

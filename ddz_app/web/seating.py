@@ -11,7 +11,8 @@ from . import table_limits
 from .connection import Connection, Refused
 from .page_messages import Profile
 
-SEAT_HELD_SECONDS = 15.0  # Long enough to reload. A place in line and the host's role are held as long.
+# A disconnected person keeps their seat, place in line and role as host for long enough to reload the page.
+SEAT_HELD_SECONDS = 15.0
 IDLE_SECONDS = 60.0  # After waiting this long for someone, the others may go on without them.
 WARNING_SECONDS = 15.0  # That person is warned this long before.
 
@@ -150,5 +151,5 @@ class Seating:
 
     def _welcome(self, person: Person) -> None:
         person.tell({"type": "seated", "table": self._table_id, "token": person.token})
-        if person.news:  # A connection that was failing may have swallowed it.
+        if person.news:  # The notice may have been lost with their last connection.
             person.tell(person.news)

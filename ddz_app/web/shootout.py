@@ -39,7 +39,7 @@ class Resume(Message):
 
 
 class Kick(Message):
-    """`number` counts the kicks so far, so a repeat is refused. To watch a team-mate, give no direction."""
+    """`number` counts the kicks so far, so a repeat is refused. Omit `direction` when a team-mate acts."""
 
     type: Literal["kick"]
     number: int
@@ -50,7 +50,7 @@ _MESSAGES: TypeAdapter[Any] = TypeAdapter(Annotated[Start | Resume | Kick, Field
 
 
 class Shootouts:
-    """Keeps the most recently used matches. A connected match goes on even after it is dropped from them."""
+    """Keeps recent matches so that they can be resumed. An evicted match goes on while it is connected."""
 
     def __init__(self, opponents: Mapping[str, Opponent]) -> None:
         self._opponents = opponents

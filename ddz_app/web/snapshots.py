@@ -168,7 +168,7 @@ def hints(advisor: Any, view: View, hand: list[int], ply: int) -> dict[str, Any]
 
 
 def arrangement(view: View, hand: list[int]) -> dict[str, Any]:
-    """The hand as the moves of the robot's plan. Their cards are taken out of `hand`."""
+    """The hand, split into moves by `arrange`. Their cards are taken out of `hand`."""
     planned = arrange(view.hand, view.rules, wild=view.wild)
     moves = [shown_move(move, take_cards(move.cards, hand)) for move in planned]
     return {"type": "arrangement", "wild": view.wild, "moves": moves}

@@ -94,7 +94,7 @@ class Store:
             game = next(read_records(path), None)
         if game is None:
             return None
-        # A record from before version 3 lacks these two facts, but the database has always had them.
+        # A record from before version 3 lacks `unchosen` and `people`, so they come from the database.
         robots, game.unchosen = json.loads(row["robots"]), set(json.loads(row["unchosen"]))
         game.people = tuple(seat for seat in range(game.rules.players) if seat not in robots)
         return OwnGame(game, row["seat"])

@@ -33,7 +33,7 @@ class Table:
         self.finished: LiveGame | None = None
         """The last game that ended. It can still be reviewed during the next one."""
         self.practices: dict[Person, LiveGame] = {}
-        """The games that people play on from a review. They keep their seats here meanwhile."""
+        """Each person's practice game, continued from a turn of a review. The person keeps their seat."""
         self.on_change = lambda: None
         self._levels = self._levels_by_seat()
         self._deal_numbers, self._seat_alarm = count(1), Alarm()
@@ -134,12 +134,14 @@ class Table:
         if other is None:
             raise Refused("stale", "that person does not sit here any more")
         if other is host or (self.in_play and other.connection):
-            raise Refused("cannot_free", "free another person's seat, between games unless they are away")
+            raise Refused(
+                "cannot_free", "you cannot free your own seat, or a connected player's during a game"
+            )
         self._unseat(other, "freed")
         self._changed()
 
     def go_on(self, person: Person) -> None:
-        """Go on without the idle: in a game auto-play takes over, and between games they lose their seats."""
+        """Stop waiting for idle people. In a game they go on auto-play; between games they are unseated."""
         if not (idle := self.idle) or person in idle or not (self.in_play or person.ready):
             raise Refused("wrong_phase", "nobody has kept you waiting for long")
         for other in idle:
@@ -217,7 +219,7 @@ class Table:
         await asyncio.gather(*self._saving)
 
     async def look_again(self) -> None:
-        """Do what has become due or possible, though no message came."""
+        """Update the table without a player's message, as when a timer ends or the rules have compiled."""
         self._changed()
 
     def _levels_by_seat(self) -> list[str]:
@@ -260,7 +262,8 @@ class Table:
         self.seating.seat_those_waiting(room)
 
     def _deal_if_all_are_ready(self) -> None:
-        # The seats change only when that costs nothing, or when everybody has agreed to the next deal.
+        # Changing the number of seats clears the last game and the scores. So if there was a game, that waits
+        # until everybody is ready.
         if self.current is None or self.seating.all_are_ready():
             self._lay_seats()
         if not (self.seating.all_are_ready() and self._has_warm_rules):
@@ -287,7 +290,7 @@ class Table:
         task.add_done_callback(self._saving.discard)
 
     def _changed(self) -> None:
-        now = time.monotonic()  # Read first, so that nothing falls due unseen before the alarm is set.
+        now = time.monotonic()  # Read first, so that the alarm covers deadlines that pass in this call.
         if self.current and not self.in_play and self.finished is not self.current:
             self._finish(self.current)
         self._fill_seats()

@@ -3,7 +3,7 @@
 MAX_TABLES = 500
 SEARCHING_TABLES_A_WORKER = 10  # A search takes about a tenth of the pause before a robot's move.
 HUNG_SEARCH_SECONDS = 300
-PAGE_CONNECTIONS = 200  # Players never get these sockets, so a full server can still serve the page.
+PAGE_CONNECTIONS = 200  # These sockets are reserved for HTTP, so a full server can still serve the page.
 MAX_STALLED_CALLS = 256  # A robot is not called while this many of its calls have not returned.
 MAX_MESSAGE_BYTES = 4096  # A larger message gets an error.
 MAX_FRAME_BYTES = 1 << 16  # A larger frame closes the connection without being read.

@@ -44,7 +44,7 @@ async def _warm_up(lobby: Lobby, stopping: threading.Event) -> None:
             for table in list(lobby.tables.values()):
                 await table.look_again()
     lobby.is_warm.set()
-    await asyncio.to_thread(compile_ahead, [SOLVER], stopping.is_set)  # This is most of what master needs.
+    await asyncio.to_thread(compile_ahead, [SOLVER], stopping.is_set)  # The level master needs the solver.
 
 
 def _warm_ups(house: House, rule_sets: Sequence[Rules]) -> list[WarmUp]:

@@ -1,4 +1,4 @@
-// The Arrange button. While it is on, the hand is shown in the groups of the robot's plan.
+// The Arrange button. While it is on, the hand is shown in groups, one for each planned move.
 
 import { cardsAsLaid } from "./cards.js";
 import { byId, recall, remember } from "./dom.js";

@@ -87,7 +87,11 @@ export function callOf(move, bidding) {
   return /^(straight|pair chain|plane|shuttle)/.test(move.kind) ? say("from", call, spokenRank(move.rank)) : call;
 }
 
-/** The ranks of a move without its kickers. A kicker's rank may have as many copies as they have, or more. @param {Move} move */
+/**
+ * The ranks of a move without its kickers. Counting copies is not enough, since a kicker's rank may appear
+ * as often as a body's rank, or more often.
+ * @param {Move} move
+ */
 function bodyOf(move) {
   /** @param {string} rank */
   const copies = (rank) => [...move.stood_for].filter((each) => each === rank).length;

@@ -3,9 +3,9 @@
 import { say } from "./language.js";
 import { nameOfOffer } from "./offers.js";
 
-const UNNAMED = "player"; // in a record
+const UNNAMED = "player"; // A record gives this name to a person who entered none.
 
-/** No two seats get the same. @param {Cast} cast @param {number} seat */
+/** The name to show for a seat. No two seats get the same name. @param {Cast} cast @param {number} seat */
 export function nameInCast({ names, robots, seat: own }, seat) {
   const name = names[seat];
   if (seat === own) return say("you");

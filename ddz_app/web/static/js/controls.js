@@ -60,7 +60,7 @@ export class Controls {
     return game?.dealt_in && game.turn === this.#state?.you ? game : null;
   }
 
-  /** The names of the people whom this player may go on without. */
+  /** The names of the idle people whom this player may stop waiting for. */
   get #holdingUp() {
     const state = this.#state;
     if (!state || this.#me?.idle || !(state.table_in_play || this.#me?.ready)) return [];
@@ -91,7 +91,7 @@ export class Controls {
     this.#tick();
   }
 
-  /** Between games, going on frees a seat, and that change of players clears the running scores. */
+  /** Between games, going on without an idle person frees their seat, which clears the running scores. */
   #goOn() {
     const state = this.#state;
     const goOn = () => this.#send({ type: "go_on" });

@@ -25,7 +25,10 @@ function show(dialog, content, buttons) {
   if (notice) putOnTop(notice);
 }
 
-/** Only what is inside a modal dialog shows above it. @param {HTMLElement} element */
+/**
+ * Move the element into the top dialog, since a modal dialog covers everything outside it.
+ * @param {HTMLElement} element
+ */
 function putOnTop(element) {
   const top = [...document.querySelectorAll("dialog[open]")].at(-1);
   (top ?? document.body).append(element);

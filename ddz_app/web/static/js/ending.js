@@ -12,7 +12,7 @@ export class Ending {
   #dialog = byId("ending");
   /** @type {State | null} */
   #state = null;
-  /** @type {Set<number>} the deals whose results have opened by themselves, which each does once */
+  /** @type {Set<number>} the deals whose results dialog has already opened automatically */
   #announced = new Set();
   #timer = 0;
   #on;

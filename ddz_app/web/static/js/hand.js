@@ -8,7 +8,10 @@ const ONE_ROW = 10; // An upright phone fits this many cards in a row.
 const LONGEST_ROW = 13; // A row may grow to this many cards, to keep a group in one piece.
 const GAP = 0.6; // the space between two groups, in columns
 
-/** About half of the cards. The rows part between two groups if they can. @param {number[]} groupAt each card's group */
+/**
+ * The upper row gets about half of the cards. The break falls between two groups if possible.
+ * @param {number[]} groupAt each card's group
+ */
 function cardsInUpperRow(groupAt) {
   const half = Math.floor(groupAt.length / 2);
   const breaks = [...groupAt.keys()].filter((at) => at && groupAt[at] !== groupAt[at - 1] && Math.max(at, groupAt.length - at) <= LONGEST_ROW);
@@ -41,7 +44,7 @@ export class Hand {
     element.addEventListener("pointermove", (event) => this.#sweepTo(event));
     element.addEventListener("pointerup", () => this.#endSweep(true));
     element.addEventListener("pointercancel", () => this.#endSweep(false));
-    // Otherwise a quick sweep counts as a fling, and the browser spends the next tap on stopping it.
+    // Otherwise the browser takes a quick drag for a scroll, and uses the next tap to stop that scroll.
     element.addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
     this.#upright.addEventListener("change", () => this.#layOut());
   }

@@ -19,8 +19,8 @@ import { playMusic, setUpMute } from "./sound.js";
 import { TableLine, forgetTable, keepPlace, tableId, token } from "./table_line.js";
 import { Welcome } from "./welcome.js";
 
-const OFFER_MS = 3000; // The page waits no longer than this to learn of a held seat.
-const HARMLESS = ["wrong_phase", "stale", "left"]; // A tap that came too late needs no answer.
+const OFFER_MS = 3000; // How long the page waits to hear whether the server holds a seat for this browser.
+const HARMLESS = ["wrong_phase", "stale", "left"]; // These mean a late tap, so no error is shown.
 const SEAT_TAKEN_AWAY = ["freed", "left_behind"];
 const UNSEATING = [...SEAT_TAKEN_AWAY, "no_table", "replaced", "idle", "table_full"];
 

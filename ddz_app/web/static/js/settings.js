@@ -32,7 +32,7 @@ export class SettingsDialog {
   own;
   /** @type {Settings | null} a change that the table has not yet confirmed */
   #pending = null;
-  /** @type {Map<string, unknown>} the fields that the player changed at the table, and that it has not yet accepted */
+  /** @type {Map<string, unknown>} the player's changes that the table has not yet accepted */
   #unconfirmed = new Map();
 
   /** @param {Options} options @param {(message: object) => void} send */

@@ -75,7 +75,7 @@ export function speak(words, high) {
   utterance.voice = speechSynthesis.getVoices().find((voice) => voice.localService && voice.lang.startsWith(language)) ?? null;
   utterance.pitch = high ? 1.4 : 0.8;
   utterance.rate = 1.15;
-  speechSynthesis.cancel(); // a late call is worse than a clipped one
+  speechSynthesis.cancel(); // Cut off the last announcement, so that this one is not late.
   speechSynthesis.speak(utterance);
 }
 

@@ -12,7 +12,7 @@ interface Step {
   has_choice: boolean;
   unchosen: boolean;
 }
-/** Who played. `seat` is the viewer's own, if they did. */
+/** Who played. `seat` is the viewer's own seat, if the viewer played. */
 interface Cast { names: string[]; robots: number[]; seat?: number | null }
 interface Review extends Cast {
   type: "review";

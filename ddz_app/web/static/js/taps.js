@@ -1,5 +1,5 @@
-// The second tap of a double tap is meant for the same button, not for one that has just taken its place.
-// So that tap is ignored. It is also ignored on a switch, where it would undo the first tap.
+// The second tap of a double tap is ignored if it lands on a button that appeared after the first tap.
+// It is also ignored on a switch, where it would undo the first tap.
 
 const DOUBLE_TAP_MS = 500;
 const DOUBLE_TAP_PIXELS = 40;

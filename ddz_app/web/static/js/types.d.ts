@@ -6,7 +6,7 @@ interface Settings { brains: (string | null)[]; rules: string | null; first_bidd
 interface Profile { name: string; avatar: string }
 interface Identity extends Profile { brain: string | null }
 interface Player extends Identity {
-  /** It identifies a person at this table. A robot has none. */
+  /** The number that identifies a person at this table. A robot has none. */
   number: number | null;
   auto: boolean;
   away: boolean;
@@ -37,7 +37,7 @@ interface Game {
   deal: number;
   ply: number;
   turn: number | null;
-  /** It includes any pause before the turn, so it may be more than `turn_seconds`. */
+  /** The time left includes any pause before the turn, so it may be more than `turn_seconds`. */
   seconds_left: number | null;
   turn_seconds: number;
   dealt_in: boolean;
@@ -85,7 +85,7 @@ interface State {
   /** Whether the others may go on without this player, now or in a few seconds. */
   warned: boolean;
 }
-/** The player's hand as the moves of the robot's plan. */
+/** The player's hand, split into planned moves. */
 interface Arrangement { type: "arrangement"; wild: Wild; moves: Move[] }
 interface Hints { type: "hints"; ply: number; moves: (Move & Preferred)[] }
 interface Readings { type: "readings"; ply: number; moves: Move[] }
