@@ -76,7 +76,7 @@ class ChatModel:
 def chosen_move(view: ddz_env.View, answer: str) -> ddz_env.Move | None:
     """Read the move after the last `MOVE:`, since earlier text may name moves that the model rejected."""
     marked = re.findall(r"MOVE\s*[:：]\s*(.*)", re.sub(r"[*`'\"]", "", answer), re.IGNORECASE)
-    # As in "MOVE: pair: 33 (to keep the bomb)."
+    # Drop any label or remark, so that "MOVE: pair: 33 (to keep the bomb)." gives "33".
     text = re.split(r"[(（.。]", re.split("[:：]", marked[-1])[-1])[0].strip() if marked else ""
     if not text:  # empty text would be read as a pass
         return None

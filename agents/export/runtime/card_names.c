@@ -165,8 +165,8 @@ static bool parse_plain_cards(Text text, Cards *cards) {
     return !is_rlcard_joker(text);
 }
 
-/* Unlike Python, this reads BJ or RJ within a longer token as a joker and a jack, since cards may come in any
- * order. */
+/* Within a longer token, BJ or RJ is always a joker and a jack, since cards may come in any order. Python
+ * refuses some such tokens as ambiguous. */
 static bool parse_cards(Text text, Cards *cards, const char *field, ddz_error *error) {
     Typed typed;
     int last;

@@ -84,7 +84,7 @@ typedef struct {
      * it. */
     const char *wild;
 
-    /* With two players, the cards that the farmer need not play: "1" to "5"; "0" means not given. Without
+    /* With two players, how many cards the farmer need not play: "1" to "5"; "0" means not given. Without
      * `bids`, it is needed once there is a landlord. With `bids`, it must be the handicap that they set,
      * unless you give `allowed` or `can_play`. */
     const char *handicap;

@@ -1,7 +1,7 @@
 /* ---- ddz_env/game/foreign.py: the moves that a host allows, including its house moves ---- */
 
-/* The record cannot hold a house move, so it holds a "stand-in": the largest move of the rule set, other than
- * a bomb, within the house move's 1 to 20 cards. Wilds count at their own rank. */
+/* The record of the game, `Public`, cannot hold a house move, so it holds a "stand-in": the largest move of
+ * the rule set, other than a bomb, within the house move's 1 to 20 cards. Wilds count at their own rank. */
 static Move stand_in(const Table *table, Cards cards, Cards wild) {
     /* With wilds, a triple with a single may be illegal; no other shape can be. A hand has too few such
      * illegal moves to fill `room`, so a legal move is never missed. */

@@ -114,8 +114,8 @@ static void finish_auction(const Rules *rules, Public *known, Said *said) {
     said->count = kept;
 }
 
-/* Record the host's auction without checking it against the rules. If they are not given, `stake` is NOBODY
- * and `handicap` is 0. `said` is left with the words of the doubling. */
+/* Record the host's auction without checking it against the rules. `stake` is NOBODY if the host gave none,
+ * and `handicap` is 0 if it gave none. `said` is left with the words of the doubling. */
 static bool auction_on_trust(View *view, Said *said, int phase, int stake, int handicap, ddz_error *error) {
     const Rules *rules = &view->table.rules;
     Public *known = &view->known;

@@ -125,7 +125,8 @@ static Cards spare_for_kickers(const Table *table, Move body, Cards hand) {
     Ranks ranks = run_of(body.rank, shape->length), beside = (ranks << 4 | ranks >> 4) & run_of(0, ACE + 1);
     Cards spare = hand & ~(15 * ranks);
     if (!table->rules.fours_as_kickers) spare -= at_least(spare, 4);
-    if (shape->width == 3 && shape->kicker_width == 1) /* three kickers of the next rank would extend it */
+    /* Three kickers of a rank beside the body would make a longer plane, so at most two are spare. */
+    if (shape->width == 3 && shape->kicker_width == 1)
         spare -= (at_least(spare, 3) & beside) + (at_least(spare, 4) & beside);
     return spare;
 }

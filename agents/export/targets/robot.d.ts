@@ -67,7 +67,7 @@ export interface Position {
   allowed?: string | readonly (Cards | number)[] | ((move: string) => boolean);
   /** The wild rank, such as "7", under rules that have one, once the auction is over. */
   wild?: string | number;
-  /** With two players, the cards that the farmer need not play, from 1 to 5. It is optional with `bids`. */
+  /** With two players, how many cards the farmer need not play, from 1 to 5. It is optional with `bids`. */
   handicap?: number;
 }
 

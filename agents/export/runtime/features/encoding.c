@@ -11,7 +11,7 @@ static void put_at_least(Feature *row, int value, int levels) {
     for (int level = 0; level < levels; level++) row[level] = value > level;
 }
 
-/* A bit for each step that the value exceeds. */
+/* Set a bit for each threshold in `steps` that the value exceeds. */
 static void put_steps(Feature *row, double value, const double *steps, int count) {
     for (int place = 0; place < count; place++) row[place] = value > steps[place];
 }
@@ -68,7 +68,8 @@ static void put_action(Feature *row, const Table *table, Move move) {
     row[ACTION_RANK + move.rank] = 1;
 }
 
-/* Count the hand's singles by how many unseen ranks beat them: 0, 1, 2 or more. Then do so for its pairs. */
+/* Count the hand's singles by how many unseen ranks beat them: 0, 1, 2, or at least 3. Then do so for its
+ * pairs. */
 static void put_outranked(Feature *row, Cards cards, Cards unseen) {
     for (int width = 1; width <= 2; width++, row += OUTRANKED_LEVELS)
         for (Ranks own = width == 1 ? singles_of(cards) : pairs_of(cards); own; own &= own - 1)

@@ -5,7 +5,7 @@ enum { EXPECTED_BOMBS = 0 }; /* no body has this slot */
 typedef int16_t Risks[SLOTS]; /* each body's risk, at its `slot`; CERTAIN stands for 1 */
 
 typedef struct {
-    double losers;  /* expected moves that get beaten, without the riskiest, which can be played last */
+    double losers;  /* the expected number of beaten moves; the riskiest is played last, so is left out */
     double winners; /* expected singles, pairs and bombs that take a trick */
     int moves;
 } Outlook;
@@ -126,7 +126,8 @@ static Tally without_chains(Cards hand, int kickers, const Risks risks) {
     return tally;
 }
 
-/* Describe the split that leaves the fewest losers once `cards` are played. */
+/* Describe the split that leaves the fewest losers once `cards` are played, with a small penalty for each
+ * move. */
 static Outlook safest_plan(const Splits *splits, Cards cards, const Risks risks) {
     Tally best = {0, 0, 0, 0};
     int best_cost = 1 << 30;
