@@ -36,8 +36,8 @@ class Run:
     """Train a robot by self-play. The run folder is then an agent spec. Ctrl-C saves and stops."""
 
     config: str = "quick"
-    """A preset (quick, strong, gpu, smoke) or a TOML file. Flags override it. The defaults that are shown
-    below are those of quick."""
+    """A preset, such as quick, strong, gpu or smoke, or a TOML file. Flags override it. The defaults that
+    are shown below are those of quick."""
     out: Annotated[Path | None, default("runs/DATE-TIME-ID")] = None
     """The run folder."""
     resume: Flag = False

@@ -108,7 +108,7 @@ def create_service(
         if isinstance(agent, Policy) and not asked.search and isinstance(rules, Rules):
             keep_table((view := view_of(asked, rules)).rules)
             reply = ranked_reply(await passes[name].answer(view), view, asked, agent)
-        else:  # Rule options are slow too, since their move table may have to be built.
+        else:  # A request with its own rule options needs a worker too: it may build a new move table.
             reply = await slow_queue.run(slow_reply, asked, agents[name], rules)
         return Response(to_json(reply), media_type="application/json")
 
@@ -122,7 +122,7 @@ def create_service(
 
     @app.post("/v1/candidates", responses=REFUSALS)
     async def candidates(asked: PositionRequest) -> LegalMoves:
-        """Every move that some game might allow. Send the ones that your game accepts as allowed."""
+        """Every move that some game might allow. Put those that your game accepts in the key `allowed`."""
         if asked.allowed is not None:
             raise InputError("allowed has no effect on the candidates")
         rules = _rules(asked.rules, rule_sets)

@@ -36,7 +36,9 @@ class PositionRequest(BaseModel):
 
     hand: Annotated[Cards, AS_TEXT] = Field(description="The cards held now.")
     role: str | Absent = Field(
-        None, description="landlord, farmer_down, farmer_up or bidder. Needed only with played."
+        None,
+        description="landlord, farmer_down, farmer_up or bidder. "
+        "Needed with played, and when moves is a log that names the seats.",
     )
     moves: Annotated[str | list[Cards] | None, AS_TEXTS] = Field(
         None, description='Every move so far, the landlord\'s first. A pass is "pass" or "".'

@@ -41,7 +41,7 @@ def _last_part(spec: str) -> str:
 
 
 def _name_of_rules(spec: str) -> str:
-    """Typed options are not shortened, since they hold no path and a fragment would mislead."""
+    """Label a rules file by its name. Keep text such as `happy,spring=false` whole: a part would mislead."""
     return spec.strip() if typed_options(spec) and Path(spec).name == spec else _last_part(spec)
 
 

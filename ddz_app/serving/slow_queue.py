@@ -126,7 +126,7 @@ def _exchange(child: Child, call: Call) -> Any:
 def _work(pipe: Pipe, prepare: Callable[[], object]) -> None:
     with suppress(psutil.Error):  # The parent's priority may already be lower.
         psutil.Process().nice(_LOW_PRIORITY)
-    with suppress(Exception):  # The call that needs the preparation will report the failure.
+    with suppress(Exception):  # If this fails, a later call meets the same error and reports it.
         prepare()
     pipe.send("ready")
     while True:

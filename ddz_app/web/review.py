@@ -18,7 +18,7 @@ from .suited import SuitedGame, Turn, declined_by
 
 
 def review(suited: SuitedGame, brains: Collection[str] = ()) -> dict[str, Any]:
-    """Every turn of a game. If the record does not mark its robots, they are found by the names `brains`."""
+    """Every turn of a game. `brains` are robots' names, for a record that does not mark the robots' seats."""
     game, steps = suited.game, []
     for at, (turn, (view, _)) in enumerate(zip(suited.turns, game.decisions(), strict=True)):
         steps.append(

@@ -1,6 +1,6 @@
 """A brain that searches in a worker process.
 
-A busy server never shortens the search. Instead, the lobby limits the number of tables that have one.
+A busy server never shortens the search. Instead, the lobby limits how many tables have such a brain.
 """
 
 from ddz_agents.advice import has_a_choice_of_cards

@@ -214,7 +214,7 @@ class Table:
         for live in filter(None, (self.current, *self.practices.values())):
             live.close()
         if playing := self.playing:
-            self.current = None  # Nothing may start it again.
+            self.current = None  # Otherwise a later change at the table would resume the game.
             await playing.save()
         await asyncio.gather(*self._saving)
 

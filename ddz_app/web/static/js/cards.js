@@ -100,7 +100,11 @@ function bodyOf(move) {
   return [move.rank, ...(end < 0 ? later : later.slice(0, end))];
 }
 
-/** A move's cards in the order that they are laid down: the body before its kickers, and each wild where it stands. @param {Move} move @param {Wild} wild */
+/**
+ * A move's cards in the order that they are laid down: the body before its kickers, and each wild with the
+ * rank that it stands for.
+ * @param {Move} move @param {Wild} wild
+ */
 export function cardsAsLaid(move, wild) {
   const body = bodyOf(move);
   const cards = move.cards.map((card, at) => {

@@ -4,7 +4,8 @@ import { button, byId, fill, make } from "./dom.js";
 import { say } from "./language.js";
 
 const TOAST_MS = 2600;
-const READING_MS = 55; // For each byte of text, so that a Chinese sentence stays as long as an English one.
+// A toast's time for each byte. Counting bytes shows a Chinese sentence about as long as an English one.
+const READING_MS = 55;
 let toastTimer = 0;
 
 /**

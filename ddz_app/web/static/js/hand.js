@@ -60,7 +60,7 @@ export class Hand {
   }
 
   /**
-   * Cards that stay in the hand stay picked. Cards that turn wild are dealt again, to their new place.
+   * Cards that stay in the hand stay picked. Cards that turn wild are redrawn, in their new place.
    * @param {number[]} cards @param {boolean} newDeal @param {Wild} wild
    */
   show(cards, newDeal, wild = null) {

@@ -108,7 +108,11 @@ function statusOf({ players, host, game, you }, seat) {
   return [hasGuests && seat === host && "host", flag].flatMap((key) => (key ? [say(key)] : []));
 }
 
-/** A person who came after the deal is shown only once the game is over, and without its cards. @param {HTMLElement} element @param {State} state @param {number} seat */
+/**
+ * A person who sat down after the deal is shown only once the game is over, without the role and the cards of
+ * the robot that played their seat.
+ * @param {HTMLElement} element @param {State} state @param {number} seat
+ */
 function showPlayer(element, state, seat) {
   const players = state.game?.result ? state.players : cardHolders(state);
   const player = players[seat];

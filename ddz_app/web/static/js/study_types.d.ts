@@ -1,4 +1,5 @@
-// What the server sends away from the table. ddz_app/web/review.py, record_files.py, store.py, puzzle_book.py and shootout.py write these.
+// What the server sends for reviews, past games, puzzles and the shoot-out. ddz_app/web/review.py,
+// record_files.py, store.py, puzzle_book.py and shootout.py write these.
 
 interface Step {
   hands: number[][];
