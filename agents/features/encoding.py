@@ -117,7 +117,7 @@ def put_action(row: Row, at: int, table: np.void, action: int) -> None:
 
 @jit
 def put_outranked(row: Row, at: int, cards: int, rival_singles: int, rival_pairs: int) -> None:
-    """Count the singles by how many rival ranks are higher: 0, 1, 2 or more. Then do the same for pairs."""
+    """Count the singles by how many rival ranks are higher: 0, 1, 2, or at least 3. Then count the pairs."""
     for own, rivals in ((singles_of(cards), rival_singles), (pairs_of(cards), rival_pairs)):
         for level in range(OUTRANKED_LEVELS - 1):
             top = 1 << 4 * highest(rivals | 1)

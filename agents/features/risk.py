@@ -195,7 +195,7 @@ def _without_chains(hand: int, kickers: int, risks: Risks) -> tuple[int, int, in
 
 @jit
 def safest_plan(splits: Splits, kept: int, cards: int, wild: int, kickers: int, risks: Risks) -> Outlook:
-    """The outlook of the split that leaves the fewest losers once `cards` are played."""
+    """The outlook of the split with the fewest losers once `cards` are played. Each move costs a little."""
     best = 1 << 62
     for at in range(kept):
         row = np.uint64(splits[np.uint64(at), SPARING])

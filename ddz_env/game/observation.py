@@ -43,7 +43,7 @@ _WITH_WORDS = Layout(
 )
 _FOR_TWO = Layout(
     **_WITH_WORDS.fields | {"bid": OBSERVATION.fields["bid"]._replace(high=stake_of(MAX_HANDICAP))},
-    handicap=Field(1, "the cards that the farmer need not play, as the auction stands", MAX_HANDICAP),
+    handicap=Field(1, "how many cards the farmer need not play, as the auction stands", MAX_HANDICAP),
 )
 _WILD = Field(TWO + 1, "1 for the wild rank, once it is shown")
 _WILD_SIZE = _WILD.size

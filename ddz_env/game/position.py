@@ -63,7 +63,7 @@ class Position:
     wild: str | int | None = None
     """The wild rank, under rules that have one, once the auction is over."""
     handicap: int | None = None
-    """With two players, the cards that the farmer need not play. It may be left out if `bids` are given."""
+    """With two players, how many cards the farmer need not play. It may be left out if `bids` are given."""
     stake: int | None = None
     """The stake, in place of `bids`: 0 before any bid, then the highest bid, or 1 doubled by each grab."""
 
