@@ -17,7 +17,7 @@ from ddz_agents.policy.storage import read_policy
 from ddz_agents.specs.loading import policy_file
 from ddz_env.rules.options import PRESETS, rules_text
 
-STEPS, FRESH_SEED = 2_500_000, 2026
+STEPS, FRESH_SEED = 2_500_000, 2027
 RULE_SETS = [
     *PRESETS,
     "happy,no_shuffle=true",
