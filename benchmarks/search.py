@@ -44,7 +44,7 @@ def gain(opponent, count, workers=2):
 def true_scores(policy, game, moves, rng, rollouts=TRUE_ROLLOUTS):
     """`[moves, rollouts]` the mover's points after each move, with the cards where they really are."""
     deal = state_records(BatchedEnv.from_games([game]))
-    return roll_out(policy, Positions.of([game.view()]), deal.repeat(rollouts), moves, rng)
+    return roll_out(policy, Positions.of([game.view()]), deal.repeat(rollouts), moves, rng).payoffs
 
 
 def analysis(count):

@@ -14,7 +14,7 @@ from ddz_agents.features.open_games import OpenGames
 from ddz_agents.features.positions import Positions
 from ddz_agents.features.sets import BLOCKS, FEATURE_SETS
 from ddz_agents.specs.loading import load_policy
-from ddz_agents.specs.warm_ups import SOLVER, for_playing
+from ddz_agents.specs.warm_ups import FOR_SEARCH, for_playing
 from ddz_agents.system.compiling import WarmUp, distinct
 from ddz_agents.training.compiling import for_training
 from ddz_env import BatchedEnv, Game, IllegalMoveError, Position, load_rules
@@ -33,7 +33,7 @@ def stages() -> list[list[WarmUp]]:
     if find_spec("torch"):
         large = for_training() + large
         rest.insert(0, _training)
-    return [distinct([SOLVER, *large]), list(map(WarmUp, rest))]
+    return [distinct([*FOR_SEARCH, *large]), list(map(WarmUp, rest))]
 
 
 def _environments() -> None:

@@ -1,4 +1,4 @@
-"""The critic's input features, which show every hand. Only training uses them."""
+"""The critic's input features, which show every hand. A search gives them guessed hands."""
 
 import numpy as np
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ddz_env import BatchedEnv, InputError, View
+from ddz_env.envs.batched import state_records
 
 from .positions import Positions
 from .sets import FEATURE_SETS, LAYOUT_CHOICES, FeatureSet
@@ -54,7 +55,7 @@ def encode_open_hands(envs: BatchedEnv, features: str = DEFAULT_LAYOUT) -> NDArr
     """The critic's features of each game, `[n, critic_size]`. They show every hand: never act on them."""
     if not isinstance(envs, BatchedEnv):
         raise InputError("only a BatchedEnv has every hand: make one with BatchedEnv.from_games(games)")
-    return layout_named(features).encode_open_hands(envs).features
+    return layout_named(features).encode_open_hands(envs.table, state_records(envs)).features
 
 
 def layout_named(name: str) -> FeatureSet:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ddz_env import BatchedEnv, Rules
-from ddz_env.envs.batched import state_records
+from ddz_env import Rules
+from ddz_env.game.move_table import MoveTable
 from ddz_env.rules.options import has_new_words
 
 from . import actor, auction, clues, critic, encoding, handicap, numeric, options, order, wild
@@ -78,11 +78,12 @@ class FeatureSet:
         no_moves = positions.legal[:0], np.zeros_like(positions.offsets)
         return self.encode(Positions(positions.table, positions.publics, positions.hands, *no_moves))[0]
 
-    def encode_open_hands(self, envs: BatchedEnv) -> OpenHands:
-        features, states = np.zeros((envs.num_games, self.sizes.critic), np.int8), state_records(envs)
-        of_three = states_of_three(states) if envs.table.rules.players == 2 else states
-        under = _under(self, envs.table.rules)
-        games = Games(envs.table.records, of_three, states, under.assumed)
+    def encode_open_hands(self, table: MoveTable, states: np.ndarray) -> OpenHands:
+        """The critic's features of `STATE[n]` games."""
+        features = np.zeros((len(states), self.sizes.critic), np.int8)
+        of_three = states_of_three(states) if table.rules.players == 2 else states
+        under = _under(self, table.rules)
+        games = Games(table.records, of_three, states, under.assumed)
         for block, start in under.starts.items():
             if block.put_for_critic:
                 block.put_for_critic(features, start, games)

@@ -20,6 +20,7 @@ from ..features.encoder import Encoder
 from ..features.open_games import OpenGames
 from ..features.positions import Positions
 from ..features.sets import OpenHands
+from ..policy.critic import OUTPUTS
 from ..policy.lanes import LANES
 from ..policy.own_network import build_module, shapes_of
 from .networks import WIN, Trunk, layer_input
@@ -42,7 +43,7 @@ class CriticBatch(NamedTuple):
 
 
 class Critic(nn.Module):
-    """The built-in critic. Only training uses it, so it may see every hand.
+    """The built-in critic. It sees every hand, so the policy never reads it.
 
     Its features leave out a greedy playout of the hands. That would lower its held-out error by 7%, which
     is about what the playout costs in time.
@@ -56,7 +57,7 @@ class Critic(nn.Module):
         self._encoder, self._zero_sum = encoder, zero_sum
         size, self._bidding_column = self._columns()
         self.trunk = Trunk(size, recipe.critic_width, recipe.critic_depth)
-        self.values = nn.Linear(recipe.critic_width, 2 * (1 + SEATS))
+        self.values = nn.Linear(recipe.critic_width, OUTPUTS)
         nn.init.zeros_(self.values.weight)
 
     def _columns(self) -> tuple[int, int]:
@@ -65,7 +66,7 @@ class Critic(nn.Module):
 
     def encode(self, envs: BatchedEnv, players: NDArray[np.int64] | None) -> OpenHands:
         """The critic's features of the games. With opponents, `players` says who sits at each seat."""
-        hands = self._encoder.layout.encode_open_hands(envs)
+        hands = self._encoder.layout.encode_open_hands(envs.table, state_records(envs))
         if players is not None:
             mark_opponents(hands.features, hands.places, players)
         return hands

@@ -22,7 +22,8 @@ from ..protocol import checked_move
 from .belief import Belief, chance_for
 from .estimates import Z_95, Trials, rounds
 from .known_hands import KnownHands, hands_are_known
-from .searcher import MAX_DEALS, Search, candidates, prior_weight, values_in_wins
+from .rollouts import roll_out, values_in_wins
+from .searcher import MAX_DEALS, Search, candidates, prior_weight
 from .solver import OutOfBudget
 from .spendings import effect
 
@@ -209,12 +210,15 @@ class _Analyst:
             raise InputError(f"{len(moves)} moves in {deals} deals are more than {MAX_ROLLOUTS:,} rollouts")
         trials = Trials.of(moves)
         for count in rounds(deals):
-            trials = trials.with_round(self._belief, self._policy, count, self._rng, varied=True)
+            # The later moves are sampled, so that no single choice of the policy decides the result.
+            guessed = self._belief.deals(count, self._rng).repeated(count)
+            outcomes = roll_out(self._policy, self._belief.position, guessed.states, moves, self._rng)
+            trials = trials.with_round(count, guessed, outcomes)
         order = np.argsort(-self._merits(trials), kind="stable")
         best, swing = order[0], 2 * _stake(self._view)
-        wins, scores = trials.mean(trials.wins), trials.mean(trials.scores, swing)
+        wins, scores = trials.mean(trials.wins), trials.mean(trials.payoffs, swing)
         costs = trials.mean(trials.wins[best] - trials.wins)
-        score_costs = trials.mean(trials.scores[best] - trials.scores, swing)
+        score_costs = trials.mean(trials.payoffs[best] - trials.payoffs, swing)
         costs.error[best] = score_costs.error[best] = 0
 
         def value(at: int) -> MoveValue:
@@ -231,8 +235,8 @@ class _Analyst:
     def _merits(self, trials: Trials) -> NDArray[np.float64]:
         """The scores that rank the moves, in units of a win. A log-prior term keeps noise from deciding."""
         if self._view.is_bidding:  # Bids differ in their stakes, so only points can compare them.
-            values = trials.scores / max(2 * np.abs(trials.scores).mean(), 1)
+            values = trials.payoffs / max(2 * np.abs(trials.payoffs).mean(), 1)
         else:
-            values = values_in_wins(trials, self._view)
+            values = values_in_wins(trials.payoffs, self._view)
         priors = np.array([self._preferences[move] for move in trials.moves])
         return trials.mean(values).value + prior_weight(trials) * np.log(priors + _LEAST_PRIOR)

@@ -23,7 +23,7 @@ from ..policy.sampled import drawn_actions
 from .auction_deals import deal_before_play
 from .guesser import Guesser
 
-GUESSES_PER_DEAL = 8
+GUESSES_PER_DEAL = 6
 TRUST = 0.75  # It is below 1 because other players do not play exactly like the policy.
 AUCTION_TRUST = 1.0  # A seat makes few bids, so the styles below allow enough for other players.
 # The network and the likelihood read the same moves, so this share of the evidence would count twice.
@@ -48,6 +48,12 @@ class Deals(NamedTuple):
     states: np.ndarray  # STATE[n]
     weights: NDArray[np.float64]  # [n], which sum to 1
     variances: NDArray[np.float64]  # [n] the estimated variance of each weight
+
+    def repeated(self, count: int) -> "Deals":
+        """Split heavy deals into copies that weigh about `1 / count`, for rollouts with sampled moves."""
+        repeats = np.maximum((count * self.weights).round().astype(int), 1)
+        weights, variances = ((each / repeats).repeat(repeats) for each in (self.weights, self.variances))
+        return Deals(self.states.repeat(repeats), weights, np.maximum(variances, weights**2))
 
 
 class _Guesses(NamedTuple):

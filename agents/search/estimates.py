@@ -1,6 +1,6 @@
 """The values of some moves, estimated from their rollouts in the same weighted deals."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import NamedTuple
@@ -10,12 +10,11 @@ from numpy.typing import NDArray
 
 from ddz_env import Move
 
-from ..policy.agent import Policy
-from .belief import Belief
-from .rollouts import roll_out
+from .belief import Deals
+from .rollouts import Outcomes
 
 Z_95 = 1.96
-ROUND = 48  # deals that are rolled out together
+FIRST_ROUND, LARGEST_ROUND = 24, 96  # deals that are rolled out together
 
 
 class Mean(NamedTuple):
@@ -30,42 +29,25 @@ class Trials:
     """The rollouts so far."""
 
     moves: Sequence[Move]
-    scores: NDArray[np.int64]  # [moves, deals] for the seat that moves
+    wins: NDArray[np.float64]  # [moves, deals] as in `Outcomes`
+    payoffs: np.ndarray  # [moves, deals]
     weights: NDArray[np.float64]  # [deals], which sum to the number of deals asked for
     variances: NDArray[np.float64]  # [deals] of those weights
 
     @classmethod
     def of(cls, moves: Sequence[Move]) -> "Trials":
-        return cls(moves, np.zeros((len(moves), 0), np.int64), np.zeros(0), np.zeros(0))
+        nothing = np.zeros((len(moves), 0))
+        return cls(moves, nothing, nothing, np.zeros(0), np.zeros(0))
 
-    def with_round(
-        self, belief: Belief, policy: Policy, count: int, rng: np.random.Generator, varied: bool = False
-    ) -> "Trials":
-        """Add about `count` deals.
-
-        With `varied`, the later moves are sampled, so that no single choice of the policy decides the result.
-        """
-        deals, weights, variances = belief.deals(count, rng)
-        weights, variances = count * weights, count**2 * variances
-        if varied:  # Rollouts of one deal then differ, so a likely deal is played out several times.
-            repeats = np.maximum(weights.round().astype(int), 1)
-            deals, weights = deals.repeat(repeats), (weights / repeats).repeat(repeats)
-            variances = np.maximum((variances / repeats).repeat(repeats), weights**2)
-        scores = roll_out(policy, belief.position, deals, self.moves, rng if varied else None)
-        return Trials(
-            self.moves,
-            np.hstack([self.scores, scores]),
-            np.concatenate([self.weights, weights]),
-            np.concatenate([self.variances, variances]),
-        )
+    def with_round(self, count: int, deals: Deals, outcomes: Outcomes) -> "Trials":
+        """Add the outcomes of a round that asked for `count` deals."""
+        old = self.wins, self.payoffs, self.weights, self.variances
+        new = *outcomes, count * deals.weights, count**2 * deals.variances
+        return Trials(self.moves, *map(np.hstack, zip(old, new, strict=True)))
 
     def only(self, kept: NDArray[np.bool_]) -> "Trials":
-        return Trials(list(compress(self.moves, kept)), self.scores[kept], self.weights, self.variances)
-
-    @property
-    def wins(self) -> NDArray[np.float64]:
-        """1 for a win and 0 for a loss. A redeal counts as half a win."""
-        return (np.sign(self.scores) + 1) / 2
+        moves = list(compress(self.moves, kept))
+        return Trials(moves, self.wins[kept], self.payoffs[kept], self.weights, self.variances)
 
     @property
     def effective_deals(self) -> float:
@@ -83,5 +65,10 @@ class Trials:
         return Mean(means, np.sqrt(variances + (unit / self.effective_deals) ** 2))
 
 
-def rounds(deals: int) -> list[int]:
-    return [len(part) for part in np.array_split(np.arange(deals), -(-deals // ROUND))]
+def rounds(deals: int) -> Iterator[int]:
+    """Split the deals into rounds. The first are small, since they settle most decisions."""
+    done = 0
+    while done < deals:
+        count = min(max(done, FIRST_ROUND), LARGEST_ROUND, deals - done)
+        done += count
+        yield count

@@ -4,8 +4,6 @@ The probability of each count of a rank is proportional to its probability in a 
 `exp(score)`. The score depends on the position and on the ranks already drawn, so the network can model
 straights and planes. A two-player game is treated as a three-player game, as in `third_seat.py`: one of the
 two hidden hands is the cards set aside.
-
-A game of two is guessed as `third_seat.py` shows it: one of the two hidden hands is the cards set aside.
 """
 
 from collections.abc import Mapping

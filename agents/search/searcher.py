@@ -12,18 +12,20 @@ from ddz_env import Move, View
 from ddz_env.errors import positive_number, whole_number
 
 from ..policy.agent import Policy
+from ..policy.critic import Critic
 from .belief import Belief, chance_for
 from .estimates import Trials, rounds
 from .guesser import Guesser
 from .known_hands import KnownHands, hands_are_known
+from .rollouts import look_ahead
 from .solver import OutOfBudget
 
 DEALS, MAX_DEALS, MAX_SECONDS = 144, 100_000, 3600
 MOST_CANDIDATES, LEAST_PREFERENCE = 4, 5e-4
-DOUBLING_WORTH = 0.125  # in wins, for each bomb or spring still to come
 # The weight of the policy's log probability, in wins, is `PRIOR_WEIGHT + PRIOR_DEALS / deals`.
-PRIOR_WEIGHT, PRIOR_DEALS = 0.004, 0.2
+PRIOR_WEIGHT, PRIOR_DEALS = 0.004, 0.1
 HOPELESS = 0.5  # a candidate this many standard errors behind is dropped
+SURPRISE = 0.25  # in wins: how much one deal that has not been guessed yet may change a comparison
 
 
 class Verdict(NamedTuple):
@@ -39,12 +41,18 @@ class Search:
     Args:
         deals: the most deals that one decision rolls out. Without `seconds`, the move is deterministic.
         seconds: start no further round of deals that would end later than this.
+        critic: the policy's critic, which cuts the rollouts short under the rules that it has learned.
     """
 
     def __init__(
-        self, policy: Policy, guesser: Guesser, deals: int = DEALS, seconds: float | None = None
+        self,
+        policy: Policy,
+        guesser: Guesser,
+        deals: int = DEALS,
+        seconds: float | None = None,
+        critic: Critic | None = None,
     ) -> None:
-        self.policy, self.guesser = policy, guesser
+        self.policy, self.guesser, self.critic = policy, guesser, critic
         self.deals = whole_number("a search's deals", deals, 1, MAX_DEALS)
         self.seconds = (
             math.inf if seconds is None else positive_number("a search's seconds", seconds, MAX_SECONDS)
@@ -81,7 +89,7 @@ class Search:
         if len(tried) > 1 and not view.is_bidding:
             prior_of = {moves[at]: float(priors[at]) for at in tried}
             trials = self._race(view, Trials.of(list(prior_of)), prior_of, deadline)
-            merits = _merits(trials, view, prior_of) / prior_weight(trials)
+            merits = _merits(trials, prior_of) / prior_weight(trials)
             preferences = np.zeros(len(moves))
             preferences[list(map(moves.index, trials.moves))] = np.exp(merits - merits.max())
             preferences /= preferences.sum()
@@ -93,11 +101,13 @@ class Search:
     def _race(self, view: View, trials: Trials, prior_of: dict[Move, float], deadline: float) -> Trials:
         """Roll out round after round, until the budget is spent or one candidate is left."""
         belief, rng = Belief(view, self.policy, self.guesser), chance_for(view)
+        critic = self.critic if self.critic and self.critic.knows(view.rules) else None
         for count in rounds(self.deals):
-            began = time.monotonic()
-            trials = trials.with_round(belief, self.policy, count, rng)
-            merits, values = _merits(trials, view, prior_of), values_in_wins(trials, view)
-            errors = trials.mean(values - values[merits.argmax()], unit=0.5).error
+            began, deals = time.monotonic(), belief.deals(count, rng)
+            outcomes = look_ahead(self.policy, critic, view, deals.states, trials.moves)
+            trials = trials.with_round(count, deals, outcomes)
+            merits = _merits(trials, prior_of)
+            errors = trials.mean(trials.payoffs - trials.payoffs[merits.argmax()], SURPRISE).error
             trials = trials.only(merits + HOPELESS * errors > merits.max())
             if len(trials.moves) == 1 or 2 * time.monotonic() - began > deadline:
                 break
@@ -130,12 +140,7 @@ def prior_weight(trials: Trials) -> float:
     return PRIOR_WEIGHT + PRIOR_DEALS / trials.effective_deals
 
 
-def values_in_wins(trials: Trials, view: View) -> NDArray[np.float64]:
-    doublings = np.log2(np.abs(trials.scores) / view.stakes[view.seat])
-    return trials.wins + DOUBLING_WORTH * np.sign(trials.scores) * doublings
-
-
-def _merits(trials: Trials, view: View, prior_of: dict[Move, float]) -> NDArray[np.float64]:
+def _merits(trials: Trials, prior_of: dict[Move, float]) -> NDArray[np.float64]:
     """Each move's mean value plus a log-prior term, which keeps noise from overruling the policy."""
     priors = [prior_of[move] for move in trials.moves]
-    return trials.mean(values_in_wins(trials, view)).value + prior_weight(trials) * np.log(priors)
+    return trials.mean(trials.payoffs).value + prior_weight(trials) * np.log(priors)

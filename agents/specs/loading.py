@@ -6,7 +6,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ddz_env import Game, InputError, Rules
+import numpy as np
+
+from ddz_env import Game, InputError, Rules, kernel, move_table
 from ddz_env.files import typed_path
 
 from ..bridges.botzone import BotzoneProgram
@@ -21,6 +23,7 @@ from ..files.runs import Run, RunFolder
 from ..files.tensor_file import read_header
 from ..heuristic import Heuristic
 from ..policy.agent import Policy
+from ..policy.critic import critic_for_search
 from ..policy.sampled import Sampled
 from ..policy.storage import PolicyHeader, read_policy
 from ..protocol import Agent, WithHeuristicBids, card_player, with_bids
@@ -30,7 +33,7 @@ from ..search.searcher import DEALS, MAX_DEALS, Search
 from ..system.compiling import WarmUp, compile_ahead
 from ..system.stopping import interruptible
 from .text import NAMES, NUMBER, as_spec, built_in_name, is_built_in, runs_code, unwrapped
-from .warm_ups import SOLVER, for_playing
+from .warm_ups import FOR_SEARCH, SOLVER, for_playing
 
 AnyAgent = TypeVar("AnyAgent", bound=Agent)
 ROBOTS = Path(__file__).parents[1] / "robots"
@@ -172,7 +175,7 @@ def _load_search(rest: str, given: Parts, trust_code: bool) -> Search:
                 f"a search's budget is a whole number of deals, or seconds such as 0.5s, not {number}"
             )
     search = with_search(_load(rest.strip(), given, trust_code), rest.strip())
-    return Search(search.policy, search.guesser, deals, seconds)
+    return Search(search.policy, search.guesser, deals, seconds, search.critic)
 
 
 def with_search(agent: Agent, name: str) -> Search:
@@ -186,7 +189,8 @@ def with_search(agent: Agent, name: str) -> Search:
     policy = _as_policy(agent, name, "search")
     run = policy.path and RunFolder.of_policy(policy.path)
     has_own = run and run.guesser.is_file() and read_header(run.guesser, GuesserHeader).nats > 0
-    return Search(policy, read_guesser(run.guesser if run and has_own else SHIPPED_GUESSER))
+    guesser = read_guesser(run.guesser if run and has_own else SHIPPED_GUESSER)
+    return Search(policy, guesser, critic=critic_for_search(policy.path) if policy.path else None)
 
 
 def _as_policy(agent: Agent, spec: str, purpose: str) -> Policy:
@@ -214,6 +218,8 @@ def warmed_up(agent: AnyAgent) -> AnyAgent:
         game = Game.deal(0, rules, bidding=False)
         game.play(policy.act(game.view()))
         analyse_view(player, game.view(), deals=2, top=1)
+        if player.critic:
+            player.critic(move_table(rules), np.zeros(0, kernel.STATE))
         SOLVER.run()
     return agent
 
@@ -231,7 +237,7 @@ def warm_ups_for(spec: str, rule_sets: Sequence[Rules]) -> list[WarmUp]:
 
 def _warm_ups(policy: Path, rule_sets: Sequence[Rules], searches: bool) -> list[WarmUp]:
     header = read_header(policy, PolicyHeader)
-    return [SOLVER] * searches + for_playing(rule_sets, FEATURE_SETS[header.features], header.avoids_losses)
+    return FOR_SEARCH * searches + for_playing(rule_sets, FEATURE_SETS[header.features], header.avoids_losses)
 
 
 def _trained_rules(policy: Path) -> Rules:

@@ -14,11 +14,11 @@ from ddz_env.rules.options import rules_text
 from ..custom.kept_code import current_code
 from ..files.runs import RunFolder
 from ..files.tensor_file import Header, read_header
+from ..policy.skills import has_learned
 from ..policy.storage import PolicyHeader, read_policy
 from .loading import ROBOTS, policy_file
 from .text import code_reference, files_read, unwrapped
 
-BIDDING_OPTIONS = {"all_pass", "auction", "doubling", "super_double", "bottom_after_doubling"}
 ALIKE = 0.2  # the share by which two runs may differ and still count as equally long
 
 
@@ -87,11 +87,10 @@ def default_rules(specs: Iterable[str]) -> Rules:
 
 def unlearned_rules(spec: str, rule_sets: Iterable[Rules], bidding: bool = True) -> str | None:
     """A warning that lists the given rule sets which a user's policy was not trained under, or None."""
-    training, ignored = training_of(spec), set() if bidding else BIDDING_OPTIONS
+    training = training_of(spec)
     if training is None or training.draws_rules:
         return None
-    learned = [rules.model_dump(exclude=ignored) for rules in training.rules]
-    others = [rules for rules in dict.fromkeys(rule_sets) if rules.model_dump(exclude=ignored) not in learned]
+    others = [rules for rules in dict.fromkeys(rule_sets) if not has_learned(training.rules, rules, bidding)]
     trained_under, unlearned = (
         " and ".join(sorted(map(rules_text, training.rules))),
         "; ".join(map(rules_text, others)),

@@ -7,8 +7,9 @@ import numpy as np
 
 from ddz_env import Game, Rules, kernel, move_table
 
+from ..features import critic
 from ..features.assumptions import Assumptions
-from ..features.block import Start, Turns
+from ..features.block import Games, Start, Turns
 from ..features.positions import Positions
 from ..features.sets import BLOCKS, FeatureSet, needed_blocks
 from ..policy.agent import Policy, judge
@@ -86,4 +87,10 @@ def _solve() -> None:
     solve(["334456789TJQK", "55667899TJA2"])
 
 
-SOLVER = WarmUp(_solve, minimax.search_on)
+def _encode_for_critic() -> None:
+    rows, states = np.zeros((0, 0), np.int8), np.zeros(0, kernel.STATE)
+    critic.put_for_critic(rows, Start(), Games(move_table().records, states, states, Assumptions()))
+
+
+SOLVER, CRITIC = WarmUp(_solve, minimax.search_on), WarmUp(_encode_for_critic, critic.put_for_critic)
+FOR_SEARCH = [SOLVER, CRITIC]

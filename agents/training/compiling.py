@@ -2,16 +2,13 @@
 
 import numpy as np
 
-from ddz_env import BatchedEnv, Rules, kernel, move_table
+from ddz_env import BatchedEnv, Rules
 
-from ..features import critic
-from ..features.assumptions import Assumptions
-from ..features.block import Games, Start
 from ..features.positions import Positions
 from ..features.sets import FEATURE_SETS
 from ..features.stakes import stakes
 from ..policy.lanes import LANES
-from ..specs.warm_ups import for_playing, no_positions
+from ..specs.warm_ups import CRITIC, for_playing, no_positions
 from ..system.compiling import WarmUp
 from .config import DEFAULT
 
@@ -21,8 +18,7 @@ def for_training() -> list[WarmUp]:
     actor, one_game, judging, *others = for_playing(
         [Rules()], FEATURE_SETS[DEFAULT.features], avoids_losses=True
     )
-    valuing = WarmUp(_critic, critic.put_for_critic)
-    return [WarmUp(_batched_games), actor, one_game, valuing, judging, WarmUp(_learning), *others]
+    return [WarmUp(_batched_games), actor, one_game, CRITIC, judging, WarmUp(_learning), *others]
 
 
 def compile_share(rank: int, ranks: int) -> None:
@@ -36,11 +32,6 @@ def _batched_games() -> None:
     envs.step(envs.reset(0).legal[:1])
     stakes(envs, np.arange(1))
     Positions.of(envs)
-
-
-def _critic() -> None:
-    rows, states = np.zeros((0, 0), np.int8), np.zeros(0, kernel.STATE)
-    critic.put_for_critic(rows, Start(), Games(move_table().records, states, states, Assumptions()))
 
 
 def _learning() -> None:

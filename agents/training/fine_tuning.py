@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 from ddz_env import InputError
 
 from ..features.sets import FEATURE_SETS, needed_blocks
+from ..policy.critic import StoredCritic, read_critic
 from ..policy.storage import Parent, StoredPolicy, read_policy
 from ..specs.loading import policy_file
 from ..specs.text import shareable_name
 from .config import CRITIC_SIZES, TrainConfig
-from .critic_file import StoredCritic, objective_of, read_critic
+from .critic_file import objective_of
 
 
 class Start(NamedTuple):
@@ -24,7 +25,7 @@ def read_start(config: TrainConfig, overrides: Collection[str]) -> Start:
     """The policy that `init` names, with its critic unless a flag or a keyword asks for other sizes."""
     path = policy_file(config.init)
     policy, sha256 = read_policy(path), hashlib.sha256(path.read_bytes()).hexdigest()
-    critic = None if config.critic else read_critic(path, sha256)
+    critic = None if config.critic else read_critic(path)
     if critic:
         stored = zip(CRITIC_SIZES, (critic.header.width, critic.header.depth), strict=True)
         if any(key in overrides and getattr(config, key) != size for key, size in stored):

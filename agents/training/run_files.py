@@ -89,7 +89,7 @@ class RunFiles:
         self.save_policy(self.policy(), self._budget.take_snapshot())
 
     def save_policy(self, policy: StoredPolicy, is_snapshot: bool = False) -> None:
-        """Save the policy, replacing any snapshot of this step. Save the default critic too, for `--init`."""
+        """Save the policy, replacing any snapshot of this step. Save the default critic too."""
         if self._writes:
             config, content = self._job.config, policy.content()
             weights = arrays_of(self._learner.model.critic.state_dict())

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
 from ddz_agents.specs.loading import warm_ups_for
-from ddz_agents.specs.warm_ups import SOLVER, play_a_game
+from ddz_agents.specs.warm_ups import FOR_SEARCH, play_a_game
 from ddz_agents.system.compiling import WarmUp, compile_ahead, still_to_compile
 from ddz_env import Game, Rules
 
@@ -44,12 +44,12 @@ async def _warm_up(lobby: Lobby, stopping: threading.Event) -> None:
             for table in list(lobby.tables.values()):
                 await table.look_again()
     lobby.is_warm.set()
-    await asyncio.to_thread(compile_ahead, [SOLVER], stopping.is_set)  # The level master needs the solver.
+    await asyncio.to_thread(compile_ahead, FOR_SEARCH, stopping.is_set)  # Only the level master needs these.
 
 
 def _warm_ups(house: House, rule_sets: Sequence[Rules]) -> list[WarmUp]:
     needed = (each for spec in house.specs for each in warm_ups_for(spec, rule_sets))
-    return [each for each in needed if each is not SOLVER]
+    return [each for each in needed if each not in FOR_SEARCH]
 
 
 def load_rules_and_robots(house: House, rules: Rules) -> None:

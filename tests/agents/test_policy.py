@@ -22,6 +22,7 @@ from ddz_agents.policy.own_network import Inputs, load_weights
 from ddz_agents.policy.storage import read_policy
 from ddz_agents.specs.loading import policy_file
 from ddz_env import BatchedEnv, Game, InputError
+from ddz_env.envs.batched import state_records
 from ddz_env.rules.cards import parse_cards
 from support import DATA, PRESETS, games_in_progress, random_walk
 
@@ -108,7 +109,7 @@ def test_the_critics_layout_never_changes(layout, digest):
     envs, rng, seen = BatchedEnv(16, "botzone", 0.5), np.random.default_rng(0), hashlib.sha256()
     batch = envs.reset(0)
     for _ in range(80):
-        for array in FEATURE_SETS[layout].encode_open_hands(envs):
+        for array in FEATURE_SETS[layout].encode_open_hands(envs.table, state_records(envs)):
             seen.update(array.tobytes())
         batch = envs.step(batch.random_actions(rng))
     assert seen.hexdigest()[:12] == digest
@@ -136,7 +137,10 @@ def test_the_later_blocks_never_change(name, rule_sets, digest):
         envs, rng = BatchedEnv(16, rules), np.random.default_rng(0)
         batch = envs.reset(0)
         for _ in range(80):
-            for array in (*layout.encode(Positions.of(envs)), *layout.encode_open_hands(envs)):
+            for array in (
+                *layout.encode(Positions.of(envs)),
+                *layout.encode_open_hands(envs.table, state_records(envs)),
+            ):
                 seen.update(array.tobytes())
             batch = envs.step(batch.random_actions(rng))
     assert seen.hexdigest()[:12] == digest

@@ -71,7 +71,7 @@ def test_the_play_so_far_brings_the_guesses_nearer_to_the_truth(search):
         return sum(abs(hand.count(rank) - truth.count(rank)) for rank in set(hand + truth))
 
     guessed, blind = [], []
-    for game in (played_by(search.policy, seed, 12) for seed in range(20)):
+    for game in (played_by(search.policy, seed, 12) for seed in range(100)):
         if not game.is_over:
             view, seat = game.view(), (game.turn + 1) % 3
             belief = Belief(view, search.policy, search.guesser)

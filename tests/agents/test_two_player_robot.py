@@ -14,6 +14,7 @@ from ddz_agents.policy.agent import Policy
 from ddz_agents.policy.storage import read_policy
 from ddz_agents.policy.sure_wins import sure_moves
 from ddz_env import BatchedEnv, Game, InputError, Position
+from ddz_env.envs.batched import state_records
 from support import no_preference, random_walk
 
 RULES = "two-player"
@@ -43,7 +44,7 @@ def test_features_do_not_depend_on_which_seat_is_which():
             for _, move in list(game.auction + game.history)[len(mirror.auction + mirror.history) :]:
                 mirror.play(move)
             both = BatchedEnv.from_games([game, mirror])
-            positions, critic = Positions.of(both), LAYOUT.encode_open_hands(both)
+            positions, critic = Positions.of(both), LAYOUT.encode_open_hands(both.table, state_records(both))
             for rows in (*LAYOUT.encode(positions), positions.history(6), critic.features):
                 assert np.array_equal(*np.split(rows, 2))
             assert critic.places[0, 0] == critic.places[1, 1]
@@ -53,7 +54,11 @@ def test_the_layout_never_changes_and_only_adds_zeros_for_three():
     seen = b""
     for envs in (games_under(RULES, 2), games_under(RULES, 14)):
         seen += b"".join(
-            each.tobytes() for each in (*LAYOUT.encode(Positions.of(envs)), *LAYOUT.encode_open_hands(envs))
+            each.tobytes()
+            for each in (
+                *LAYOUT.encode(Positions.of(envs)),
+                *LAYOUT.encode_open_hands(envs.table, state_records(envs)),
+            )
         )
     assert hashlib.sha256(seen).hexdigest()[:12] == "40096864b83d"
     positions = Positions.of(games_under("happy", 6))

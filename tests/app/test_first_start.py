@@ -11,7 +11,7 @@ from itertools import chain
 from pathlib import Path
 
 from ddz_agents.specs.loading import warm_ups_for
-from ddz_agents.specs.warm_ups import SOLVER
+from ddz_agents.specs.warm_ups import CRITIC, SOLVER
 from ddz_app.rehearsals import stages
 from ddz_app.web import warming_up
 from ddz_env import kernel, load_rules
@@ -69,7 +69,7 @@ def test_an_agent_needs_only_what_it_uses():
 
     assert needs("heuristic") == needs("no/such/run") < needs("hard") == needs("sample:hard")
     assert needs("heuristic") < needs("heuristic", "wild")
-    assert needs("master") == needs("search:9:hard") == needs("hard") | {SOLVER.function}
+    assert needs("master") == needs("search:9:hard") == needs("hard") | {SOLVER.function, CRITIC.function}
 
 
 def test_the_table_opens_while_it_compiles_and_deals_afterwards(tmp_path, monkeypatch):

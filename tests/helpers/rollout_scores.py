@@ -8,7 +8,7 @@ from ddz_env.envs.batched import state_records
 
 def rollout_scores(policy, game, moves):
     deal = state_records(BatchedEnv.from_games([game]))
-    return roll_out(policy, Positions.of([game.view()]), deal, moves)[:, 0].tolist()
+    return roll_out(policy, Positions.of([game.view()]), deal, moves).payoffs[:, 0].tolist()
 
 
 def played_scores(policy, game, moves):
