@@ -25,7 +25,7 @@ class OpenHands(NamedTuple):
     """The critic's features of `n` games."""
 
     features: NDArray[np.int8]  # [n, critic_size]
-    places: NDArray[np.int64]  # [n, 3], where each seat stands among the hands
+    places: NDArray[np.int64]  # [n, 3] the index of each seat's hand among the hands in `features`
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,11 @@ class FeatureSet:
     name: str
     blocks: tuple[Block, ...]
     is_lean: bool = False
-    """Whether it is `ddz-3`, which lacks the `DROPPED` columns and whose plans and risks follow the rules."""
+    """Whether it is based on `ddz-3`, which lacks the `DROPPED` columns.
+
+    Its hand plans and risk estimates also depend on the rule set. The other layouts use fixed
+    `Assumptions`.
+    """
 
     def __reduce__(self) -> tuple[object, ...]:
         """Pickle by name, since blocks are compared by identity and hold compiled code."""
@@ -79,7 +83,7 @@ class FeatureSet:
         return self.encode(Positions(positions.table, positions.publics, positions.hands, *no_moves))[0]
 
     def encode_open_hands(self, table: MoveTable, states: np.ndarray) -> OpenHands:
-        """The critic's features of `STATE[n]` games."""
+        """The critic's features of the games in `states`, an array of `kernel.STATE` records."""
         features = np.zeros((len(states), self.sizes.critic), np.int8)
         of_three = states_of_three(states) if table.rules.players == 2 else states
         under = _under(self, table.rules)
@@ -92,7 +96,11 @@ class FeatureSet:
         return OpenHands(features, critic.places_of_seats(states))
 
     def blocks_under(self, rule_sets: Sequence[Rules]) -> list[Block]:
-        """The blocks to fill under these rule sets. Those of a variant that none of them has stay zero."""
+        """The blocks to fill under these rule sets.
+
+        `WILDS` is left out unless a rule set has wild cards, and `HANDICAP` unless one has two players. The
+        columns of a block that is left out stay zero.
+        """
         unused = {WILDS, HANDICAP}.difference(needed_blocks(rule_sets, bidding=False))
         return [block for block in self.blocks if block not in unused]
 
@@ -103,7 +111,10 @@ class FeatureSet:
         return min((each for each in same_kind if wanted <= {*each.blocks}), key=lambda each: each.sizes)
 
     def columns_of(self, other: "FeatureSet", field: str) -> NDArray[np.int64]:
-        """Where `other`'s columns of a field of `Sizes` lie in this layout, which `with_blocks` made."""
+        """The index in this layout of each of `other`'s columns. `field` is "state", "move" or "critic".
+
+        This layout must contain `other`, as the result of `other.with_blocks(...)` does.
+        """
         spans = [(getattr(self.starts[block], field), getattr(block.sizes, field)) for block in other.blocks]
         columns = np.concatenate([start + np.arange(size) for start, size in spans])
         return np.searchsorted(self.kept[field], columns[other.kept[field]])
@@ -146,7 +157,8 @@ BASICS = Block(
     actor.put_for_actor,
     critic.put_for_critic,
 )
-# The functions of the basics fill the next two blocks too, since all three need each hand's splits.
+# The functions of `BASICS` also fill `RISKS` and `NUMERIC`. All three need the ways to split each hand into
+# chains (see `plan.py`), so those are listed only once.
 RISKS = Block(
     "risks",
     Sizes(actor.RISK_STATE.size, actor.RISK_MOVE.size, critic.RISK_CRITIC.size),
@@ -167,7 +179,8 @@ OPTIONS, AUCTION, WILDS, HANDICAP = options.BLOCK, auction.BLOCK, wild.BLOCK, ha
 # A new block goes at the end of this list.
 OPTIONAL_BLOCKS = (AUCTION, order.BLOCK, WILDS, HANDICAP)
 BLOCKS = (BASICS, RISKS, NUMERIC, OPTIONS, *OPTIONAL_BLOCKS)
-# `ddz-2+3` adds the blocks of `ddz-3` and changes no column, so an older policy can grow into it.
+# `ddz-2+3` keeps every column of `ddz-2`, and appends the blocks that are new in `ddz-3`. So an older policy
+# can be given the new inputs, and still use its weights.
 _BASES = {"ddz-1": BLOCKS[:1], "ddz-2": BLOCKS[:2], "ddz-2+3": BLOCKS[:4], "ddz-3": BLOCKS[:4]}
 _SUFFIXES = ", ".join(f"+{block.name}" for block in OPTIONAL_BLOCKS)
 LAYOUT_CHOICES = f"one of {', '.join(_BASES)}, then any of {_SUFFIXES}, in that order"

@@ -83,11 +83,12 @@ def calibrated(
     share: tuple[int, int] = (0, 1),
     gather: Callable[[list[Turns]], list[list[Turns]]] = lambda mine: [mine],
 ) -> StoredPolicy:
-    """The same policy, with its win probability fitted to so many games against itself.
+    """The same policy, with its win probability refitted on `games` games of self-play.
 
     Args:
         share: this process's number, and how many processes share the games.
-        gather: collects the turns of all processes. One that gets none returns the policy unchanged.
+        gather: collects the turns of all processes. A process to which it returns no turns keeps the policy
+            unchanged.
     """
     (rank, ranks), agent = share, policy.agent(parts)
     rule_sets = sample_of_mixture(policy.header.rule_sets(), policy.header.drawn_rules)

@@ -34,7 +34,7 @@ class CriticBatch(NamedTuple):
     """The critic's input for `n` games, on its device."""
 
     features: Tensor
-    places: Tensor  # [n, 3], where each seat stands among the critic's outputs
+    places: Tensor  # [n, 3] the index of each seat's value among the critic's three values
     games: OpenGames | None = None  # kept only for a user's critic or loss
 
     def subset(self, kept: NDArray[np.int64]) -> "CriticBatch":
@@ -45,8 +45,8 @@ class CriticBatch(NamedTuple):
 class Critic(nn.Module):
     """The built-in critic. It sees every hand, so the policy never reads it.
 
-    Its features leave out a greedy playout of the hands. That would lower its held-out error by 7%, which
-    is about what the playout costs in time.
+    Its features do not include the result of playing the hands out greedily. Adding that result would lower
+    the held-out error by 7%, but would cost about as much in time.
 
     Args:
         zero_sum: whether the farmers' reward is the negative of the landlord's. A custom reward need not be.
@@ -102,7 +102,11 @@ class BlindCritic(Critic):
 
 @dataclass
 class CriticInputs:
-    """A custom critic's input: `n` games with all hands open, listed from the landlord or the bidder on."""
+    """A custom critic's input: `n` games with all hands open.
+
+    The hands are listed in playing order. The first is the landlord's, or in the auction that of the seat to
+    act.
+    """
 
     features: Tensor
     """`[n, size]` the built-in critic's features."""

@@ -25,8 +25,8 @@ MOVE_ROWS = 1024  # the moves are padded to a multiple of this
 def _is_sparse(features: Tensor) -> bool:
     """Whether the sparse layers can take these features. They work only in float32 on a CPU.
 
-    They are near the speed that the caches allow, so tiling them gains nothing. Nor does skipping zeros in
-    the backward pass of the hidden layers.
+    The CPU's caches limit their speed, so tiling their loops does not make them faster. Skipping zeros in the
+    backward pass of the hidden layers does not help either.
     """
     return features.is_cpu and features.dtype in (torch.int8, torch.float32) and features.shape[1] >= LANES
 
@@ -76,7 +76,7 @@ class PolicyNetwork(nn.Module):
         self.win = nn.Linear(width, 1)
 
     def forward(self, inputs: Inputs, dtype: torch.dtype = torch.float32) -> tuple[Tensor, Tensor, Tensor]:
-        """Logits of the moves, `[m]`, and of each position's win probability, `[n]`; and the last layer."""
+        """Return the move logits `[m]`, the win logits `[n]`, and the trunk's output `[n, width]`."""
         hidden, offsets = self.trunk(layer_input(inputs.states, dtype)), inputs.positions.offsets
         shift, scale = self.shift(hidden), self.weight(hidden)
         moves = layer_input(inputs.moves, dtype, MOVE_ROWS)
@@ -107,7 +107,7 @@ class CustomPolicy(nn.Module):
 
     def __init__(self, network: nn.Module) -> None:
         super().__init__()
-        self.network, self.__name__ = network, name_of(network)  # errors give the user's name for it
+        self.network, self.__name__ = network, name_of(network)  # An error then names the user's network.
 
     def forward(self, inputs: Inputs, dtype: torch.dtype) -> tuple[Tensor, Tensor, Tensor]:
         """Run the custom network on unpadded float32, whatever the `dtype`. Dropout is on only in updates."""

@@ -33,7 +33,11 @@ class Judgement:
     logits: NDArray[np.float32]
     """`[m]` the network's own output."""
     probabilities: NDArray[np.float64]
-    """`[m]` the logits' softmax, but 1 for a sure win or the heuristic's bid, and 0 if ruled out."""
+    """`[m]` the softmax of each position's logits, with two exceptions.
+
+    A move that is ruled out gets 0. A move that starts a sure win, or that the heuristic chooses in the
+    policy's place, gets 1.
+    """
     win_chances: NDArray[np.float64]
     """`[n]` the win probability of the side to act, if all play as this policy does."""
 
@@ -119,7 +123,8 @@ class Policy:
         probabilities, chances = _weigh(legal, offsets, winning, *preferred)
         for index, action in self._borrowed_moves(positions).items():
             own = slice(offsets[index], offsets[index + 1])
-            # If the host does not allow that bid, take the highest one below it, or else the lowest.
+            # If the host does not allow the heuristic's bid, take the highest allowed bid below it. If there
+            # is none, take the lowest allowed bid.
             place = max(int(np.searchsorted(legal[own], action, "right")) - 1, 0)
             probabilities[own] = legal[own] == legal[own][place]
         return Judgement(legal, offsets, logits, probabilities, chances)

@@ -20,7 +20,8 @@ from .network import Forward
 from .sparse import Floats
 from .sure_wins import doublings_of
 
-FEW_CARDS = 2  # singles, pairs and the rocket are moves at every table
+# Only an opponent who needs at most this many cards is a threat, since longer moves depend on house rules.
+FEW_CARDS = 2
 
 
 def without_certain_losses(
@@ -102,7 +103,8 @@ def _loses_in_deal(
 ) -> bool:
     """Whether the action loses if the next two seats hold the cards in `others`.
 
-    At a host's table, a partner may have a house move, and the move to beat may be a house move.
+    A host's house moves are unknown. So if `is_hosted`, assume that a partner can always answer, and that
+    after a pass an opponent cannot beat the move on the table.
     """
     turn, wild = public["turn"], kernel.wild_card(public)
     trick, trick_class, owner = public["trick"], public["trick_class"], public["trick_owner"]
@@ -173,10 +175,11 @@ def _rule_out(
     offsets: np.ndarray,
     cards: np.ndarray,
 ) -> tuple[Floats, Floats, NDArray[np.int64]]:
-    """Mask the moves that lose for certain, and return the new logits, win logits and candidate bombs.
+    """Return the new logits and win logits, and the bombs that the caller should evaluate.
 
-    Where only bombs avoid the loss, the position is marked as lost, and the index of the bomb with the
-    highest logit is listed for the caller to evaluate.
+    If a move other than a bomb avoids the loss, the moves that lose for certain are masked. Otherwise the
+    position is marked as lost, and its bombs are masked, unless it has no other move. If some bombs avoid the
+    loss, the index of the one with the highest logit is listed.
     """
     table, moves, loses = tables[0], np.empty(MAX_LEGAL, np.int32), np.empty(len(legal), np.bool_)
     logits, win_logits, bombs, count = logits.copy(), win_logits.copy(), np.empty(len(hands), np.int64), 0

@@ -20,7 +20,8 @@ from .skills import has_learned
 from .sparse import Floats, Trunk
 from .storage import MAX_DEPTH, MAX_WIDTH, PolicyHeader
 
-# For each of the reward and the win: the landlord's value in the card play, then each seat's before it.
+# The critic predicts the reward and the win, with four outputs for each. The first is the landlord's value in
+# the card play. The other three are the seats' values in the auction and the doubling.
 OUTPUTS = 2 * (1 + SEATS)
 
 
@@ -33,7 +34,10 @@ class CriticHeader(Header):
     objective: str
     """What it predicts: a built-in objective, or "own" for a custom reward, shaping or discount."""
     bomb_bonus: float = Field(0, ge=0)
-    """What a doubling adds to the objective "blend". It is 0 unless the critic learned that in self-play."""
+    """How much the reward's size grows each time that a bomb or a spring doubles the stake.
+
+    It is 0 unless the run had the objective "blend", and no opponent or partner from outside the run.
+    """
     policy_sha256: str
     """The hash of the policy file that this critic was trained with."""
 
@@ -60,7 +64,7 @@ class Critic:
     """Predicts how games end, from all their hands. `learning/critics.py` is the same network in PyTorch.
 
     Args:
-        rule_sets: the rules that it was trained under, or None if it learned them all.
+        rule_sets: the rule sets that it was trained under. None means random ones, so it accepts any rules.
     """
 
     def __init__(self, stored: StoredCritic, rule_sets: Sequence[Rules] | None) -> None:
@@ -73,7 +77,7 @@ class Critic:
         return self._rule_sets is None or has_learned(self._rule_sets, rules, bidding=False)
 
     def __call__(self, table: MoveTable, states: np.ndarray) -> tuple[Floats, Floats]:
-        """The landlord's expected `result` and `result * doublings`, for `STATE[n]` in the card play.
+        """The landlord's expected `result` and `result * doublings`, in games that are in the card play.
 
         A result is 1 for a win and -1 for a loss. The doublings count the whole game's bombs and spring.
         """
@@ -84,7 +88,11 @@ class Critic:
 
 
 def critic_for_search(policy: Path) -> Critic | None:
-    """The policy's critic, if it predicts both the result and the doublings of that policy's own games."""
+    """The policy's critic, or None if it has none that a search can use.
+
+    Only a critic that learned the objective "blend" in self-play predicts both the result and the
+    doublings.
+    """
     stored = read_critic(policy)
     if stored is None or not stored.header.bomb_bonus:
         return None

@@ -1,8 +1,8 @@
 """For compiled code: 64 floats as one value, which the compiler keeps in vector registers.
 
 Numba vectorises a loop over an array, but then stores a running sum to memory at every step. LLVM maps
-these values to whatever vectors the CPU has. An index counts the elements of a contiguous array, and is
-not checked.
+these values to whatever vectors the CPU has. A function that takes an `index` treats its array as flat, so
+the array must be contiguous. Bounds are not checked.
 """
 
 from collections.abc import Callable

@@ -47,7 +47,7 @@ class Inputs:
 
 
 def build_module(part: str, make: Callable[..., Any], /, **sizes: int) -> nn.Module:
-    """Return `make(*sizes)`, or a copy of `make` if it is already a module."""
+    """Return `make(*sizes.values())`, or a copy of `make` if it is already a module."""
     try:
         module = copy.deepcopy(make) if isinstance(make, nn.Module) else make(*sizes.values())
     except Exception as error:
@@ -72,7 +72,7 @@ def shapes_of(returned: object) -> list[Any]:
 def run_network(network: nn.Module, inputs: Inputs) -> tuple[Tensor, Tensor, Tensor]:
     """Return the move logits, the win logits and an extra output for a custom loss.
 
-    The extra output has no columns if the network returns only two.
+    If the network returns only two tensors, the extra output has the shape `[n, 0]`.
     """
     name, wanted = name_of(network), [[len(inputs.moves)], [len(inputs.states)]]
     try:
@@ -88,8 +88,9 @@ def run_network(network: nn.Module, inputs: Inputs) -> tuple[Tensor, Tensor, Ten
         return outputs[0].float(), outputs[1].float(), outputs[2]
     if shapes != wanted:
         raise InputError(
-            f"the network {name} must return two tensors: a logit for each move, of shape {wanted[0]}, and a "
-            f"logit of winning for each position, of shape {wanted[1]}; not {' and '.join(map(str, shapes))}"
+            f"the network {name} must return a logit for each move, of shape {wanted[0]}, a logit of winning "
+            f"for each position, of shape {wanted[1]}, and optionally a matrix with a row for each position; "
+            f"not {' and '.join(map(str, shapes))}"
         )
     return outputs[0].float(), outputs[1].float(), inputs.states[:, :0]
 

@@ -1,4 +1,7 @@
-"""What a policy has learned: rule sets, and kinds of auction and doubling. The heuristic plays the others."""
+"""What a policy has learned: rule sets, and kinds of auction and doubling.
+
+The heuristic plays any auction or doubling that the policy has not learned.
+"""
 
 from collections.abc import Iterable
 

@@ -42,7 +42,10 @@ class PolicyHeader(Header):
     rules: StoredRules | list[StoredRules]
     """The rule sets that the policy was trained under."""
     drawn_rules: int = 0
-    """How many random rule sets its run played at a time, besides `rules`. If not 0, it saw every option."""
+    """How many random rule sets its run played at a time, besides `rules`.
+
+    If this is above 0, the policy counts as trained under every rule set.
+    """
     skills: tuple[str, ...] = RELEASED_SKILLS
     """The kinds of auction and doubling that it has learned."""
     sure_wins: bool = False
@@ -106,7 +109,8 @@ class StoredPolicy(NamedTuple):
         if not trust_code:
             raise untrusted(self.path, reference)
         run, digest = RunFolder.of_policy(self.path), (self.header.code or {}).get(key)
-        with suppress(InputError):  # the header shows no folders, but the run's config does
+        # The header has only the source file's name. Take its full path from the run's config, if possible.
+        with suppress(InputError):
             written_at = str(run.settings().get(key))
             reference = written_at if digest and without_folders(written_at) == reference else reference
         return run.trained_code(reference, digest, beside=self.path.parent)

@@ -1,8 +1,8 @@
 """Sure wins: sequences of moves ("runs") that no deal of the unseen cards can beat.
 
 In such a run nobody can answer any move but the last, which goes out. A partner counts as a seat that might
-answer, since it need not follow the plan. Under wild cards a run uses natural cards before wilds, as an
-action id does.
+answer, since it need not follow the plan. Under wild cards, a move uses a wild only for a card that the hand
+lacks, as when it is played by action id.
 """
 
 import numpy as np
@@ -107,7 +107,7 @@ def doublings_of(table: np.void, action: int, stars: int, wild: int) -> int:
 
 @jit
 def doubling_bound(hand: int, wild: int) -> int:
-    """No run of this hand doubles the stake more often. Each soft bomb needs a wild."""
+    """An upper bound on how often a run of this hand can double the stake. Each soft bomb needs a wild."""
     if not wild:
         return count_bombs(hand)
     return 2 * count_bombs(kernel.naturals(hand, wild)) + kernel.count_wilds(hand, wild)
@@ -145,7 +145,7 @@ def most_doublings(
         link["untried"] -= 1
         action = moves[link["untried"]]
         cards, stars = table["cards"][action], 0
-        if wild:  # the cards of the last move are still in the hand, and would be spent before a wild
+        if wild:  # The cards kept for the run's final move are still in hand, and are spent before a wild.
             stars = kernel.fewest_stars(cards, rest + link["last"], wild)
             if not kernel.may_stand_for(table, action, stars, wild):
                 continue

@@ -71,10 +71,10 @@ def load(
     | a run folder or a policy file | a trained policy |
     | `module:factory`, `file.py:factory` | what `factory()` returns |
     | `rlcard:FACTORY` | an RLCard agent, or a list of three |
-    | `douzero:FACTORY` | `factory(position)` gives `act(infoset)` |
+    | `douzero:FACTORY` | `factory(role)` returns an object with `act(infoset)` |
     | a folder of DouZero or DouZero-ResNet checkpoints | that program's networks |
     | `botzone:COMMAND` | a program that speaks Botzone's protocol |
-    | `search:SPEC`, `search:500:SPEC`, `search:0.5s:SPEC` | that policy with search, for deals or seconds |
+    | `search:SPEC`, `search:500:SPEC`, `search:0.5s:SPEC` | that policy, with a budget of deals or seconds |
     | `sample:SPEC`, `sample:0.5:SPEC` | that policy drawing its moves, at a temperature of 1 or as given |
     | `heuristic-bids:SPEC` | that agent's card play with the heuristic's bids |
 

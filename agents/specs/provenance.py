@@ -115,7 +115,10 @@ def agent_digest(spec: str) -> str | None:
 
 
 def _weights_digest(spec: str) -> str:
-    """Hash the weights and the settings that affect play, so that repeats of one seed get the same digest."""
+    """Hash only the weights and the settings that affect play.
+
+    The file also holds the training time, so its hash would differ between two runs with the same weights.
+    """
     _, header, weights = read_policy(policy_file(spec))
     code = header.code or (header.network, header.extra_features)
     digest = hashlib.sha256(repr((header.features, header.sure_wins, header.skills, code)).encode())

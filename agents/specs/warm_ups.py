@@ -64,7 +64,7 @@ def _encode(name: str) -> None:
 
 
 def _find_sure_wins() -> None:
-    """The list of legal moves and the search for sure wins share much code, so one process takes both."""
+    """Compile the listing of legal moves and the search for sure wins together, as they share much code."""
     nothing = no_positions()
     sure_moves(*Positions.of_records(nothing.table, nothing.publics, nothing.hands).arrays())
 
@@ -72,7 +72,8 @@ def _find_sure_wins() -> None:
 def _avoid_losses() -> None:
     nothing = no_positions()
     judge(Policy(lambda _: NotImplemented, (), sure_wins=True, avoids_losses=True), nothing)
-    _play_bombs(nothing.table.records, nothing.publics, nothing.hands, nothing.legal)  # few games reach it
+    # Few games call `_play_bombs`, so playing one would not compile it.
+    _play_bombs(nothing.table.records, nothing.publics, nothing.hands, nothing.legal)
 
 
 def _run_layers() -> None:
