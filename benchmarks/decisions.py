@@ -1,12 +1,18 @@
-"""What a decision costs on one core, in the CPU's time, on positions that have a choice of moves."""
+"""What a decision costs on one core, in CPU time, on positions that have a choice of moves.
 
+`python benchmarks/decisions.py OTHER_PYTHON` then times another install on the same positions.
+"""
+
+import subprocess
+import sys
 import time
+from functools import partial
 
 from ddz_agents import load
 from ddz_env import Game
-from measuring import per_second
+from measuring import ONE_THREAD, per_second
 
-GAMES = 20
+GAMES = 40
 
 
 def choices(robot):
@@ -17,12 +23,25 @@ def choices(robot):
             game.play(robot.act(game.view()))
 
 
+def one_at_a_time(agent, views):
+    return len([agent.act(view) for view in views])
+
+
+def report():
+    hard, views = (
+        load("hard"),
+        list(choices(load("pretrained-1"))),
+    )  # That robot is the same in every release.
+    works = {spec: partial(one_at_a_time, load(spec), views) for spec in ("hard", "search:48:hard", "master")}
+    works[f"hard, {len(views)} positions in one judge"] = lambda: len(hard.judge(views).win_chances)
+    for name, work in works.items():
+        print(f"{name}: {1000 / per_second(work, clock=time.process_time):.3g} ms a decision", flush=True)
+
+
 if __name__ == "__main__":
-    hard, master = load("hard"), load("master")
-    views = list(choices(hard))
-    for name, work in {
-        "hard, one act at a time": lambda: len([hard.act(view) for view in views]),
-        f"hard, {len(views)} positions in one judge": lambda: len(hard.judge(views).win_chances),
-        "master": lambda: len([master.act(view) for view in views]),
-    }.items():
-        print(f"{name}: {per_second(work, clock=time.process_time):,.0f} a second")
+    if sys.argv[1:] == ["--here"]:
+        report()
+    else:
+        for python in (sys.executable, *sys.argv[1:]):
+            print(python, flush=True)
+            subprocess.run([python, __file__, "--here"], env=ONE_THREAD, check=True)

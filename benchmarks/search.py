@@ -5,6 +5,7 @@ python benchmarks/search.py analysis GAMES         costly moves, played out in t
 python benchmarks/search.py bids RULES GAMES       the values of bids, against the results in their true deals
 python benchmarks/search.py auction RULES DEALS    searched bids against the policy's, with the same card play
 
+`gain` takes the rules and another searching agent as further arguments.
 The last two take the number of guessed deals for each bid as a further argument.
 """
 
@@ -28,15 +29,15 @@ from ddz_env import BatchedEnv, Rules, load_rules
 from ddz_env.envs.batched import state_records
 from strength import FRESH_SEED
 
-COSTLY, TRUE_ROLLOUTS = 0.1, 32
+COSTLY, TRUE_ROLLOUTS, WORKERS = 0.1, 32, 2
 
 
-def gain(opponent, count, workers=2):
-    agents = (Contender(spec, spec) for spec in ("pretrained", "master", opponent))
-    deals = Deals(int(count), Rules(), bidding=False, seed=FRESH_SEED)
-    with closing(Workers(int(workers), TIMEOUT)) as runner:
+def gain(opponent, count, rules="classic", search="master"):
+    agents = (Contender(spec, spec) for spec in ("pretrained", search, opponent))
+    deals = Deals(int(count), load_rules(rules), bidding=False, seed=FRESH_SEED)
+    with closing(Workers(WORKERS, TIMEOUT)) as runner:
         result = measure_gain(*agents, deals, runner)
-    for name, figures in (("pretrained", result["start"]), ("master", result)):
+    for name, figures in (("pretrained", result["start"]), (search, result)):
         print(name, "WP {wp:.3f} ± {wp_ci:.3f}, ADP {adp:.2f} ± {adp_ci:.2f}".format(**figures))
     print("gain in WP {wp:.4f} ± {wp_ci:.4f}".format(**result["gain"]))
 
