@@ -55,11 +55,12 @@ class Judgement:
 
 
 class Policy:
-    """An agent that plays its likeliest move under any rule set, and always takes a move that wins at once.
+    """An agent that plays its likeliest move under any rule set, but never misses a chance to go out.
 
     The heuristic plays any auction or doubling that is not among the policy's `skills`. With `sure_wins`, the
-    policy plays any sequence of moves that cannot be beaten, choosing the one with the highest stake. With
-    `avoids_losses`, it rules out the moves that lose for certain, as `certain_losses.py` describes.
+    policy plays any sequence of moves that cannot be beaten. It chooses the one with the highest stake, even
+    if it could go out sooner. With `avoids_losses`, it rules out the moves that lose for certain, as
+    `certain_losses.py` describes.
     """
 
     def __init__(

@@ -1,8 +1,8 @@
 """Moves that lose in every deal that fits the view, and what a policy plays in their place.
 
 Such a move lets an opponent who needs one or two more cards go out, before the mover's side can stop it. The
-policy plays any other move instead. If only bombs avoid the loss, it plays one only when that has a better
-expected score than giving up, since a bomb that fails raises the stake.
+policy masks such moves, and chooses among the rest as usual. If only bombs avoid the loss, it bombs only if
+its expected score is then better than losing at the current stake, since a bomb that fails costs more.
 """
 
 import numpy as np

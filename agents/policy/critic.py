@@ -1,4 +1,4 @@
-"""A policy's saved critic. `--init` goes on training it, and a search values guessed deals with it."""
+"""A policy's saved critic. `ddz train --init` trains it further, and a search values deals with it."""
 
 import hashlib
 from collections.abc import Sequence

@@ -1,6 +1,6 @@
-"""Sure wins: sequences of moves ("runs") that no deal of the unseen cards can beat.
+"""Sure wins: sequences of moves that no deal of the unseen cards can beat.
 
-In such a run nobody can answer any move but the last, which goes out. A partner counts as a seat that might
+Nobody can answer any move of the sequence but the last, which goes out. A partner counts as a seat that might
 answer, since it need not follow the plan. Under wild cards, a move uses a wild only for a card that the hand
 lacks, as when it is played by action id.
 """
@@ -27,11 +27,11 @@ from ddz_env.rules.cards import (
 
 from ..features.positions import Positions
 
-MAX_STEPS = 200_000  # a search that takes more keeps the best run so far
-# One move of the run that is being tried. `last` holds the cards that are kept for the run's final move.
+MAX_STEPS = 200_000  # a search that takes more keeps the best sequence so far
+# One move of the sequence that is being tried. `last` holds the cards that are kept for the final move.
 # `spared` is how many more cards a farmer's handicap lets it leave unplayed.
 LINK = np.dtype([(field, np.int64) for field in ("rest", "untried", "doublings", "last", "spared")])
-MAX_RUN = LANDLORD_SIZE + 1
+LONGEST_LINE = LANDLORD_SIZE + 1
 
 
 @jit
@@ -107,7 +107,7 @@ def doublings_of(table: np.void, action: int, stars: int, wild: int) -> int:
 
 @jit
 def doubling_bound(hand: int, wild: int) -> int:
-    """An upper bound on how often a run of this hand can double the stake. Each soft bomb needs a wild."""
+    """An upper bound on how often this hand can double the stake. Each soft bomb needs a wild."""
     if not wild:
         return count_bombs(hand)
     return 2 * count_bombs(kernel.naturals(hand, wild)) + kernel.count_wilds(hand, wild)
@@ -115,19 +115,19 @@ def doubling_bound(hand: int, wild: int) -> int:
 
 @jit
 def most_doublings(
-    table: np.void, public: np.void, unseen: int, hand: int, moves: np.ndarray, run: np.ndarray, steps: int
+    table: np.void, public: np.void, unseen: int, hand: int, moves: np.ndarray, line: np.ndarray, steps: int
 ) -> tuple[int, int]:
-    """The most doublings in a sure run for a hand that leads, or -1 if it has none; and the steps left.
+    """The most doublings in a sure win for a hand that leads, or -1 if it has none; and the steps left.
 
     Moves that nobody can beat may come in any order. So each level of the search takes a move that holds the
     lowest natural card left, or else leaves that card unplayed under the handicap.
     """
     wild = kernel.wild_card(public)
     best, depth, limit = -1, 0, doubling_bound(hand, wild)
-    run[0]["rest"], run[0]["untried"], run[0]["doublings"], run[0]["last"] = hand, len(moves), 0, 0
-    run[0]["spared"] = kernel.cards_spared(public, public["turn"])
+    line[0]["rest"], line[0]["untried"], line[0]["doublings"], line[0]["last"] = hand, len(moves), 0, 0
+    line[0]["spared"] = kernel.cards_spared(public, public["turn"])
     while depth >= 0 and best < limit and steps > 0:
-        link, steps = run[depth], steps - 1
+        link, steps = line[depth], steps - 1
         rest = link["rest"]
         is_out = kernel.is_out(rest, link["spared"])
         if is_out:
@@ -145,7 +145,7 @@ def most_doublings(
         link["untried"] -= 1
         action = moves[link["untried"]]
         cards, stars = table["cards"][action], 0
-        if wild:  # The cards kept for the run's final move are still in hand, and are spent before a wild.
+        if wild:  # The cards kept for the final move are still in hand, and are spent before a wild.
             stars = kernel.fewest_stars(cards, rest + link["last"], wild)
             if not kernel.may_stand_for(table, action, stars, wild):
                 continue
@@ -155,10 +155,10 @@ def most_doublings(
         is_last = not is_safe(table, public, unseen, action, stars)
         if not (is_last and link["last"]):
             depth += 1
-            run[depth]["rest"], run[depth]["untried"] = rest - cards, len(moves)
-            run[depth]["doublings"] = link["doublings"] + doublings_of(table, action, stars, wild)
-            run[depth]["last"] = cards if is_last else link["last"]
-            run[depth]["spared"] = link["spared"]
+            line[depth]["rest"], line[depth]["untried"] = rest - cards, len(moves)
+            line[depth]["doublings"] = link["doublings"] + doublings_of(table, action, stars, wild)
+            line[depth]["last"] = cards if is_last else link["last"]
+            line[depth]["spared"] = link["spared"]
     return best, steps
 
 
@@ -191,8 +191,8 @@ def sure_moves(
     offsets: np.ndarray,
     cards: np.ndarray,
 ) -> NDArray[np.int32]:
-    """For each position, the first move of the sure run with the highest stake, or NOBODY."""
-    chosen, run = _going_out(publics, hands, legal, offsets, cards), np.empty(MAX_RUN, LINK)
+    """For each position, the first move of the sure win with the highest stake, or NOBODY."""
+    chosen, line = _going_out(publics, hands, legal, offsets, cards), np.empty(LONGEST_LINE, LINK)
     table, leads = tables[0], np.empty(MAX_LEGAL, np.int32)
     for index in range(len(hands)):
         public, hand = publics[index], hands[index]
@@ -216,7 +216,7 @@ def sure_moves(
                 count = kernel.list_readings(table, rest, wild, PASS, 0, leads, 0)
             else:
                 count = kernel.list_card_moves(table, rest, PASS, leads, 0)
-            later, steps = most_doublings(table, public, unseen, rest, leads[:count], run, steps)
+            later, steps = most_doublings(table, public, unseen, rest, leads[:count], line, steps)
             if later >= 0 and first + later > best:
                 best, chosen[index] = first + later, action
     return chosen

@@ -1,7 +1,8 @@
 """What each move of a position is worth, and what a decision cost, judged on what its seat could know.
 
 A move's value is the result if every seat then samples its moves from the policy. If the view reveals all
-the hands, it is the result of perfect play.
+the hands and the solver finishes, the winner is that of perfect play. The points then come from the policy's
+play, with the winners avoiding every losing move.
 """
 
 from collections.abc import Sequence
@@ -33,7 +34,7 @@ MAX_ROLLOUTS = 1_000_000
 LEAST_CHANCE_LOST, LEAST_STAKE_LOST = 0.04, 0.25
 # A game is decided if the win probability is this close to 0 or 1, with an interval no wider than this.
 DECIDED, DECIDED_CI = 0.02, 0.2
-CONFIRMING_DEALS = 2  # times the usual number
+CONFIRMING_DEALS = 2  # A seeming mistake is measured again in this many times the usual number of deals.
 _LEAST_PRIOR = 0.01  # It lets a move that the policy overlooks still come first.
 
 
@@ -65,7 +66,7 @@ class MoveValue:
     loses_chances: bool
     """Whether `cost` is large enough, and certain enough, to be a mistake. It is always False for a bid."""
     loses_points: bool
-    """The same for `score_cost`."""
+    """Whether `score_cost` is large enough, and certain enough, to be a mistake. A bid can be one."""
 
     @property
     def is_mistake(self) -> bool:
@@ -106,7 +107,10 @@ class Decision:
 def analyse_view(
     search: Search, view: View, deals: int, top: int, also: Sequence[Move | str] = ()
 ) -> Analysis:
-    """Value the policy's `top` moves and those in `also`. In the auction, list the `top` of all the bids."""
+    """Value the policy's `top` moves and those in `also`.
+
+    In the auction and the doubling, value every legal move, and return the best `top` and those in `also`.
+    """
     require_turn(view)
     top, deals = whole_number("top", top, 1, 10_000), whole_number("deals", deals, 1, MAX_DEALS)
     others = [checked_move(view, move) for move in also]
@@ -176,7 +180,7 @@ def _preferences(policy: Policy, view: View, named: Sequence[Move]) -> dict[Move
 def _solved(
     policy: Policy, view: View, preferences: dict[Move, float], top: int, also: list[Move]
 ) -> Analysis | None:
-    """Exact values, by score and then in the policy's order. None if the solver cannot give them."""
+    """The solver's values, by score and then in the policy's order. None if it cannot give them."""
     if not hands_are_known(view):
         return None
     known, preferences = KnownHands(view), dict(preferences)

@@ -105,7 +105,7 @@ def _counts(cards: NDArray[np.int64]) -> NDArray[np.int8]:
 
 @jit
 def _deal_many(tables: np.ndarray, states: np.ndarray, count: int) -> Piles:
-    """The seat to act takes each place at the table in turn, since a position does not say where it sat."""
+    """Deal `count` times. The seat to act gets each hand in turn, since its place in the deal is unknown."""
     table, state, piles = tables[0], states[0], np.zeros((count, SEATS + 1), np.int64)
     for deal in range(count):
         shuffle(table, state)

@@ -3,7 +3,8 @@
 In the card play the belief network (the guesser) proposes the deals. Before that they are dealt at random.
 
 A deal's weight is `likelihood ** TRUST / tilt ** OVERLAP`. The likelihood is the probability that the other
-seats would have acted as they did. The tilt is how much more often than a fair deal the network proposes it.
+seats would have acted as they did. The tilt is the deal's probability under the network, divided by its
+probability in a uniform deal.
 """
 
 from typing import NamedTuple
@@ -25,12 +26,13 @@ from .guesser import Guesser
 
 GUESSES_PER_DEAL = 6
 TRUST = 0.75  # It is below 1 because other players do not play exactly like the policy.
-AUCTION_TRUST = 1.0  # A seat makes few bids, so the styles below allow enough for other players.
+# Bids need no such discount. They are few, and `TEMPERATURES` already allows for players unlike the policy.
+AUCTION_TRUST = 1.0
 # The network and the likelihood read the same moves, so this share of the evidence would count twice.
 OVERLAP = 0.5
 # Each seat is assumed to keep one style for the whole game: like the policy, looser, or like a beginner.
 TEMPERATURES, RANDOM_SHARES = np.array([0.5, 2.0, 5.0]), np.array([0.003, 0.03, 0.3])
-# Only deals that are less likely than this top share of the guesses may be dropped early.
+# After each turn, `_likelihoods` keeps this share of the guesses, the likeliest, and may drop the others.
 LEADING_SHARE = 0.04
 
 

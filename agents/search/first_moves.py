@@ -59,6 +59,7 @@ def _fit_auction(table: MoveTable, public: np.void, action: int) -> tuple[int, i
     public["bid"] //= factor
     if action == PASS:
         return action, factor
-    # A grab past the limit also ends the auction.
+    # The kernel ends the auction when the handicap reaches `MAX_HANDICAP`, but a host may allow more grabs.
+    # With this cap, such a grab is the one that ends the auction.
     public["handicap"] = min(public["handicap"], MAX_HANDICAP - 1)
     return GRAB if stake else CALL, factor

@@ -32,7 +32,7 @@ def hands_are_known(view: View) -> bool:
 
 
 class KnownHands:
-    """Solves the only deal that fits such a view. A query raises `OutOfBudget` once the budget is used."""
+    """Solves a view for which `hands_are_known`. A query raises `OutOfBudget` once the budget is used."""
 
     def __init__(self, view: View, deadline: float = math.inf) -> None:
         self._game, self._is_hosted = view.sample(0), isinstance(view, HostedView)

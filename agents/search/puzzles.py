@@ -49,7 +49,8 @@ def make_puzzles(
 ) -> Iterator[Puzzle]:
     """Yield puzzles without end. The same arguments give the same puzzles.
 
-    A wild rank is one that some hand holds. A farmer with a handicap is dealt that many more cards.
+    Under wild cards, the wild rank is drawn from the ranks in the hands. A farmer with a handicap is dealt
+    that many more cards.
     """
     deck, rules = list(format_cards(move_table(rules).deck)), load_rules(rules)
     if players > rules.players:
@@ -84,7 +85,7 @@ def _as_puzzle(game: Game, grade: Grade) -> Puzzle | None:
 
 
 def _count_only_moves(solver: Solver, game: Game) -> int:
-    """Count the turns at which exactly one of the landlord's moves wins, leaving out the final move."""
+    """Count the landlord's turns with several legal moves of which only one wins, except the final turn."""
     found = 0
     for seat, move in solver.line(game)[:-1]:
         found += seat == 0 and len(game.legal_moves()) > 1 and len(solver.winning_moves(game)) == 1

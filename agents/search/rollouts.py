@@ -18,7 +18,8 @@ from ..policy.sampled import drawn_actions
 from .first_moves import make_first_move
 
 DOUBLING_WORTH = 0.125  # in wins, for each bomb or spring still to come
-HORIZON = 12  # After this many decisions, the critic's estimate chooses moves about as well as the real end.
+# A rollout that stops after this many decisions and asks the critic ranks moves about as well as a full one.
+HORIZON = 12
 
 
 class Outcomes(NamedTuple):
@@ -70,7 +71,7 @@ def look_ahead(
 
 
 def values_in_wins(scores: NDArray[np.int64], view: View) -> NDArray[np.float64]:
-    """1 for a win and 0 for a loss. Each doubling after `view` adds to a win and takes from a loss."""
+    """1 for a win and 0 for a loss, made more extreme each time that the stake doubles after `view`."""
     doublings = np.log2(np.maximum(np.abs(scores) / view.stakes[view.seat], 1))
     return (scores > 0) + DOUBLING_WORTH * np.sign(scores) * doublings
 

@@ -22,10 +22,11 @@ from .solver import OutOfBudget
 
 DEALS, MAX_DEALS, MAX_SECONDS = 144, 100_000, 3600
 MOST_CANDIDATES, LEAST_PREFERENCE = 4, 5e-4
-# The weight of the policy's log probability, in wins, is `PRIOR_WEIGHT + PRIOR_DEALS / deals`.
+# The weight of the policy's log probability, in wins, is `PRIOR_WEIGHT + PRIOR_DEALS / effective_deals`.
 PRIOR_WEIGHT, PRIOR_DEALS = 0.004, 0.1
 HOPELESS = 0.5  # a candidate this many standard errors behind is dropped
-SURPRISE = 0.25  # in wins: how much one deal that has not been guessed yet may change a comparison
+# The standard error allows for one more deal, in which the gap between two moves is this far from its mean.
+SURPRISE = 0.25
 
 
 class Verdict(NamedTuple):
@@ -40,7 +41,8 @@ class Search:
 
     Args:
         deals: the most deals that one decision rolls out. Without `seconds`, the move is deterministic.
-        seconds: start no further round of deals that would end later than this.
+        seconds: a soft time limit, which the solver shares. After the first round of deals, another starts
+            only if a round as long as the last would end in time.
         critic: the policy's critic, which cuts the rollouts short under the rules that it has learned.
     """
 
@@ -82,7 +84,7 @@ class Search:
             proved, winning = _solve(view, [moves[at] for at in order], deadline)
             if winning and winning[0] not in moves:
                 return Verdict([(winning[0], 1.0), *((moves[at], 0.0) for at in order)], 1.0)
-            if winning:  # the policy may have ruled out every one of them, by giving up
+            if winning:  # The policy may give every winning move probability 0, as when it holds back a bomb.
                 priors = np.where([move in winning for move in moves], priors + np.finfo(float).eps, 0)
                 priors /= priors.sum()
         preferences, tried = priors, candidates(priors)

@@ -93,7 +93,7 @@ class Solver:
     def best_move(self, game: Game) -> Move:
         """The first winning move in the search's order.
 
-        In a lost game, prefer playing cards against an opponent.
+        In a lost game, play cards rather than pass, unless the move to beat is the partner's.
         """
         moves = self.moves(game)
         if self._landlord_wins(game) == (game.turn == game.landlord):
