@@ -1,8 +1,8 @@
-/* ---- ddz_agents/policy/sure_wins.py: sequences of moves ("runs") that no deal can beat ---- */
+/* ---- ddz_agents/policy/sure_wins.py: sequences of moves ("lines") that no deal can beat ---- */
 
-enum { MAX_STEPS = 200000 }; /* a search that takes more keeps the best run so far */
+enum { MAX_STEPS = 200000 }; /* a search that takes more keeps the best line so far */
 
-/* One move of the run that is being tried. */
+/* One move of the line that is being tried. */
 typedef struct {
     Cards rest;
     Cards last; /* the cards of the one move that may be beaten, which is played last */
@@ -59,12 +59,12 @@ static int doublings_of(const View *view, Move move) {
     return view->known.wild && !move.stars ? 2 : 1;
 }
 
-/* An upper bound on how many times a run of this hand can double the stake. Each soft bomb needs a wild. */
+/* An upper bound on how many times a line of this hand can double the stake. Each soft bomb needs a wild. */
 static int doubling_bound(Cards hand, Cards wild) {
     return wild ? 2 * count_bombs(naturals(hand, wild)) + count_wilds(hand, wild) : count_bombs(hand);
 }
 
-/* The most doublings in a sure run for a hand that leads, or -1 if it has none. Unbeatable moves may come in
+/* The most doublings in a sure line for a hand that leads, or -1 if it has none. Unbeatable moves may come in
  * any order, so each step only tries moves that use the lowest natural card left. Under a handicap, a step
  * may instead leave that card unplayed. */
 static int most_doublings(const View *view, Cards hand, int *steps) {
@@ -74,11 +74,11 @@ static int most_doublings(const View *view, Cards hand, int *steps) {
     if (wild) list_readings(&view->table, hand, wild, word_move(PASS), &leads);
     else list_card_moves(&view->table, hand, word_move(PASS), &leads);
 
-    Link run[LANDLORD_SIZE + 1], first = {hand, 0, leads.count, 0, cards_spared(&view->known, view->known.turn)};
+    Link line[LANDLORD_SIZE + 1], first = {hand, 0, leads.count, 0, cards_spared(&view->known, view->known.turn)};
     int best = -1, depth = 0, limit = doubling_bound(hand, wild);
-    run[0] = first;
+    line[0] = first;
     while (depth >= 0 && best < limit && *steps > 0) {
-        Link *link = &run[depth];
+        Link *link = &line[depth];
         const Cards rest = link->rest, plain = naturals(rest, wild);
         --*steps;
         const bool has_won = is_out(rest, link->spared), is_exhausted = !link->untried && !link->spared;
@@ -105,7 +105,7 @@ static int most_doublings(const View *view, Cards hand, int *steps) {
         if (is_last && link->last) continue;
         Link next = {rest - cards, is_last ? cards : link->last, leads.count,
                      link->doublings + doublings_of(view, move), link->spared};
-        run[++depth] = next;
+        line[++depth] = next;
     }
     return best;
 }
@@ -119,7 +119,7 @@ static int move_that_goes_out(const View *view) {
     return NOBODY;
 }
 
-/* The index of the legal move that starts the sure run with the highest stake, or NOBODY. */
+/* The index of the legal move that starts the sure line with the highest stake, or NOBODY. */
 static int sure_move(const View *view) {
     const Cards wild = view->known.wild;
     int chosen = move_that_goes_out(view), steps = MAX_STEPS;
