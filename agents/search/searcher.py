@@ -21,10 +21,11 @@ from .rollouts import look_ahead
 from .solver import OutOfBudget
 
 DEALS, MAX_DEALS, MAX_SECONDS = 144, 100_000, 3600
-MOST_CANDIDATES, LEAST_PREFERENCE = 4, 5e-4
+# Self-play makes a policy overconfident, so a move that it almost never plays can still be the best.
+MOST_CANDIDATES, LEAST_PREFERENCE = 6, 1e-4
 # The weight of the policy's log probability, in wins, is `PRIOR_WEIGHT + PRIOR_DEALS / effective_deals`.
 PRIOR_WEIGHT, PRIOR_DEALS = 0.004, 0.1
-HOPELESS = 0.5  # a candidate this many standard errors behind is dropped
+HOPELESS = 1.0  # a candidate this many standard errors behind is dropped
 # The standard error allows for one more deal, in which the gap between two moves is this far from its mean.
 SURPRISE = 0.25
 
