@@ -30,7 +30,7 @@ def one_at_a_time(agent, views):
 def report():
     hard = load("hard")
     views = list(choices(load("pretrained-1")))  # That robot is the same in every release.
-    works = {spec: partial(one_at_a_time, load(spec), views) for spec in ("hard", "search:24:hard", "master")}
+    works = {spec: partial(one_at_a_time, load(spec), views) for spec in ("hard", "search:18:hard", "master")}
     works[f"hard, {len(views)} positions in one judge"] = lambda: len(hard.judge(views).win_chances)
     for name, work in works.items():
         print(f"{name}: {1000 / per_second(work, clock=time.process_time):.3g} ms a decision", flush=True)
