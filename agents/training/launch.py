@@ -164,10 +164,10 @@ def _rank_process(pipe: Pipe, job: Job, rank: int, ranks: int, meeting_point: Pa
                 stack.enter_context(_local_group(meeting_point, rank, ranks))
             _train(job, rank, pipe.send, pipe.poll, ask_to_write)
         pipe.send(_Word.DONE)
-    except _NAMED_CAUSES as error:
-        pipe.send(error)
-    except Exception as error:  # out of memory, a lost peer, or a fault in a custom component
-        pipe.send(_failure(rank, error))
+    except Exception as error:
+        pipe.send(error if isinstance(error, _NAMED_CAUSES) else _failure(rank, error))
+        # The process group is still open, and its threads can abort a normal exit with a C++ message.
+        os._exit(1)
 
 
 def _failure(rank: int, error: Exception) -> RuntimeError:
