@@ -16,7 +16,7 @@ from typing import Any
 
 from ddz_env import InputError
 
-from ..system.processes import Child, ChildEnded, Pipe, with_news
+from ..system.processes import Child, ChildEnded, Pipe, kill_tree, with_news
 from ..system.stopping import Stop, stop_on_signals, under_torchrun
 from .job import Job, named_objects
 from .progress import Progress, TrainingError
@@ -167,7 +167,7 @@ def _rank_process(pipe: Pipe, job: Job, rank: int, ranks: int, meeting_point: Pa
     except Exception as error:
         pipe.send(error if isinstance(error, _NAMED_CAUSES) else _failure(rank, error))
         # The process group is still open, and its threads can abort a normal exit with a C++ message.
-        os._exit(1)
+        kill_tree(os.getpid())
 
 
 def _failure(rank: int, error: Exception) -> RuntimeError:
